@@ -1,0 +1,1 @@
+"""Training configs, shipped so that an installed user can reach them."""

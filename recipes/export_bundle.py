@@ -1,0 +1,32 @@
+"""Make a distilled pipeline the bundled model.
+
+Usage: python recipes/export_bundle.py PIPELINE
+"""
+
+import sys
+
+import spacy
+import srsly
+from prepare_bundle import HELD_OUT, LABELS
+
+from spacy_cnn import weights
+
+
+def main(pipeline: str) -> None:
+    """Write the weights, their state, and the model-written texts that fine-tuning rehearses."""
+    component = spacy.load(pipeline).get_pipe("cnn_aspect")
+    weights.save(
+        weights.FOLDER,
+        component.model,
+        {key: value for key, value in component.cfg.items() if key != "format"},
+    )
+    texts = [
+        row["text"]
+        for row in srsly.read_jsonl(LABELS / "written.jsonl")
+        if row["domain"] not in HELD_OUT
+    ]
+    srsly.write_json(weights.FOLDER / "rehearsal.json", texts, indent=0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

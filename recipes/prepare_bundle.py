@@ -1,0 +1,158 @@
+"""Build the bundled model's corpora from the open sets and the model-made labels.
+
+Usage: python recipes/prepare_bundle.py DATA OUTPUT
+"""
+
+import hashlib
+import random
+import re
+import sys
+import unicodedata
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from pathlib import Path
+
+import spacy
+import srsly
+from raw_reviews import DOMAINS, read_domain
+from spacy.tokens import DocBin
+
+from spacy_cnn.corpora import Judgement, Labelled, read_labelled, to_doc
+
+LABELS = Path(__file__).parent / "labels"
+HELD_OUT = ("book", "grocery", "pet", "toy", "heldout")
+"""Domains with no labelled training text. Designs are chosen, and confidences fitted, on these."""
+
+RAW_WORDS = 5_500_000
+HALF_SHARE = ("book", "fashion", "pet", "toy", "clothing")
+
+RELATED = {"semeval": ["mams/atsa/train.xml"]}
+"""Marked much as we mark, and every sentence has terms of differing polarity."""
+
+TEXT_ONLY = {
+    "products": {"hu_liu": ["hu_liu/*_products/*.txt"], "m_absa": ["m_absa/phone/en/train.txt"]},
+    "courses": {"m_absa": ["m_absa/coursera/en/train.txt"]},
+    "services": {
+        "tsa_md": ["tsa_md/TSA-MD.train.json"],
+        "m_absa": ["m_absa/food/en/train.txt", "m_absa/hotel/en/train.txt"],
+    },
+}
+"""Sets whose marks are too far from our convention to learn from."""
+
+MEASURED = {
+    "dmaste": ["dmaste/*/dev.txt", "dmaste/*/test.txt"],
+    "semeval": [
+        "semeval201[45]/*.xml",
+        "semeval2016/en/*",
+        "mams/atsa/val.xml",
+        "mams/atsa/test.xml",
+    ],
+    "m_absa": ["m_absa/*/en/dev.txt", "m_absa/*/en/test.txt"],
+    "tsa_md": ["tsa_md/TSA-MD.dev.json"],
+}
+"""No training text may share a sentence with these."""
+
+
+def read_sets(data: Path, sets: dict[str, list[str]]) -> list[Labelled]:
+    """Read every file that the patterns match."""
+    paths = [
+        (path, format)
+        for format, patterns in sets.items()
+        for pattern in patterns
+        for path in sorted((data / "absa").glob(pattern))
+    ]
+    return [record for path, format in paths for record in read_labelled(path, format)]
+
+
+def read_model_labelled(reviews: dict[str, list[str]]) -> Iterator[tuple[str, Labelled]]:
+    """Yield each domain and labelled text. Passages are stored as a review's hash and offsets."""
+    by_hash = {
+        hashlib.sha1(text.encode()).hexdigest()[:12]: text
+        for texts in reviews.values()
+        for text in texts
+    }
+    for name in ("passages", "written"):
+        for row in srsly.read_jsonl(LABELS / f"{name}.jsonl"):
+            text = row.get("text") or by_hash[row["review"]][row["start"] : row["end"]]
+            judgements = [
+                Judgement(term and tuple(term), polarity, opinion and tuple(opinion))
+                for term, polarity, opinion in row["judgements"]
+            ]
+            yield row["domain"], Labelled(text, judgements, has_opinions=True)
+
+
+def sentence_keys(text: str) -> set[str]:
+    """Return the text and its sentences as bare letters and digits, if too long to be stock phrases."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    keys = (re.sub(r"[\W_]+", "", part) for part in (text, *re.split(r"[.!?\n]+", text)))
+    return {key for key in keys if len(key) >= 25}
+
+
+def interleave(reviews: dict[str, list[str]]) -> list[str]:
+    """Draw from every domain in turn, up to `RAW_WORDS`, so that no large one drowns the rest."""
+    rng, queue = random.Random(0), []
+    for domain, texts in reviews.items():
+        drawn = 0
+        for text in rng.sample(texts, len(texts)):
+            drawn += len(text.split()) * (2 if domain in HALF_SHARE else 1)
+            queue.append((drawn, text))
+    texts = [text for _, text in sorted(queue)]
+    return texts[: bisect(list(accumulate(len(text.split()) for text in texts)), RAW_WORDS)]
+
+
+def without_conflict(record: Labelled) -> Labelled:
+    """Leave the polarity of mixed terms unknown, since the model has three classes."""
+    return record._replace(
+        judgements=[
+            mark._replace(polarity=mark.polarity.replace("conflict", ""))
+            for mark in record.judgements
+        ]
+    )
+
+
+def write_docs(path: Path, records: Iterable[Labelled]) -> None:
+    """Write a .spacy file."""
+    nlp = spacy.blank("en")
+    docs = DocBin(
+        docs=(to_doc(nlp, without_conflict(record)) for record in records), store_user_data=True
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    docs.to_disk(path)
+    print(f"{path}: {len(docs)} docs, {sum(map(len, docs.tokens))} tokens")
+
+
+def main(data: Path, output: Path) -> None:
+    """Write train.spacy, dev.spacy, related.spacy and raw.jsonl."""
+    reviews = {domain: read_domain(data, domain) for domain in DOMAINS}
+    labelled = list(read_model_labelled(reviews))
+    dev = [record for domain, record in labelled if domain in HELD_OUT]
+    reserved = set().union(
+        *(sentence_keys(record.text) for record in (*read_sets(data, MEASURED), *dev))
+    )
+
+    def is_free(text: str) -> bool:
+        return reserved.isdisjoint(sentence_keys(text))
+
+    write_docs(output / "dev.spacy", dev)
+    write_docs(
+        output / "train.spacy",
+        (record for domain, record in labelled if domain not in HELD_OUT and is_free(record.text)),
+    )
+    write_docs(
+        output / "related.spacy",
+        (record for record in read_sets(data, RELATED) if is_free(record.text)),
+    )
+    reviews |= {
+        domain: [record.text for record in read_sets(data, sets)]
+        for domain, sets in TEXT_ONLY.items()
+    }
+    reviews["hotels"] = [
+        text for text in reviews["hotels"] if re.search(r"\b(the|and)\b", text) or len(text) < 60
+    ]
+    texts = interleave({domain: list(filter(is_free, texts)) for domain, texts in reviews.items()})
+    srsly.write_jsonl(output / "raw.jsonl", ({"text": text} for text in texts))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,84 @@
+"""The unlabelled text of the open corpora: one function a format, each yielding whole reviews."""
+
+import csv
+import html
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy_cnn.corpora import read_labelled
+from spacy_cnn.corpora.detokenize import detokenize
+
+
+def _unescape(text: str) -> str:
+    return html.unescape(html.unescape(text)).strip()
+
+
+def _read_windows(path: Path) -> str:
+    return path.read_text("cp1252", errors="replace")
+
+
+def amazon(path: Path) -> Iterator[str]:
+    """DMASTE's unlabelled Amazon reviews: ``stars #### tokens``."""
+    for line in path.read_text("utf-8").split("\n"):
+        yield detokenize(line.partition("####")[2].split())[0]
+
+
+def hotels(path: Path) -> Iterator[str]:
+    """OpinRank's hotel reviews: ``date TAB title TAB text``."""
+    for line in _read_windows(path).split("\n"):
+        yield "\n".join(filter(None, map(_unescape, line.split("\t")[1:])))
+
+
+def tagged(path: Path) -> Iterator[str]:
+    """OpinRank's car reviews, and Pros and Cons: text between tags, in no valid markup."""
+    for match in re.finditer(
+        r"<(TEXT|FAVORITE|Pros|Cons)>(.*?)</\1>", _read_windows(path), re.DOTALL
+    ):
+        yield _unescape(match[2])
+
+
+def clothing(path: Path) -> Iterator[str]:
+    """The zipped table of clothing reviews."""
+    with zipfile.ZipFile(path) as archive, archive.open(archive.namelist()[0]) as member:
+        for row in csv.DictReader(io.TextIOWrapper(member, "utf-8", newline="")):
+            yield _unescape(f"{row['Title']}\n{row['Review Text']}")
+
+
+def cebab(path: Path) -> Iterator[str]:
+    """CEBaB's restaurant reviews."""
+    for record in json.loads(path.read_text("utf-8")):
+        yield record["description"].strip()
+
+
+def mams(path: Path) -> Iterator[str]:
+    """MAMS's restaurant sentences, without their labels."""
+    return (record.text for record in read_labelled(path, "semeval"))
+
+
+DOMAINS = {
+    **{
+        name: (amazon, f"reviews/dmaste_amazon/{name}.txt")
+        for name in ("book", "electronics", "fashion", "grocery", "home", "pet", "toy")
+    },
+    "hotels": (hotels, "reviews/opinrank/hotels/*"),
+    "cars": (tagged, "reviews/opinrank/cars/*"),
+    "pros_cons": (tagged, "reviews/pros_cons/Integrated*.txt"),
+    "clothing": (clothing, "reviews/womens_clothing/*.zip"),
+    "restaurants": (cebab, "absa/cebab/train_exclusive.json"),
+    "mams": (mams, "absa/mams/atsa/train.xml"),
+}
+
+
+def read_domain(data: Path, domain: str) -> list[str]:
+    """Return a domain's distinct, non-empty reviews, in file order."""
+    reader, pattern = DOMAINS[domain]
+    paths = sorted(data.glob(pattern))
+    if not paths:
+        raise FileNotFoundError(
+            f"No file matches {data / pattern}. Run `spacy project run fetch` first."
+        )
+    return list(dict.fromkeys(text for path in paths for text in reader(path) if text))

@@ -1,0 +1,1 @@
+"""Fast convolutional networks for spaCy. `nlp.add_pipe("cnn_aspect")` needs no import of this."""

@@ -1,0 +1,120 @@
+"""`spacy-cnn distill`."""
+
+from contextlib import ExitStack
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from .evaluate import format_scores
+from .terminal import say
+
+
+def distill(
+    train: Annotated[Path, Argument(help="Labelled docs (.spacy).", exists=True)],
+    dev: Annotated[
+        Path, Argument(help="Held-out labelled docs, to calibrate and score on.", exists=True)
+    ],
+    raw: Annotated[
+        list[Path],
+        Argument(help="Unlabelled reviews, in any format that `analyze` reads.", exists=True),
+    ],
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            help="A folder for the pipeline (model/) and the work in progress (cache/).",
+        ),
+    ],
+    teacher: Annotated[
+        str, Option(help="A Hugging Face encoder's name or folder.")
+    ] = "FacebookAI/roberta-base",
+    related: Annotated[
+        Path | None,
+        Option(
+            help="Docs labelled under other conventions, which the teacher reads first.",
+            exists=True,
+        ),
+    ] = None,
+    lang: Annotated[str, Option(help="The texts' language.")] = "en",
+    config: Annotated[
+        Path | None,
+        Option(
+            help="A config with the student's cnn_aspect. Default: the bundled architecture.",
+            exists=True,
+        ),
+    ] = None,
+    text_column: Annotated[
+        str | None, Option(help="The raw files' text column, if its name is unusual.")
+    ] = None,
+    teacher_epochs: Annotated[int, Option(min=1, help="Passes over the labelled docs.")] = 3,
+    epochs: Annotated[
+        int, Option(min=1, help="The student's passes over the teacher's labels.")
+    ] = 10,
+    variations: Annotated[
+        int, Option(min=0, help="Rewordings of each labelled doc to add to the raw text.")
+    ] = 5,
+    bfloat16: Annotated[
+        bool, Option(help="Run the teacher in bfloat16: faster, on hardware that has it.")
+    ] = False,
+    gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU to use, or -1 for the CPU.")] = -1,
+) -> None:
+    """Tune a transformer, have it label raw text, and train the CNN on that. Run it again to resume."""
+    if find_spec("transformers") is None:
+        raise ValueError(
+            "Distillation needs transformers: install spacy-cnn with its `distill` extra."
+        )
+
+    import spacy
+    import srsly
+    from spacy.training import Corpus
+
+    from ..files.sources import open_tables
+    from ..reviews.analysis import choose_sources, read_texts
+    from ..reviews.columns import Wanted
+    from ..training import distill as training
+
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    if config:
+        nlp = spacy.util.load_model_from_config(
+            spacy.util.load_config(config, {"nlp.lang": lang}), auto_fill=True
+        )
+    else:
+        nlp = spacy.blank(lang)
+        nlp.add_pipe("cnn_aspect")
+    if nlp.pipe_names != ["cnn_aspect"]:
+        raise ValueError(f"The config's pipeline must be ['cnn_aspect'], not {nlp.pipe_names}.")
+    wanted = Wanted(text_column)
+    with ExitStack() as resources:
+        tables = [
+            table for path in raw for table in open_tables(path, wanted.is_text_name, resources)
+        ]
+        texts = list(read_texts(choose_sources(tables, wanted, say)))
+    scores = training.distill(
+        nlp,
+        list(Corpus(train)(nlp)),
+        list(Corpus(dev)(nlp)),
+        texts,
+        output / "cache",
+        teacher_name=teacher,
+        related=list(Corpus(related)(nlp)) if related else [],
+        teacher_epochs=teacher_epochs,
+        epochs=epochs,
+        variations=variations,
+        bfloat16=bfloat16,
+    )
+    nlp.to_disk(output / "model")
+    srsly.write_json(output / "scores.json", scores)
+    typer.echo(
+        format_scores(
+            {
+                who: {name: value for name, value in own.items() if name.endswith("_f")}
+                for who, own in scores.items()
+            }
+        )
+    )
+    say(f"Pipeline: {output / 'model'}")

@@ -1,0 +1,112 @@
+"""Readers for what annotation tools export: Label Studio, Prodigy and doccano."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from .judgements import Judgement, Labelled, Offsets
+
+Report = Callable[[str], None]
+"""Told of each annotation that could not be used."""
+
+
+class Mark(NamedTuple):
+    """A span as a tool gives it. `quoted` is its text, if the tool says."""
+
+    start: int
+    end: int
+    label: str
+    quoted: str | None = None
+
+
+def read_label_studio(task: dict[str, Any], report: Report) -> Labelled | None:
+    """Read a task's ground-truth or latest annotation. None if it has none that was submitted."""
+    if "data" not in task:  # The JSON-MIN export.
+        text, values = task["text"], task.get("label", [])
+    else:
+        texts = [value for value in task["data"].values() if isinstance(value, str)]
+        text = task["data"]["text"] if "text" in task["data"] else max(texts, key=len)
+        done = [
+            own
+            for own in task.get("annotations", task.get("completions", []))
+            if not own.get("was_cancelled") and not own.get("skipped")
+        ]
+        if not done:
+            return None
+        chosen = next((own for own in done if own.get("ground_truth")), done[-1])
+        values = [
+            result["value"] for result in chosen["result"] if "start" in result.get("value", ())
+        ]
+    marks = [
+        Mark(
+            value["start"], value["end"], next(iter(value.get("labels", ())), ""), value.get("text")
+        )
+        for value in values
+    ]
+    return _aligned(text, marks, report, utf16_first=True)
+
+
+def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
+    """Read an example. None if it was rejected or ignored."""
+    if task.get("answer", "accept") != "accept":
+        return None
+    spans = [span for span in task.get("spans") or () if span.get("answer", "accept") == "accept"]
+    return _aligned(
+        task["text"],
+        [Mark(span["start"], span["end"], span["label"], span.get("text")) for span in spans],
+        report,
+    )
+
+
+def read_doccano(task: dict[str, Any], report: Report) -> Labelled:
+    """Read a document whose spans are triples, or objects with `start_offset` and `end_offset`."""
+    spans = next((task[key] for key in ("entities", "label", "labels") if key in task), ())
+    marks = [
+        Mark(span["start_offset"], span["end_offset"], span["label"])
+        if isinstance(span, dict)
+        else Mark(*span[:3])
+        for span in spans
+    ]
+    return _aligned(task["text"] if "text" in task else task["data"], marks, report)
+
+
+def _aligned(
+    text: str, marks: Iterable[Mark], report: Report, *, utf16_first: bool = False
+) -> Labelled:
+    """Check each mark against the text. If one fails, the doc's unmarked words become unknown."""
+    readings, judgements, is_partial = list(_readings(text, utf16_first)), [], False
+    for mark in marks:
+        spans = [
+            (reading[mark.start], reading[mark.end])
+            for reading in readings
+            if 0 <= mark.start < mark.end < len(reading)
+        ]
+        spans = [span for span in spans if text[slice(*span)].strip()]
+        if mark.quoted is None:
+            spans.sort(key=lambda span: not _is_whole_words(text, span))
+        else:
+            spans = [
+                span
+                for span in spans
+                if text[slice(*span)].split() == mark.quoted.replace("\\n", "\n").split()
+            ]
+        if spans:
+            judgements.append(Judgement(spans[0], str(mark.label)))
+        else:
+            report(f"offsets {mark.start} to {mark.end} do not hold {mark.quoted or 'any word'!r}")
+            is_partial = True
+    return Labelled(text, judgements, is_partial=is_partial)
+
+
+def _readings(text: str, utf16_first: bool) -> Iterator[list[int]]:
+    """Yield maps from a tool's offsets to ours: it may count an emoji as two, or CRLF as one."""
+    for joins_crlf in (False, True) if "\r\n" in text else (False,):
+        for is_utf16 in (utf16_first, not utf16_first):
+            reading = []
+            for i, character in enumerate(text):
+                if not (joins_crlf and text[i - 1 : i + 1] == "\r\n"):
+                    reading += [i] * (2 if is_utf16 and character > "\uffff" else 1)
+            yield [*reading, len(text)]
+
+
+def _is_whole_words(text: str, span: Offsets) -> bool:
+    return not any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in span)

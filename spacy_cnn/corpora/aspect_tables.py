@@ -1,0 +1,141 @@
+"""Readers for formats that repeat a text for each aspect: tables, SetFitABSA and PyABSA."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..files.table import Row, fold
+from .annotation_tools import Report
+from .detokenize import detokenize
+from .judgements import Judgement, Labelled
+
+TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "comment")
+_NAMES = {
+    "text": TEXT_NAMES,
+    "aspect": ("aspect", "aspectterm", "term", "span", "target"),
+    "polarity": ("polarity", "sentiment", "label"),
+    "ordinal": ("ordinal",),
+    "start": ("start", "from"),
+}
+_NO_TERM = ("", "null", "none", "noaspectterm")
+
+
+def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
+    """Read rows of text, aspect and polarity. An `ordinal` or `start` says which occurrence is meant."""
+    names = {fold(name): name for name in rows[0].fields}
+    columns = {
+        role: next((names[key] for key in keys if key in names), None)
+        for role, keys in _NAMES.items()
+    }
+    if missing := [role for role in ("text", "aspect", "polarity") if columns[role] is None]:
+        raise ValueError(f"it has no {' or '.join(missing)} column among {list(names.values())}")
+    texts: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        cells = {
+            role: ""
+            if (value := row.fields.get(name or "")) is None or name is None
+            else str(value)
+            for role, name in columns.items()
+        }
+        texts[cells["text"]][cells["aspect"].strip()].append((row.line, cells))
+    for text, terms in texts.items():
+        judgements, is_partial = [], False
+        for term, own in terms.items():
+            for rank, (line, cells) in enumerate(own if term.lower() not in _NO_TERM else ()):
+                try:
+                    judgements.append(
+                        Judgement(_occurrence(text, term, cells, rank, len(own)), cells["polarity"])
+                    )
+                except ValueError as error:
+                    report(f"line {line}: {error}")
+                    is_partial = True
+        yield Labelled(text, judgements, is_partial=is_partial)
+
+
+def read_pyabsa(lines: Iterable[str], report: Report) -> Iterator[Labelled]:
+    """Read either of PyABSA's layouts: three lines an aspect, or a token, tag and polarity a line."""
+    lines = [line.strip() for line in lines]
+    marks: dict[tuple[str, ...], list[tuple[int, int, str]]] = defaultdict(list)
+    for tokens, own in (_triples if any("$T$" in line for line in lines[:3]) else _tagged)(
+        lines, report
+    ):
+        marks[tuple(tokens)] += own
+    for words, own in marks.items():
+        text, offsets = detokenize(words)
+        judged = {(start, end) for start, end, polarity in own if polarity}
+        yield Labelled(
+            text,
+            [
+                Judgement((offsets[start][0], offsets[end - 1][1]), polarity)
+                for start, end, polarity in own
+                if polarity or (start, end) not in judged
+            ],
+        )
+
+
+def _occurrence(
+    text: str, term: str, cells: dict[str, Any], rank: int, repeats: int
+) -> tuple[int, int]:
+    pattern = r"\s+".join(map(re.escape, term.split()))
+    anywhere = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+    if cells["start"].strip():
+        spans = [span for span in anywhere if span[0] == int(cells["start"])]
+    elif cells["ordinal"].strip():  # SetFit counts exact matches, even inside words.
+        spans = ([match.span() for match in re.finditer(pattern, text)] or anywhere)[
+            int(cells["ordinal"]) :
+        ][:1]
+    else:
+        spans = [
+            match.span()
+            for match in re.finditer(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE)
+        ]
+        spans = [spans[rank]] if len(spans) == repeats else spans
+    if len(spans) > 1:
+        raise ValueError(
+            f"{term!r} occurs {len(spans)} times; add an `ordinal` column (0 for the first)"
+        )
+    if not spans:
+        raise ValueError(f"{term!r} is not in the text, or not where the row says")
+    return spans[0]
+
+
+def _triples(lines: list[str], report: Report) -> Iterator[tuple[list[str], list]]:
+    lines = [line for line in lines if line]
+    if len(lines) % 3:
+        raise ValueError(
+            "its lines do not come in threes: a sentence with $T$, a term and a polarity"
+        )
+    for sentence, term, polarity in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+        if "$T$" not in sentence:
+            report(f"no $T$ in {sentence!r}")
+            continue
+        first, *rest = (part.split() for part in sentence.split("$T$"))
+        tokens, marks = first, []
+        for part in rest:
+            marks.append((len(tokens), len(tokens) + len(term.split()), polarity))
+            tokens += [*term.split(), *part]
+        yield tokens, marks
+
+
+def _tagged(lines: list[str], report: Report) -> Iterator[tuple[list[str], list]]:
+    sentences = [
+        [line.rsplit(None, 2) for line in block.split("\n") if line]
+        for block in "\n".join(lines).split("\n\n")
+    ]
+    if bad := next(
+        (cells for sentence in sentences for cells in sentence if len(cells) != 3), None
+    ):
+        raise ValueError(f"the line {' '.join(bad)!r} is not a token, a tag and a polarity")
+    # -1 can be the filler or "negative". The filler is what words outside any aspect carry.
+    fillers = {"-100", "-999"} | {
+        polarity for sentence in sentences for _, tag, polarity in sentence if tag == "O"
+    }
+    for sentence in filter(None, sentences):
+        marks: list[tuple[int, int, str]] = []
+        for i, (_, tag, polarity) in enumerate(sentence):
+            if tag.startswith("I") and marks and marks[-1][1] == i:
+                marks[-1] = (marks[-1][0], i + 1, marks[-1][2])
+            elif tag != "O":
+                marks.append((i, i + 1, "" if polarity in fillers else polarity))
+        yield [cells[0] for cells in sentence], marks

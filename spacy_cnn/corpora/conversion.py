@@ -1,0 +1,154 @@
+"""From any annotated file to training and development Docs."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..files.sources import naming, open_tables
+from ..files.table import fold
+from ..files.text import find_encoding, read_lines
+from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
+from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
+from .formats import READERS, from_record, read_labelled
+from .judgements import Labelled
+
+_TASK_READERS = {
+    "label-studio": read_label_studio,
+    "prodigy": read_prodigy,
+    "doccano": read_doccano,
+    "jsonl": lambda record, report: from_record(record),
+}
+FORMATS = tuple(dict.fromkeys([*_TASK_READERS, "table", "setfit", "pyabsa", *READERS]))
+
+_SPELLINGS = {
+    **dict.fromkeys(["positive", "pos", "+"], "positive"),
+    **dict.fromkeys(["negative", "neg", "-"], "negative"),
+    **dict.fromkeys(["neutral", "neu", "neut"], "neutral"),
+    "conflict": "conflict",
+}
+_SIGNS = {"1": "positive", "+1": "positive", "0": "neutral", "-1": "negative"}
+
+
+def read_annotations(path: Path, format: str | None, report: Report) -> list[Labelled]:
+    """Read a file in one of `FORMATS`, telling the format from the content unless it is given."""
+    if format is not None and format not in FORMATS:
+        raise ValueError(f"Unknown format {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    open_bytes = partial(path.open, "rb")
+    if format is None:
+        with open_bytes() as stream:
+            format = _text_format(
+                stream.read(4000)
+                .replace(b"\0", b"")
+                .lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
+                .decode("latin-1")
+            )
+    if format in READERS and format != "jsonl":
+        return read_labelled(path, format)
+    if format == "pyabsa":
+        with naming(str(path)):
+            return list(read_pyabsa(read_lines(open_bytes, find_encoding(open_bytes)), report))
+    with ExitStack() as resources:
+        rows = [
+            row
+            for table in open_tables(path, lambda name: fold(name) in TEXT_NAMES, resources)
+            for row in table.rows()
+        ]
+    for row in rows:
+        if row.error:
+            report(f"line {row.line}: {row.error}")
+    rows = [row for row in rows if not row.error]
+    with naming(str(path)):
+        format = format or _record_format([row.fields for row in rows])
+        if format in _TASK_READERS:
+            return list(_read_tasks(rows, format, report))
+        return list(read_table(rows, report)) if rows else []
+
+
+def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
+    """Spell polarities as the bundled model does. Others, such as stars, stay as they are."""
+    given = {mark.polarity for record in records for mark in record.judgements}
+    names = {
+        label: re.sub(r"^([-+]?\d+)\.0$", r"\1", label.strip().replace("−", "-")) for label in given
+    }
+    numbers = {
+        name for name in names.values() if re.fullmatch(r"[-+]?\d+", name) and name not in renames
+    }
+    are_signs = numbers <= _SIGNS.keys() and not numbers.isdisjoint({"-1", "+1"})
+    if numbers and not are_signs and numbers <= {"0", "1", "2"}:
+        raise ValueError(
+            f"The labels {sorted(numbers)} mean different things in different tools. Name each, as in --label 0=negative --label 1=positive."
+        )
+    spellings = {**_SPELLINGS, **(_SIGNS if are_signs else {})}
+    names = {
+        label: renames.get(name, spellings.get(name.lower(), name)) for label, name in names.items()
+    }
+    return [
+        record._replace(
+            judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements]
+        )
+        for record in records
+    ]
+
+
+def split(records: Sequence[Labelled], dev_share: float) -> tuple[list[Labelled], list[Labelled]]:
+    """Draw a development set, the same on every run, that shares no text with the training set."""
+    texts = list(dict.fromkeys(record.text for record in records))
+    count = min(max(round(dev_share * len(texts)), 1), len(texts) - 1) if dev_share else 0
+    held_out = set(random.Random(0).sample(texts, count))
+    return [record for record in records if record.text not in held_out], [
+        record for record in records if record.text in held_out
+    ]
+
+
+def _text_format(start: str) -> str | None:
+    lines = [line for line in start.splitlines() if line.strip()][:3]
+    if start.startswith("<"):
+        return "semeval"
+    if (
+        lines
+        and not start.startswith(("{", '["', "[{"))
+        and (
+            "$T$" in lines[0]
+            or all(re.fullmatch(r"\S+ (O|[BI]-\w+) \S+\s*", line) for line in lines)
+        )
+    ):
+        return "pyabsa"
+    return None
+
+
+def _record_format(records: list[dict[str, Any]]) -> str:
+    lists = {
+        key: value
+        for record in islice(records, 1000)
+        for key, value in record.items()
+        if isinstance(value, list) and value
+    }
+    keys = {key for record in islice(records, 1000) for key in record}
+    if (
+        any(isinstance(record.get("data"), dict) for record in records[:1])
+        or "annotation_id" in keys
+    ):
+        return "label-studio"
+    if "aspects" in lists:
+        return "jsonl"
+    if "spans" in keys or "_input_hash" in keys:
+        return "prodigy"
+    return "doccano" if lists.keys() & {"label", "labels", "entities"} else "table"
+
+
+def _read_tasks(rows: Iterable, format: str, report: Report) -> Iterator[Labelled]:
+    for row in rows:
+        own_report = partial(lambda line, message: report(f"record {line}: {message}"), row.line)
+        try:
+            record = _TASK_READERS[format](row.fields, own_report)
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise ValueError(
+                f"record {row.line} is not in the {format} format ({error!r})"
+            ) from error
+        if record is not None:
+            yield record

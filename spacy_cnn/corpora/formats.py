@@ -1,0 +1,164 @@
+"""Readers for the formats of the public aspect corpora, and for our own JSON Lines."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from .detokenize import detokenize
+from .judgements import Judgement, Labelled, Offsets
+
+_SHORT = {"pos": "positive", "neg": "negative", "neu": "neutral"}
+
+
+def read_semeval(path: Path) -> Iterator[Labelled]:
+    """Read the XML of SemEval-2014, 2015 and 2016, and of MAMS. Implicit targets are left out."""
+    sentences = list(ElementTree.parse(path).iter("sentence"))
+    if not sentences:
+        raise ValueError("it has no <sentence> elements")
+    for sentence in sentences:
+        text, judgements = sentence.findtext("text", ""), []
+        for mark in (*sentence.iter("aspectTerm"), *sentence.iter("Opinion")):
+            term = mark.get("term", mark.get("target", "NULL"))
+            if term != "NULL":
+                span = _locate(text, term, int(mark.attrib["from"]))
+                judgements.append(Judgement(span, mark.get("polarity", "")))
+        if text.strip() and sentence.get("OutOfScope") != "TRUE":
+            yield Labelled(text, judgements)
+
+
+def read_dmaste(path: Path) -> Iterator[Labelled]:
+    """Read DMASTE: tokens, then triples of inclusive token ranges, where -1 means no term."""
+    for line in _lines(path):
+        tokens, triples = line.split("####")[:2]
+        text, offsets = detokenize(tokens.split())
+
+        def span(indices: list[int], offsets: list[Offsets] = offsets) -> Offsets | None:
+            return None if indices[0] < 0 else (offsets[indices[0]][0], offsets[indices[-1]][1])
+
+        judgements = [
+            Judgement(span(term), _SHORT[label.lower()], span(opinion))
+            for term, opinion, label in ast.literal_eval(triples)
+        ]
+        yield Labelled(text, judgements, has_opinions=True)
+
+
+def read_m_absa(path: Path) -> Iterator[Labelled]:
+    """Read M-ABSA, which gives no offsets: a term is its first occurrence, if it has one."""
+    for line in _lines(path):
+        tokens, _, triples = line.rpartition("####")
+        text = detokenize(tokens.split())[0]
+        marks = [
+            (term, _SHORT.get(label.strip().lower()[:3], ""))
+            for term, _, label in ast.literal_eval(triples)
+        ]
+        yield Labelled(text, _search(text, [mark for mark in marks if mark[0] != "NULL"]))
+
+
+def read_hu_liu(path: Path) -> Iterator[Labelled]:
+    """Read Hu and Liu's `feature[+2]##sentence` lines. Features absent from the text are left out."""
+    for line in _lines(path, "cp1252"):
+        features, _, tokens = line.partition("##")
+        if text := detokenize(tokens.split())[0]:
+            marks = re.findall(r"([^,\[\]]+)\[([+-])\d?\]", features)
+            yield Labelled(
+                text,
+                _search(
+                    text,
+                    [(term, "positive" if sign == "+" else "negative") for term, sign in marks],
+                ),
+            )
+
+
+def read_tsa_md(path: Path) -> Iterator[Labelled]:
+    """Read TSA-MD's JSON. Its "mixed" is SemEval's "conflict", and its "none" our "neutral"."""
+    names = {"mixed": "conflict", "none": "neutral"}
+    for record in json.loads(path.read_bytes()):
+        judgements = [
+            Judgement(
+                _locate(record["text"], target["text"], target["location"]["begin"]),
+                names.get(target["sentiment"], target["sentiment"]),
+            )
+            for target in record["targets"]
+        ]
+        yield Labelled(record["text"], judgements)
+
+
+def read_jsonl(path: Path) -> Iterator[Labelled]:
+    """Read JSON Lines in the form that `spacy-cnn analyze` writes, with the text under "text"."""
+    for line in _lines(path):
+        yield from_record(json.loads(line))
+
+
+def from_record(record: dict[str, Any]) -> Labelled:
+    """Read one record of `read_jsonl`'s format."""
+    text = record["text"]
+
+    def span(mark: dict[str, Any]) -> Offsets:
+        start, end = mark["start"], mark["end"]
+        if mark.get("text", text[start:end]) != text[start:end]:
+            raise ValueError(f"the offsets of {mark['text']!r} point at {text[start:end]!r}")
+        return start, end
+
+    def own(key: str) -> list[dict[str, Any]]:
+        return [mark for mark in record.get(key, ()) if mark.get("column", "text") == "text"]
+
+    judgements = [
+        Judgement(None, opinion["polarity"], span(opinion)) for opinion in own("opinions")
+    ]
+    for aspect in own("aspects"):
+        opinions = [span(opinion) for opinion in aspect.get("opinions", ()) if "opinions" in record]
+        judgements += [
+            Judgement(span(aspect), aspect["polarity"], opinion) for opinion in (None, *opinions)
+        ]
+    return Labelled(text, judgements, has_opinions="opinions" in record)
+
+
+READERS: dict[str, Callable[[Path], Iterator[Labelled]]] = {
+    "semeval": read_semeval,
+    "dmaste": read_dmaste,
+    "m_absa": read_m_absa,
+    "hu_liu": read_hu_liu,
+    "tsa_md": read_tsa_md,
+    "jsonl": read_jsonl,
+}
+
+
+def read_labelled(path: Path, format: str) -> list[Labelled]:
+    """Read a file in one of the `READERS`' formats, or say where it departs from it."""
+    if format not in READERS:
+        raise ValueError(f"Unknown format {format!r}. Choose one of: {', '.join(READERS)}.")
+    records: list[Labelled] = []
+    try:
+        records.extend(READERS[format](path))
+    except (ValueError, LookupError, SyntaxError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
+        raise ValueError(
+            f"Cannot read {path} as {format}, at record {len(records) + 1}: {cause}"
+        ) from error
+    return records
+
+
+def _lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[str]:
+    with path.open(encoding=encoding) as lines:
+        yield from filter(str.strip, lines)
+
+
+def _locate(text: str, term: str, start: int) -> Offsets:
+    """Check a term's offset. The public sets have a few that are one off, or in another case."""
+    for shift in (0, -1, 1):
+        if text[start + shift : start + shift + len(term)].lower().split() == term.lower().split():
+            return start + shift, start + shift + len(term)
+    raise ValueError(f"{term!r} is not at offset {start} of {text!r}")
+
+
+def _search(text: str, marks: list[tuple[str, str]]) -> list[Judgement]:
+    judgements = []
+    for term, polarity in marks:
+        pattern = r"\s*".join(map(re.escape, term.split()))
+        if pattern and (match := re.search(rf"(?<!\w){pattern}(?!\w)", text, re.IGNORECASE)):
+            judgements.append(Judgement(match.span(), polarity))
+    return judgements

@@ -1,0 +1,85 @@
+"""The one form that every aspect corpus is read into, and its conversion to a Doc."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..annotations import NEUTRAL, Annotation, annotate
+
+Offsets = tuple[int, int]
+
+
+class Judgement(NamedTuple):
+    """A term, an opinion or both, as character offsets, and a polarity ("" if unknown)."""
+
+    term: Offsets | None
+    polarity: str
+    opinion: Offsets | None = None
+
+
+class Labelled(NamedTuple):
+    """A text and its judgements."""
+
+    text: str
+    judgements: Sequence[Judgement]
+    has_opinions: bool = False
+    """Whether opinions are marked at all."""
+    is_partial: bool = False
+    """Whether unmarked words are unknown, rather than known not to be aspects."""
+
+
+def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc:
+    """Build a reference Doc, splitting any token that a span ends inside, so that none is lost.
+
+    A term that is judged in several ways keeps its span and gets no polarity.
+    """
+    text, terms, opinions = labelled.text, {}, {}
+    for term, polarity, opinion in labelled.judgements:
+        links: set[Offsets] = set()
+        if term is not None:
+            polarities, links = terms.setdefault(_trim(text, term), (set(), links))
+            polarities.add(polarity)
+        if opinion is not None and polarity != NEUTRAL:
+            opinions.setdefault(_trim(text, opinion), polarity)
+            links.add(_trim(text, opinion))
+    doc = _split_at(nlp.make_doc(text), {edge for span in (*terms, *opinions) for edge in span})
+    starts = [token.idx for token in doc]
+    order = sorted(opinions)
+
+    def tokens(span: Offsets) -> Offsets:
+        return bisect_left(starts, span[0]), bisect_left(starts, span[1])
+
+    annotation = Annotation(
+        [
+            (*tokens(term), min(terms[term][0]) if len(terms[term][0]) == 1 else "", 1.0)
+            for term in sorted(terms)
+        ],
+        [(*tokens(opinion), opinions[opinion]) for opinion in order]
+        if labelled.has_opinions
+        else None,
+        [sorted(map(order.index, terms[term][1])) for term in sorted(terms)],
+    )
+    annotate(doc, spans_key, annotation)
+    if labelled.is_partial:
+        doc.spans[spans_key].attrs["partial"] = True
+    return doc
+
+
+def _trim(text: str, span: Offsets) -> Offsets:
+    start, end = span
+    inside = text[start:end]
+    if not 0 <= start < end <= len(text) or inside.isspace():
+        raise ValueError(f"The offsets {start} to {end} mark no words of {text!r}.")
+    return end - len(inside.lstrip()), start + len(inside.rstrip())
+
+
+def _split_at(doc: Doc, edges: set[int]) -> Doc:
+    words, spaces = [], []
+    for token in doc:
+        cuts = [0, *(i for i in range(1, len(token)) if token.idx + i in edges), len(token)]
+        words += [token.text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        spaces += [False] * (len(cuts) - 2) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words, spaces)

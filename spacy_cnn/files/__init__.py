@@ -1,0 +1,1 @@
+"""Reading tables and texts, and writing results whole. Knows nothing of language."""

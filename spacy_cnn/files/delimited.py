@@ -1,0 +1,130 @@
+"""Comma-, semicolon- and tab-separated text, and plain lines."""
+
+import csv
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from .table import HEAD_ROWS, Header, IsName, Row, Table, find_header, to_row
+from .text import LONGEST_LINE
+
+Lines = Callable[[], Iterator[str]]
+Record = tuple[int, list[str], str | None]
+
+_DELIMITERS = ",\t;|"
+_NONE = "\x1f"  # For one column, whose commas people do not quote.
+
+
+def read_plain(name: str, lines: Lines) -> Table:
+    """Read one text a line."""
+    return Table(
+        name, lambda: (Row(i, {"text": line.rstrip("\r\n")}) for i, line in enumerate(lines(), 1))
+    )
+
+
+def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) -> Table:
+    """Read a table, finding its delimiter, quoting and header.
+
+    Unless its name says it is `surely` a table, a file with no known header and no steady number
+    of tabs is plain lines.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    delimiter, header = max(
+        (_try(lines, delimiter, is_name) for delimiter in _NONE + _DELIMITERS),
+        key=lambda trial: trial[0],
+    )[1:]
+    is_known = header.is_given and any(map(is_name, header.names))
+    if not surely and delimiter != "\t" and not (is_known and len(header.names) > 1):
+        return read_plain(name, lines)
+    is_quoted = delimiter not in ("\t", _NONE) or _is_quoted(lines, delimiter, header)
+
+    def rows() -> Iterator[Row]:
+        for line, cells, error in islice(
+            _records(lines(), delimiter, is_quoted), header.start, None
+        ):
+            if (
+                row := Row(line, {"raw": cells}, error)
+                if error
+                else to_row(line, cells, header.names)
+            ):
+                yield row
+
+    return Table(name, rows, header.is_given)
+
+
+def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Header]:
+    """Rate a delimiter: best is one that uncovers a known header, then one with steady columns."""
+    head = [cells for _, cells, _ in islice(_records(lines(), delimiter, True), HEAD_ROWS)]
+    header = find_header(head, is_name)
+    width = len(header.names)
+    widths = Counter(
+        len(cells) >= width
+        if delimiter == _NONE
+        else len(cells) == len(head[header.start - header.is_given])
+        for cells in head[header.start :]
+        if cells
+    )
+    steadiness = widths[True] / widths.total() if widths else 1.0
+    is_known = header.is_given and any(map(is_name, header.names))
+    is_table = width > 1 and steadiness >= (0.3 if is_known else 0.8)
+    return (
+        (
+            is_known and (is_table or delimiter == _NONE),
+            is_table,
+            steadiness,
+            delimiter == _NONE,
+            width,
+        ),
+        delimiter,
+        header,
+    )
+
+
+def _is_quoted(lines: Lines, delimiter: str, header: Header) -> bool:
+    """Tell Excel's quoted text from Amazon's, where a quote is a quote and could swallow rows."""
+
+    def count(is_quoted: bool) -> tuple[int, int]:
+        records = islice(_records(lines(), delimiter, is_quoted), header.start, None)
+        sound = Counter(
+            not error and len(cells) >= len(header.names) for _, cells, error in records if cells
+        )
+        return -sound[False], sound[True] if delimiter == "\t" else 0
+
+    return count(True) >= count(False)
+
+
+def _records(lines: Iterator[str], delimiter: str, is_quoted: bool) -> Iterator[Record]:
+    """Yield each record's first line number, cells and error.
+
+    Bad quoting costs only the line on which the record began: reading goes on from the next.
+    """
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(),
+                delimiter=delimiter,
+                quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+                strict=True,
+            ):
+                yield number, cells, None
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            yield (
+                number,
+                taken[0].rstrip("\r\n").split(delimiter),
+                f"has a stray or unclosed quote ({error})",
+            )
+            number += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

@@ -1,0 +1,50 @@
+"""Bytes to lines of text."""
+
+import io
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import IO
+
+import chardet
+
+Opener = Callable[[], IO[bytes]]
+
+LONGEST_LINE = 10_000_000
+"""Characters. A longer line is refused, as it cannot be a row of reviews."""
+
+
+def find_encoding(open_bytes: Opener) -> str:
+    """Name a file's encoding: UTF-8, UTF-16 or Windows-1252.
+
+    The evidence is its start and the lines that are not ASCII, however late those come.
+    """
+    with open_bytes() as stream:
+        start = stream.read(4096) + stream.readline(LONGEST_LINE)
+        lines = iter(lambda: stream.readline(LONGEST_LINE), b"")
+        rest = () if b"\0" in start else islice((line for line in lines if not line.isascii()), 500)
+        evidence = b"".join(chain([start], rest))
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    encoding = chardet.detect(
+        evidence,
+        max_bytes=len(evidence) + 1,
+        include_encodings=encodings,
+        no_match_encoding="utf-8",
+    )["encoding"]
+    if encoding is None:
+        raise ValueError("it is not text, nor a table in a known format")
+    return encoding
+
+
+def read_lines(open_bytes: Opener, encoding: str) -> Iterator[str]:
+    """Yield lines with their endings as they are."""
+    with io.TextIOWrapper(open_bytes(), encoding, newline="") as stream:
+        number = 0
+        try:
+            for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
+                if len(line) > LONGEST_LINE:
+                    raise ValueError(f"line {number} is over {LONGEST_LINE:,} characters long")
+                yield line
+        except UnicodeError as error:
+            raise ValueError(
+                f"some text after line {number} is not valid {encoding}; save the file as UTF-8"
+            ) from error

@@ -1,0 +1,122 @@
+"""The aspect-concatenated sentiment CNN."""
+
+from collections.abc import Callable
+
+import numpy
+import torch
+import torch.nn.functional as F
+from thinc.api import Model, registry
+from thinc.types import Floats2d, Ragged
+from torch import Tensor
+
+from .bridge import as_index, run_kernel
+from .kernels import convolve_sequences, dropout, dropout_rate, pool
+from .parameters import check_integers, infer_widths, random_weights, set_params
+
+InT = tuple[Ragged, numpy.ndarray]
+OutT = tuple[Floats2d, Floats2d]
+
+_SPANS_AT_ONCE = 256  # Keeps the (spans, slots, nH) tensors in cache, however many spans there are.
+
+
+@registry.layers("spacy_cnn.AspectCNN.v1")
+def AspectCNN(
+    nO: int | None = None,
+    nI: int | None = None,
+    nH: int = 64,
+    window_size: int = 1,
+    reach: int = 16,
+) -> Model[InT, OutT]:
+    """Classify spans by their surroundings, and point at the tokens that speak about each.
+
+    The input is (tokens, nI) vectors and a (spans, 2) array of start and end rows. A span has
+    `2 * reach + 2` slots: its first and last token, and `reach` tokens on each side. The outputs
+    are (spans, nO) class scores and (spans, slots) link scores.
+
+    Ruder et al. (2016) concatenate the span's mean vector `a` to every token, convolve and
+    max-pool. That alone only shifts each filter's bias and cannot move the maximum, so here `a`
+    and the slot's distance open a gate on the filter, as in Xue and Li's GCAE (2018):
+
+        gate_j = relu(conv_g(x)_j + U·a + D_j)
+        scores = V·[max_j(gate_j * relu(conv_s(x)_j)); a] + c
+        link_j = gate_j·p + q_j
+
+    The convolutions do not involve `a`, so they run once however many spans there are.
+    """
+    check_integers("AspectCNN", 1, nO=nO, nI=nI, nH=nH, reach=reach)
+    check_integers("AspectCNN", 0, window_size=window_size)
+    return Model(
+        "aspect_cnn",
+        forward,
+        init=init,
+        dims={"nO": nO, "nI": nI, "nH": nH},
+        params=dict.fromkeys(["W", "b", "U", "D", "V", "c", "p", "q"]),
+        attrs={"window_size": window_size, "reach": reach, "dropout_rate": 0.0},
+    )
+
+
+def slot_rows(spans: numpy.ndarray, lengths: numpy.ndarray, reach: int) -> numpy.ndarray:
+    """Return the (spans, slots) rows that spans look at. Outside a span's sequence they are -1."""
+    steps = numpy.arange(reach + 1)
+    rows = numpy.concatenate([spans[:, :1] - steps[::-1], spans[:, 1:] + (steps - 1)], axis=1)
+    ends = lengths.cumsum()
+    sequence = ends.searchsorted(spans[:, :1], side="right")
+    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = -1
+    return rows
+
+
+def span_rows(spans: numpy.ndarray) -> numpy.ndarray:
+    """Return the rows inside each span, end to end."""
+    sizes = spans[:, 1] - spans[:, 0]
+    shifts = (spans[:, 1] - sizes.cumsum()).repeat(sizes)
+    return numpy.arange(len(shifts)) + shifts
+
+
+def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
+    """Convolve the tokens, then gate and pool each span's slots."""
+    Xr, spans = inputs
+    lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
+
+    def kernel(X: Tensor, **w: Tensor) -> list[Tensor]:
+        # Row 0 stands for slots outside the sequence. Its zeros cannot raise a maximum of
+        # products that are never negative.
+        tokens = torch.constant_pad_nd(convolve_sequences(X, lengths, w["W"], w["b"]), (0, 0, 1, 0))
+        keys, values = tokens[:, :nH].contiguous(), tokens[:, nH:].relu()
+        aspects = pool(
+            X.index_select(0, as_index(span_rows(spans), X)), spans[:, 1] - spans[:, 0], "mean"
+        )
+        slots = as_index(slot_rows(spans, lengths, model.attrs["reach"]) + 1, X)
+        queries = F.linear(aspects, w["U"])[:, None]
+        pooled, links = [], []
+        for rows, query in zip(
+            slots.split(_SPANS_AT_ONCE), queries.split(_SPANS_AT_ONCE), strict=True
+        ):
+            gates = torch.embedding(keys, rows).add_(query).add_(w["D"]).relu_()
+            pooled.append((gates * torch.embedding(values, rows)).amax(1))
+            links.append(gates @ w["p"])
+        features = dropout(
+            torch.cat([torch.cat(pooled), aspects], dim=1), dropout_rate(model, is_train)
+        )
+        return [F.linear(features, w["V"], w["c"]), torch.cat(links) + w["q"]]
+
+    (scores, links), backprop = run_kernel(model, kernel, [Xr.data], is_train)
+    return (scores, links), lambda d_outputs: (Ragged(backprop(*d_outputs)[0], Xr.lengths), None)
+
+
+def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
+    """Infer missing widths, and start with gates that close with distance."""
+    infer_widths(model, X and X[0], Y and Y[0])
+    nO, nI, nH = map(model.get_dim, ("nO", "nI", "nH"))
+    reach = model.attrs["reach"]
+    distance = numpy.concatenate([numpy.arange(reach, -1, -1), numpy.arange(reach + 1)]) / reach
+    set_params(
+        model,
+        W=random_weights(model, 2 * nH, 2 * model.attrs["window_size"] + 1, nI, gain=0.5),
+        b=model.ops.alloc1f(2 * nH),
+        U=random_weights(model, nH, nI, gain=0.5),
+        D=model.ops.asarray2f(0.5 - numpy.outer(distance, numpy.linspace(1, 4, nH))),
+        V=random_weights(model, nO, nH + nI, gain=0.5),
+        c=model.ops.alloc1f(nO),
+        p=random_weights(model, 1, nH)[0],
+        q=model.ops.alloc1f(len(distance)),
+    )

@@ -1,0 +1,69 @@
+"""Run torch kernels on parameters that Thinc owns.
+
+Thinc then does the optimising, averaging and (pickle-free) serialising, and no shared module
+flips between training and prediction, so threads can predict at once.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy
+import torch
+from thinc.api import Model, torch2xp, xp2torch
+from torch import Tensor
+
+Array = Any
+"""A NumPy or CuPy array."""
+
+Kernel = Callable[..., Sequence[Tensor]]
+Backprop = Callable[..., list[Array]]
+
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits OpenMP's pool without its threads, and would wait on them forever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+def as_tensor(array: Array) -> Tensor:
+    """View an array as a tensor on the array's own device."""
+    return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else xp2torch(array)
+
+
+def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
+    """Move indices computed on the host to the device of `like`."""
+    return torch.from_numpy(values).to(like.device)
+
+
+def run_kernel(
+    model: Model, kernel: Kernel, inputs: Sequence[Array], is_train: bool
+) -> tuple[list[Array], Backprop]:
+    """Call `kernel(*inputs, **parameters)` on tensors, and return its outputs as arrays.
+
+    The callback takes one gradient per output, adds to the model's gradients, and returns one
+    gradient per input. Prediction records no graph, so its callback runs the kernel again.
+    """
+    names = model.param_names
+    tensors = [as_tensor(array) for array in (*inputs, *map(model.get_param, names))]
+
+    def run(record: bool) -> Sequence[Tensor]:
+        leaves = [tensor.requires_grad_() for tensor in tensors] if record else tensors
+        with torch.set_grad_enabled(record):
+            return kernel(
+                *leaves[: len(inputs)], **dict(zip(names, leaves[len(inputs) :], strict=True))
+            )
+
+    outputs = run(is_train)
+
+    def backprop(*d_outputs: Array) -> list[Array]:
+        gradients = torch.autograd.grad(
+            outputs if is_train else run(True),
+            tensors,
+            [as_tensor(d_output) for d_output in d_outputs],
+            materialize_grads=True,
+        )
+        arrays = [torch2xp(gradient.contiguous(), ops=model.ops) for gradient in gradients]
+        for name, array in zip(names, arrays[len(inputs) :], strict=True):
+            model.inc_grad(name, array)
+        return arrays[: len(inputs)]
+
+    return [torch2xp(output, ops=model.ops) for output in outputs], backprop

@@ -1,0 +1,90 @@
+"""The tensor operations that the layers share.
+
+A batch is one flat (tokens, width) tensor and the lengths of its sequences, with no padding.
+"""
+
+from collections.abc import Callable
+
+import numpy
+import torch
+import torch.nn.functional as F
+from thinc.api import Model
+from torch import Tensor
+
+from .bridge import as_index
+
+BLOCK_SIZE = 2048
+"""Tokens convolved at once: few enough to stay in a core's cache."""
+
+_FEW_ROWS = 128  # Up to here, setting up a native convolution costs more than it saves.
+_ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
+
+Stack = Callable[[Tensor, Tensor | None], Tensor]
+
+
+def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
+    """Convolve (rows, nI) with (nO, width, nI) filters of odd width, with zeros past the ends."""
+    rows, (nO, width, nI) = X.shape[0], W.shape
+    padding = dilation * (width // 2)
+    if width > 1 and rows > _FEW_ROWS:
+        image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
+        return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T
+    if width > 1:
+        padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
+        X = padded.as_strided((rows, width, nI), (nI, dilation * nI, 1)).reshape(rows, width * nI)
+    return F.linear(X, W.view(nO, width * nI), b)
+
+
+def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reach: int) -> Tensor:
+    """Apply convolutions to a batch as if to each sequence alone, a block at a time.
+
+    Sequences are laid `gap` rows apart, the reach of the widest single filter. `stack` gets a
+    block and the indices of those spare rows (or None), which are zero and which it must zero
+    again between convolutions. Blocks overlap by `reach`, the reach of the whole stack.
+    """
+    size = X.shape[0]
+    if not gap or not size or (size <= _FEW_ROWS and len(lengths) == 1):
+        return stack(X, None)
+    lengths = lengths[lengths > 0]
+    rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
+    outputs = []
+    for start in range(0, size, BLOCK_SIZE):
+        low, high = max(start - reach, 0), start + BLOCK_SIZE + reach
+        used = rows[low:high] - rows[low]
+        is_spare = numpy.ones((used[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
+        is_spare[used] = False
+        index = as_index(used, X)
+        block = X.new_zeros(len(is_spare), X.shape[1]).index_copy_(0, index, X[low:high])
+        Y = stack(block, as_index(numpy.flatnonzero(is_spare), X))
+        outputs.append(Y.index_select(0, index[start - low :][:BLOCK_SIZE]))
+    return torch.cat(outputs)
+
+
+def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
+    """Apply one convolution to each sequence of a batch."""
+    reach = W.shape[1] // 2
+    return in_blocks(lambda block, _: convolve(block, W, b), X, lengths, gap=reach, reach=reach)
+
+
+def pool(X: Tensor, lengths: numpy.ndarray, mode: str) -> Tensor:
+    """Reduce each sequence to its "max" or "mean" row. An empty sequence gives zeros."""
+    starts = lengths.cumsum(dtype="int64") - lengths
+    return F.embedding_bag(torch.arange(len(X), device=X.device), X, as_index(starts, X), mode=mode)
+
+
+def dropout_rate(model: Model, is_train: bool) -> float:
+    """Return the rate that `thinc.api.set_dropout_rate` gave a layer, or 0 when predicting."""
+    return model.attrs["dropout_rate"] if is_train else 0.0
+
+
+def dropout(X: Tensor, rate: float) -> Tensor:
+    """Apply inverted dropout, at the nearest rate in 256ths.
+
+    Each random draw serves eight values. Drawing one each takes a quarter of a training step.
+    """
+    cutoff = min(round(rate * 256), 255)
+    if not cutoff:
+        return X
+    draws = X.new_empty(X.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    keep = draws.view(torch.uint8)[: X.numel()].view(X.shape) >= cutoff
+    return X * keep.view(torch.uint8).to(X.dtype).mul_(256 / (256 - cutoff))

@@ -1,0 +1,73 @@
+"""The stacked, dilated time-delay network."""
+
+from collections.abc import Callable, Sequence
+
+import numpy
+import torch
+from thinc.api import Model, registry
+from thinc.types import Ragged
+from torch import Tensor
+
+from .kernels import convolve, dropout, dropout_rate, in_blocks
+from .parameters import check_integers, random_weights, set_params
+from .ragged import run_on_sequences
+
+InT = Ragged
+OutT = Ragged
+
+
+@registry.layers("spacy_cnn.TDNN.v1")
+def TDNN(nO: int, dilations: Sequence[int] = (1,), window_size: int = 1) -> Model[InT, OutT]:
+    """Stack one residual convolution per dilation: (tokens, nO) in and out.
+
+    Each computes `x + relu(conv(norm(x)))`, over `window_size` taps on each side, `dilation`
+    tokens apart, and the result is normalised once more. A token therefore sees
+    `window_size * sum(dilations)` tokens each way, and never another sequence.
+    """
+    if isinstance(dilations, str) or not isinstance(dilations, Sequence) or not dilations:
+        raise ValueError(f"TDNN: set `dilations` to a list such as [1, 2, 4], not {dilations!r}.")
+    check_integers("TDNN", 1, nO=nO, window_size=window_size)
+    for dilation in dilations:
+        check_integers("TDNN", 1, dilations=dilation)
+    return Model(
+        "tdnn",
+        forward,
+        init=init,
+        dims={"nO": nO, "nI": nO},
+        params={"W": None, "b": None},
+        attrs={"dilations": list(dilations), "window_size": window_size, "dropout_rate": 0.0},
+    )
+
+
+def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
+    """Run the whole stack on one block before the next, while the block is in cache."""
+    dilations, window_size = model.attrs["dilations"], model.attrs["window_size"]
+    rate = dropout_rate(model, is_train)
+
+    def kernel(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
+        layers, width = list(zip(W.unbind(), b.unbind(), dilations, strict=True)), X.shape[1:]
+
+        def stack(block: Tensor, spare: Tensor | None) -> Tensor:
+            for filters, bias, dilation in layers:
+                H = torch.layer_norm(block, width)
+                if spare is not None:
+                    H.index_fill_(0, spare, 0.0)
+                block = block + dropout(convolve(H, filters, bias, dilation).relu(), rate)
+            return torch.layer_norm(block, width)
+
+        return in_blocks(
+            stack, X, lengths, gap=window_size * max(dilations), reach=window_size * sum(dilations)
+        )
+
+    return run_on_sequences(model, kernel, Xr, is_train)
+
+
+def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
+    """Start each convolution small, so that the stack begins close to the identity."""
+    nO, depth, taps = (
+        model.get_dim("nO"),
+        len(model.attrs["dilations"]),
+        2 * model.attrs["window_size"] + 1,
+    )
+    W = random_weights(model, depth * nO, taps, nO, gain=0.5 / depth**0.5)
+    set_params(model, W=W.reshape(depth, nO, taps, nO), b=model.ops.alloc2f(depth, nO))

@@ -1,0 +1,96 @@
+"""Turn a word's spelling into rows of a lookup table.
+
+Only the text counts, never the lexeme attributes that a pipeline's own tables can change, so a
+model reads a word alike in every pipeline. Saved tables depend on every detail here.
+"""
+
+import html
+import re
+import struct
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy
+from murmurhash import hash_bytes
+
+ENTRY = numpy.dtype([("row", "<i4"), ("weight", "<f4")])
+"""A bag is packed entries, so that a batch of bags is joined with one copy."""
+
+_LONGEST = 40  # Characters read from a word: half from each end of a longer one.
+_REMEMBERED = 100_000  # Words whose bags are kept, at about 250 bytes each.
+_PIECES = re.compile(r"\w+?(?=n't)|n't|\w+|\S")
+_STRETCHED = re.compile(r"(\D)\1{2,}")
+_UNMARKED = re.compile(
+    "[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]"
+)  # Accents, emoji styles, skin tones.
+_LONG_NUMBER = re.compile(r"\d{3,}")  # Short ones keep their digits: "1 star", "9/10".
+_PLAIN = str.maketrans("‘’`´“”–—", "''''\"\"--")
+
+
+def normalize(word: str) -> str:
+    """Fold case, accents, curly quotes, HTML entities, stretched letters and long numbers."""
+    if word.isspace():
+        return "\n" if "\n" in word or "\r" in word else " "
+    word = _LONG_NUMBER.sub("000", html.unescape(word).lower().translate(_PLAIN))
+    if not word.isascii():
+        word = _UNMARKED.sub("", unicodedata.normalize("NFKD", word))
+    return _STRETCHED.sub(r"\1\1", word)
+
+
+def shorten(word: str) -> str:
+    """Cut the middle out of a word that is too long to be one."""
+    return word if len(word) <= _LONGEST else word[: _LONGEST // 2] + word[-_LONGEST // 2 :]
+
+
+def _shape(word: str) -> str:
+    if word.isupper():
+        return "upper" if len(word) > 1 else "initial"
+    return (
+        "lower"
+        if word.islower()
+        else "title"
+        if word.istitle()
+        else "mixed"
+        if word.isalpha()
+        else "other"
+    )
+
+
+def hashed_bag(parts: list[str], rows: int) -> bytes:
+    """Hash strings into the table's first `rows` rows."""
+    return _pack([hash_bytes(part.encode()) % rows for part in parts])
+
+
+def _pack(rows: list[int]) -> bytes:
+    """Weight rows so that their sum has the variance of one."""
+    weight = max(len(rows), 1) ** -0.5
+    return b"".join([struct.pack("<if", row, weight) for row in rows])
+
+
+@lru_cache(maxsize=4)
+def get_speller(rows: int, vocabulary: str) -> Callable[[str], bytes]:
+    """Return a function from a word to its bag, for a table of `rows` hashed rows and then words.
+
+    A bag holds the word's letter trigrams, ending and whole form, its capitalisation, and its own
+    row if it is in `vocabulary` (normalised words, NUL-separated). So a misspelt or new word
+    still shares most of its rows with words that were seen. Words that a tokenizer left glued
+    together ("good.staff") each add their own row.
+    """
+    own_rows = {word: row for row, word in enumerate(vocabulary.split("\0"), rows) if word}
+
+    @lru_cache(maxsize=_REMEMBERED)
+    def spell(word: str) -> bytes:
+        norm = normalize(word)
+        marked = f"<{norm}>"
+        parts = [marked, marked[-5:], *(marked[i : i + 3] for i in range(len(norm)))]
+        if not norm.isascii():
+            parts += norm  # One Chinese character or emoji says as much as three letters.
+        known = [
+            own_rows[piece]
+            for piece in ([norm] if norm in own_rows else _PIECES.findall(norm))
+            if piece in own_rows
+        ]
+        return hashed_bag(parts, rows) + hashed_bag([f"shape={_shape(word)}"], rows) + _pack(known)
+
+    return lambda word: spell(word if len(word) <= _LONGEST else shorten(word))

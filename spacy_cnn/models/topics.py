@@ -1,0 +1,118 @@
+"""Sorting phrases under topics by the likeness of their word vectors, with no training."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy
+
+Vectors = Callable[[str], numpy.ndarray | None]
+"""From a lower-case word to its vector, if it has one."""
+
+OVERALL = "overall"
+"""The topic of words for the thing as a whole."""
+
+_WORD = re.compile(r"[^\W_]+")
+_ENDS_HEAD = frozenset({"of", "with", "in", "for", "at", "on", "from"})  # "glass of wine" is both.
+_FILLERS = _ENDS_HEAD | frozenset(
+    ["a", "an", "the", "and", "to", "it", "is", "be", "was", "not", "no", "n", "t", "s", "too", "very", "so", "really", "way", "bit", "little", "quite", "more", "much", "just", "as", "super", "pretty", "absolutely", "highly", "definitely", "would", "will", "could", "did", "does", "do", "didn", "don", "doesn", "i"]
+)
+_HEAD_WEIGHT = 1.5
+_REMEMBERED = 50_000
+
+
+class Topics:
+    """Named topics, each with example words. A phrase goes to the one that it is most like."""
+
+    def __init__(
+        self, examples: Mapping[str, Sequence[str]], vectors: Vectors, similarity: float
+    ) -> None:
+        """Below `similarity`, a cosine, a phrase fits no topic."""
+        self.examples: dict[str, list[str]] = {}
+        self.vectors = vectors
+        self.similarity = similarity
+        self._exact: dict[str, str] = {}
+        self._matches: dict[str, str | None] = {}
+        self._owners: list[str] = []
+        self._rows: list[numpy.ndarray] = []
+        self._matrix: numpy.ndarray | None = None
+        for name, phrases in examples.items():
+            self.add(name, phrases)
+        for name in examples:  # A topic's name is an example too, unless another topic claims it.
+            self._exact.setdefault(phrase_key(name), name)
+
+    def add(self, name: str, phrases: Sequence[str]) -> None:
+        """Add a topic. It draws phrases near any one example, or near their mean."""
+        self.examples[name] = list(phrases)
+        for phrase in phrases:
+            self._exact.setdefault(phrase_key(phrase), name)
+        rows = [
+            row
+            for phrase in phrases or [name]
+            if (row := self._embed(phrase_key(phrase))) is not None
+        ]
+        rows += [_unit(numpy.sum(rows, axis=0))] if len(rows) > 1 else []
+        self._rows += rows
+        self._owners += [name] * len(rows)
+        self._matrix = None
+        self._matches = {}
+
+    def match(self, phrase: str) -> str | None:
+        """Return the topic that a phrase fits, if any."""
+        matches = self._matches
+        if phrase not in matches:
+            if len(matches) > _REMEMBERED:
+                matches = self._matches = {}
+            key = phrase_key(phrase)
+            matches[phrase] = self._exact.get(key) or self._nearest(key)
+        return matches[phrase]
+
+    def _nearest(self, key: str) -> str | None:
+        vector = self._embed(key)
+        if vector is None or not self._rows:
+            return self._exact.get(key.rpartition(" ")[2])
+        if self._matrix is None:
+            self._matrix = numpy.stack(self._rows)
+        likeness = self._matrix @ vector
+        return self._owners[likeness.argmax()] if likeness.max() >= self.similarity else None
+
+    def _embed(self, key: str) -> numpy.ndarray | None:
+        words = key.split()
+        head = next(
+            (i - 1 for i, word in enumerate(words) if i and word in _ENDS_HEAD), len(words) - 1
+        )
+        content = [i for i, word in enumerate(words) if word not in _FILLERS] or range(len(words))
+        rows = [
+            _unit(row) * (_HEAD_WEIGHT if i == head else 1)
+            for i in content
+            if (row := self.vectors(words[i])) is not None
+        ]
+        return _unit(numpy.sum(rows, axis=0)) if rows else None
+
+
+def phrase_key(phrase: str) -> str:
+    """Fold a phrase's case and punctuation."""
+    return " ".join(_WORD.findall(phrase.lower())) or phrase
+
+
+def check_topics(topics: object) -> dict[str, list[str]]:
+    """Check a mapping from names to example words, given as lists or separated by commas."""
+    if not isinstance(topics, Mapping) or not topics:
+        raise ValueError(
+            f"Give topics as names with example words, such as `staff: waiter, manager`, not {str(topics)[:80]!r}."
+        )
+    checked = {}
+    for name, words in topics.items():
+        words = (
+            re.split(r"[,;]", words) if isinstance(words, str) else [] if words is None else words
+        )
+        if not isinstance(words, list | tuple) or not all(
+            isinstance(word, str | int | float) for word in words
+        ):
+            raise ValueError(f"Give the topic {name!r} a list of example words.")
+        checked[str(name)] = [phrase for word in words if (phrase := str(word).strip())]
+    return checked
+
+
+def _unit(vector: numpy.ndarray) -> numpy.ndarray:
+    vector = vector.astype("float32")
+    return vector / (numpy.sqrt(vector @ vector) + 1e-9)

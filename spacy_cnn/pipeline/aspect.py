@@ -1,0 +1,268 @@
+"""The `cnn_aspect` component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..annotations import Annotation, annotate, opinions_key
+from ..annotations.aspects import is_partial
+from ..annotations.scoring import outcomes
+from ..models.aspect_loss import Targets, aspect_loss, join_targets
+from ..models.calibration import UNCALIBRATED, fit_calibration
+from ..models.span_tags import rate_spans
+from .decoding import read_scores
+from .gold import align, gold_targets, is_aligned
+from .rehearsal import Rehearsal, adapt_labels
+from .trainable import BundledPipe
+
+_WORDS_AT_ONCE = 8000  # Enough to spread each call's overhead, few enough to stay in cache.
+
+
+class AspectFinder(BundledPipe):
+    """Finds aspect terms, their polarity, and the words that judge.
+
+    Writes `doc.spans[spans_key]`, each span labelled with its polarity and carrying a record in
+    `span._.aspect`, and the opinions' group if the model was trained on opinions.
+    """
+
+    _finds_terms = True
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "cnn_aspect",
+        *,
+        spans_key: str = "aspects",
+        threshold: float = 0.0,
+        scorer: Callable | None = None,
+    ) -> None:
+        """Create the component. Aspects with a confidence under `threshold` are dropped."""
+        if not isinstance(spans_key, str) or not spans_key or spans_key.endswith("opinions"):
+            raise ValueError(
+                f"Set `spans_key` to a name such as 'aspects', not {spans_key!r}. Names ending in 'opinions' are taken."
+            )
+        if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
+            raise ValueError(f"Set `threshold` to a number from 0 to 1, not {threshold!r}.")
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.spans_key = spans_key
+        self.threshold = threshold
+        self._rehearsal: Rehearsal | None = None
+
+    def predict(self, docs: Iterable[Doc]) -> list[Annotation]:
+        """Find each doc's aspects, without changing the docs."""
+        return self.judge(list(docs), None, self.threshold)
+
+    def judge(
+        self,
+        docs: list[Doc],
+        terms: Sequence[Sequence[tuple[int, int]]] | None,
+        threshold: float,
+        *,
+        doubt: bool = False,
+    ) -> list[Annotation]:
+        """Annotate each doc's given terms (token starts and ends, in order), or else the model's own.
+
+        Given terms are taken as right, unless confidences should `doubt` them as the tagger does.
+        """
+        self.require_weights()
+        annotations = []
+        for part in _slices(docs):
+            lengths, spans = numpy.array([len(doc) for doc in docs[part]]), None
+            if terms is not None:
+                shifts = (lengths.cumsum() - lengths).repeat([len(own) for own in terms[part]])
+                spans = (
+                    numpy.array([term for own in terms[part] for term in own], "int64").reshape(
+                        -1, 2
+                    )
+                    + shifts[:, None]
+                )
+            scores, found = self.model.predict((docs[part], spans))
+            if doubt:
+                found = rate_spans(self.model.ops.to_numpy(scores.terms), found.spans)
+            annotations += read_scores(self.model, scores, found, lengths, self.cfg, threshold)
+        return annotations
+
+    def set_annotations(self, docs: Iterable[Doc], annotations: Sequence[Annotation]) -> None:
+        """Write what `predict` found."""
+        for doc, annotation in zip(docs, annotations, strict=True):
+            annotate(doc, self.spans_key, annotation)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+        fine_tune: bool = False,
+    ) -> None:
+        """Prepare to train on the examples, from random weights or, to `fine_tune`, the bundled ones.
+
+        Labels are those of the examples, after any in `labels` or from `add_label`. Given neither
+        examples nor labels, as under `spacy assemble`, the component keeps the weights it has.
+        """
+        validate_get_examples(get_examples, "AspectFinder.initialize")
+        given = [*(labels or ()), *(() if self.has_weights else self.cfg["labels"])]
+        sample = [example.predicted for example in islice(get_examples(), 10)]
+        if [[token.text for token in doc] for doc in sample] == [
+            ["x", "y", "z"]
+        ]:  # spaCy's stand-in for no data.
+            found, opinion_labels = [], []
+            if not given:
+                return self.require_weights()
+        else:
+            found, opinion_labels = self._survey(get_examples())
+        labels = list(dict.fromkeys([*given, *found]))
+        self._rehearsal = None
+        if fine_tune:
+            self.load_bundled()
+            self._rehearsal = Rehearsal(
+                self.model, self.cfg, (nlp or Language(self.vocab)).make_doc
+            )
+            adapt_labels(self.model, self.cfg, labels, opinion_labels)
+        elif self._finds_terms and all(
+            is_partial(eg.reference, self.spans_key) for eg in get_examples()
+        ):
+            raise ValueError(
+                "Every training doc is partly annotated, so none shows what is not an aspect. "
+                "Start from the bundled model with aspect_finetune.cfg, or add fully annotated docs."
+            )
+        else:
+            self.start_afresh(labels, opinion_labels, sample)
+        return None
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from a batch of examples, and add the loss to `losses`."""
+        examples, losses = list(examples), {} if losses is None else losses
+        validate_examples(examples, "AspectFinder.update")
+        self.require_weights()
+        losses.setdefault(self.name, 0.0)
+        docs = [example.predicted for example in examples]
+        if not any(map(len, docs)):
+            return losses
+        set_dropout_rate(self.model, drop)
+        targets = self.get_targets(examples)
+        if self._rehearsal:
+            docs, targets = self._rehearsal.extend(docs, targets, self.cfg)
+        losses[self.name] += self.learn(docs, targets, sentence_level=self._rehearsal is None)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def get_targets(self, examples: Sequence[Example]) -> Targets:
+        """Return the targets of a batch of annotated examples."""
+        reach, state = self.model.get_ref("polarity").attrs["reach"], self.cfg
+        return join_targets(
+            [
+                gold_targets(eg, self.spans_key, state["labels"], state["opinion_labels"], reach)
+                for eg in examples
+            ]
+        )
+
+    def learn(self, docs: list[Doc], targets: Targets, *, sentence_level: bool) -> float:
+        """Add the gradient of a batch's loss to the model's, and return the loss."""
+        (scores, _), backprop = self.model.begin_update((docs, targets.spans))
+        lengths = numpy.array([len(doc) for doc in docs])
+        loss, d_scores = aspect_loss(
+            self.model, scores, targets, lengths, sentence_level=sentence_level
+        )
+        backprop(d_scores)
+        return loss
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the scorer's scores, and `<key>_polarity_acc`: the accuracy on the gold terms."""
+        if self.scorer is None:
+            return {}
+        examples = list(examples)
+        hits = [hit for _, hit in self._judge_gold_terms(examples)]
+        accuracy = sum(hits) / len(hits) if hits else None
+        return {
+            **self.scorer(examples, **{**kwargs, "spans_key": self.spans_key}),
+            f"{self.spans_key}_polarity_acc": accuracy,
+        }
+
+    def calibrate(self, examples: Iterable[Example]) -> None:
+        """Fit the confidences to examples that were held out of training."""
+        self.require_weights()
+        self.cfg["calibration"] = list(UNCALIBRATED)
+        self.cfg["calibration"] = fit_calibration(*self._outcomes(list(examples)))
+
+    def _outcomes(self, examples: list[Example]) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """Return confidences and whether each was right, whatever the threshold."""
+        docs = [example.predicted.copy() for example in examples]
+        self.set_annotations(docs, self.judge(docs, None, 0.0))
+        return outcomes(
+            (Example(doc, eg.reference) for doc, eg in zip(docs, examples, strict=True)),
+            self.spans_key,
+        )
+
+    def _judge_gold_terms(self, examples: list[Example]) -> list[tuple[float, bool]]:
+        """Return the confidence of each gold term's predicted polarity, and whether it is right."""
+        golds = [
+            sorted(
+                (span.start, span.end, gold.label_)
+                for gold in eg.reference.spans.get(self.spans_key, ())
+                if gold.label_ and len(span := align(eg.predicted, gold))
+            )
+            for eg in examples
+        ]
+        annotations = self.judge(
+            [eg.predicted for eg in examples], [[gold[:2] for gold in own] for own in golds], 0.0
+        )
+        return [
+            (aspect[3], aspect[2] == gold[2])
+            for annotation, own in zip(annotations, golds, strict=True)
+            for aspect, gold in zip(annotation.aspects, own, strict=True)
+        ]
+
+    def _survey(self, examples: Iterable[Example]) -> tuple[list[str], list[str]]:
+        """Return the examples' polarity and opinion labels, and report spans that split a token."""
+        keys = (self.spans_key, opinions_key(self.spans_key))
+        labels: dict[str, set[str]] = {key: set() for key in keys}
+        groups, misaligned, total = set(), [], 0
+        for example in examples:
+            groups.update(example.reference.spans)
+            for key in keys:
+                for gold in example.reference.spans.get(key, ()):
+                    total += 1
+                    labels[key].add(gold.label_)
+                    if not is_aligned(span := align(example.predicted, gold), gold):
+                        misaligned.append(f"{gold.text!r} in {span.text!r}")
+        polarities, opinions = (sorted(labels[key] - {""}) for key in keys)
+        if not polarities:
+            raise ValueError(
+                f"The training data has no labelled spans in doc.spans[{self.spans_key!r}] (its span groups: "
+                f"{sorted(groups)}). Put the aspects there, labelled with their polarity, or set `spans_key`. "
+                "A corpus with `gold_preproc` or `max_length` set loses its span groups."
+            )
+        if misaligned:
+            warnings.warn(
+                f"{len(misaligned)} of {total} gold spans miss token boundaries, such as {misaligned[0]}. "
+                "The tagger skips them in training, and scoring counts them as misses.",
+                stacklevel=2,
+            )
+        return polarities, opinions
+
+
+def _slices(docs: list[Doc]) -> Iterator[slice]:
+    start = words = 0
+    for end, doc in enumerate(docs, 1):
+        words += len(doc)
+        if words >= _WORDS_AT_ONCE or end == len(docs):
+            yield slice(start, end)
+            start, words = end, 0

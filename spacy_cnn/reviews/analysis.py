@@ -1,0 +1,164 @@
+"""From tables of reviews to rows with their findings."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from ..files.sources import naming
+from ..files.table import HEAD_ROWS, Row, Table
+from .batch import TOO_LONG, Analyzer
+from .cleaning import clean
+from .columns import Columns, Wanted, choose_columns
+from .topics import SAMPLE_ROWS, TopicSorter
+from .workers import analyze_all
+
+_SOURCE = "source_file"
+
+
+class Source(NamedTuple):
+    """A table, and which of its columns to use."""
+
+    table: Table
+    columns: Columns
+
+
+def choose_sources(
+    tables: Sequence[Table], wanted: Wanted, say: Callable[[str], None]
+) -> list[Source]:
+    """Settle every table's columns, before any work is done."""
+    sources = []
+    for table in tables:
+        rows = list(islice(table.rows(), HEAD_ROWS))
+        head = [row.fields for row in rows if not row.error]
+        own = wanted._replace(group=None) if wanted.group == _SOURCE and len(tables) > 1 else wanted
+        with naming(table.name):
+            columns = (
+                choose_columns(head, own, has_header=table.has_header)
+                if any(head)
+                else Columns("text")
+            )
+        sources.append(Source(table, columns))
+    for columns in dict.fromkeys(source.columns for source in sources):
+        say(
+            "Columns: "
+            + ", ".join(
+                f"{role} in {name!r}"
+                for role, name in columns._asdict().items()
+                if name is not None
+            )
+        )
+    return sources
+
+
+def read_texts(sources: Iterable[Source]) -> Iterator[str]:
+    """Yield each row's title and text together, cleaned as for analysis. A broken row is an error."""
+    for table, columns in sources:
+        for row in table.rows():
+            if row.error:
+                raise ValueError(f"{table.name}, line {row.line}: {row.error}")
+            yield clean(
+                "\n".join(
+                    text
+                    for name in columns.analysed
+                    if isinstance(text := row.fields.get(name), str) and text
+                )
+            ).text
+
+
+class Analysis:
+    """One run over some tables. Iterate over it for each row with its findings, and its columns."""
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        analyzer: Analyzer,
+        sorter: TopicSorter,
+        processes: int,
+        say: Callable[[str], None],
+    ) -> None:
+        """Prepare the run. Broken rows are reported through `say` as they come."""
+        self.sources = sources
+        self.analyzer = analyzer
+        self.sorter = sorter
+        self.processes = processes
+        self.say = say
+        self.counts: Counter[str] = Counter()
+        self._ours = {"aspects", "opinions", "skipped", "error"}
+        self._ours |= {"topics"} if sorter.is_named else set()
+        self._ours |= {_SOURCE} if len(sources) > 1 else set()
+
+    def __iter__(self) -> Iterator[tuple[dict[str, Any], Columns]]:
+        """Analyse the rows, in order."""
+        findings = analyze_all(self.analyzer, self._jobs(), self.processes)
+        return with_topics((self._finish(*item, found) for item, found in findings), self.sorter)
+
+    def input_rows(self) -> Iterator[dict[str, Any]]:
+        """Yield the rows' own fields, as they will be written."""
+        return (self._fields(source, row) for source in self.sources for row in source.table.rows())
+
+    def _fields(self, source: Source, row: Row) -> dict[str, Any]:
+        fields = (
+            row.fields
+            if self._ours.isdisjoint(row.fields)
+            else {self._rename(name, row.fields): value for name, value in row.fields.items()}
+        )
+        return {**fields, _SOURCE: source.table.name} if len(self.sources) > 1 else fields
+
+    def _rename(self, name: str, fields: dict[str, Any]) -> str:
+        """Move an input field out of the way of a result of the same name."""
+        new = name
+        while new in self._ours or (new != name and new in fields):
+            new = f"input_{new}"
+        return new
+
+    def _jobs(self) -> Iterator[tuple[tuple[Source, Row], dict[str, str]]]:
+        for source in self.sources:
+            analysed = source.columns.analysed
+            for row in source.table.rows():
+                if not row.error and (error := _check(row.fields, source.columns)):
+                    row = row._replace(error=error)
+                texts = (
+                    {}
+                    if row.error
+                    else {
+                        self._rename(name, row.fields): value
+                        for name in analysed
+                        if isinstance(value := row.fields.get(name), str)
+                    }
+                )
+                yield (source, row), texts
+
+    def _finish(
+        self, source: Source, row: Row, found: dict[str, Any]
+    ) -> tuple[dict[str, Any], Columns]:
+        error = row.error or (found.pop("skipped") if found.get("skipped") == TOO_LONG else None)
+        if error:
+            found["error"] = f"line {row.line}: {error}"
+            self.say(f"{source.table.name}, {found['error']}")
+        self.counts.update(
+            rows=1, broken=bool(error), skipped="skipped" in found, aspects=len(found["aspects"])
+        )
+        return {**self._fields(source, row), **found}, source.columns
+
+
+def with_topics(
+    rows: Iterable[tuple[dict[str, Any], Columns]], sorter: TopicSorter
+) -> Iterator[tuple[dict[str, Any], Columns]]:
+    """Find topics in the first rows, then give every row its topics."""
+    rows = iter(rows)
+    sample = [] if sorter.is_named else list(islice(rows, SAMPLE_ROWS))
+    sorter.discover(row for row, _ in sample)
+    for row, columns in chain(sample, rows):
+        sorter.sort(row)
+        yield row, columns
+
+
+def _check(fields: dict[str, Any], columns: Columns) -> str | None:
+    """Return what is wrong with a row's text. It may be absent, as in a rating with no review."""
+    value = fields.get(columns.text)
+    return (
+        f"has a {type(value).__name__} in {columns.text!r}, not text"
+        if isinstance(value, list | dict | bytes)
+        else None
+    )

@@ -1,0 +1,184 @@
+"""Which column holds the review, its title, its date and its rating."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..files.dates import read_date
+from ..files.table import fold
+
+_TEXT = (
+    "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "text", "review", "body", "content", "comment", "comments",
+    "commenttext", "feedback", "feedbacktext", "customerreview", "customerfeedback", "customercomment", "reviews", "verbatim",
+    "fulltext", "tweet", "sentence", "message", "description",
+)  # fmt: skip
+_WEAK_TEXT = ("message", "description")
+_TITLE = (
+    "reviewtitle",
+    "reviewheadline",
+    "reviewstitle",
+    "reviewsummary",
+    "title",
+    "headline",
+    "summary",
+    "subject",
+)
+_DATE = (
+    "reviewdate", "date", "reviewsubmitdateandtime", "createdat", "created", "reviewtime", "unixreviewtime", "reviewsdate",
+    "timestamp", "datetime", "at", "time", "recordeddate", "submitted", "submittedat", "datecreated", "publishedat", "posted",
+)  # fmt: skip
+_RATING = (
+    "starrating",
+    "rating",
+    "stars",
+    "reviewrating",
+    "reviewsrating",
+    "overallrating",
+    "overall",
+    "score",
+    "reviewscore",
+    "star",
+)
+_SELLERS = re.compile(
+    r"reply|replies|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)_*(response|answer|comment)|^product"
+)
+
+
+class Columns(NamedTuple):
+    """The columns to use. Only `text` is sure to exist."""
+
+    text: str
+    title: str | None = None
+    date: str | None = None
+    rating: str | None = None
+    group: str | None = None
+
+    @property
+    def analysed(self) -> list[str]:
+        """The columns whose text is analysed, in reading order."""
+        return [name for name in (self.title, self.text) if name is not None]
+
+
+class Wanted(NamedTuple):
+    """The columns that the user named. A title, date or rating of "none" means to use none."""
+
+    text: str | None = None
+    title: str | None = None
+    date: str | None = None
+    rating: str | None = None
+    group: str | None = None
+
+    def is_text_name(self, cell: str) -> bool:
+        """Tell whether a cell could be the header of the text column."""
+        return len(cell) < 500 and (
+            fold(cell) == fold(self.text) if self.text else fold(cell) in _TEXT
+        )
+
+
+def find(names: Sequence[str], wanted: str) -> str:
+    """Return the column that a user means, whatever its case or spacing."""
+    for name in (*(name for name in names if name == wanted), *names):
+        if fold(name) == fold(wanted):
+            return name
+    raise ValueError(f"there is no column {wanted!r} among {_listed(names)}")
+
+
+def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header: bool) -> Columns:
+    """Choose by the usual names, then by what a table's first rows hold."""
+    names = list(dict.fromkeys(name for row in head for name in row))
+    values = {
+        name: [value for row in head if (value := row.get(name)) not in (None, "")]
+        for name in names
+    }
+    words = {name: _mean_words(values[name]) for name in names if not _SELLERS.search(fold(name))}
+    dates = (
+        [name for name in names if values[name] and _is_dated(values[name])]
+        if not has_header
+        else []
+    )
+    prose = [name for name in words if words[name] >= 4 and name not in dates]
+    text = (
+        find(names, wanted.text) if wanted.text else _choose_text(names, words, prose, has_header)
+    )
+
+    def choose(given: str | None, usual: Sequence[str]) -> str | None:
+        if given:
+            return None if given.lower() == "none" else find(names, given)
+        return next(
+            (name for key in usual for name in names if fold(name) == key and name != text), None
+        )
+
+    title, date, rating = (
+        choose(wanted.title, _TITLE),
+        choose(wanted.date, _DATE),
+        choose(wanted.rating, _RATING),
+    )
+    if not has_header:
+        before = names[names.index(text) - 1] if names.index(text) else None
+        title = (
+            title
+            if wanted.title
+            else before
+            if before not in dates and words.get(before or "", 0) >= 2
+            else None
+        )
+        date = date if wanted.date else next(iter(dates), None)
+    elif (
+        title
+        and not wanted.title
+        and len(values[title]) >= 20
+        and len(set(map(str, values[title]))) < len(values[title]) / 5
+        and fold(title) == "title"
+    ):
+        title = None  # The same few titles over and over are products' names.
+    return Columns(text, title, date, rating, wanted.group and find(names, wanted.group))
+
+
+def _choose_text(
+    names: list[str], words: dict[str, float], prose: list[str], has_header: bool
+) -> str:
+    if len(names) == 1:
+        return names[0]
+    named = [name for key in _TEXT for name in words if fold(name) == key]
+    named = [name for name in named if fold(name) not in _WEAK_TEXT] or named
+    candidates = [name for name in named if name in prose] or [
+        name for name in named if words[name] or not prose
+    ]
+    if (
+        candidates
+        and fold(candidates[0]).startswith("review")
+        and fold(candidates[0]) not in ("review", "reviews")
+    ):
+        return candidates[0]
+    candidates = candidates or [name for name in prose if fold(name) not in _TITLE] or prose
+    if not has_header and candidates:
+        candidates = [
+            name for name in candidates if words[name] * 2 > max(words[name] for name in candidates)
+        ]
+    if len(candidates) != 1:
+        raise ValueError(
+            f"cannot tell which column holds the reviews; pass --text-column with one of {_listed(candidates or names)}"
+        )
+    return candidates[0]
+
+
+def _mean_words(values: list[Any]) -> float:
+    """Count words of letters. A few characters of a script without spaces count as one."""
+    texts = [value[:2000] for value in values if isinstance(value, str)]
+    return (
+        sum(len(re.findall(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]\S*", text)) for text in texts)
+        / len(values)
+        if texts
+        else 0.0
+    )
+
+
+def _is_dated(values: list[Any]) -> bool:
+    return sum(
+        6 <= len(str(value)) <= 40 and not str(value).isdigit() and any(read_date(value))
+        for value in values
+    ) > 0.9 * len(values)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:40]))

@@ -1,0 +1,97 @@
+"""Analysis on Apache Spark. Needs the `spark` extra, and spacy-cnn on every executor."""
+
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+import spacy
+import torch
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StringType, StructType
+from spacy.language import Language
+
+from .batch import Analyzer
+
+_MARK = [
+    ("text", pyarrow.string()),
+    ("start", pyarrow.int32()),
+    ("end", pyarrow.int32()),
+    ("polarity", pyarrow.string()),
+]
+_COLUMN = ("column", pyarrow.string())
+_ASPECT = [
+    *_MARK,
+    ("confidence", pyarrow.float64()),
+    _COLUMN,
+    ("opinions", pyarrow.list_(pyarrow.struct(_MARK))),
+]
+_FINDINGS = pyarrow.schema(
+    [
+        ("aspects", pyarrow.list_(pyarrow.struct(_ASPECT))),
+        ("opinions", pyarrow.list_(pyarrow.struct([*_MARK, _COLUMN]))),
+        ("skipped", pyarrow.string()),
+    ]
+)
+_ROWS_AT_ONCE = 500
+
+_loaded: dict[str, Analyzer] = {}  # Spark reuses its Python workers, and so they keep the model.
+
+
+def add_aspects(
+    df: DataFrame,
+    text_column: str = "text",
+    *,
+    title_column: str | None = None,
+    model: Language | str | Path | None = None,
+    threshold: float | None = None,
+) -> DataFrame:
+    """Add the columns `aspects`, `opinions` and `skipped`, as `spacy-cnn analyze` writes them.
+
+    `model` is a pipeline, or one's name or path on the driver, which is then broadcast. By
+    default it is the bundled model.
+    """
+    columns = [name for name in (title_column, text_column) if name is not None]
+    for name in columns:
+        if name not in df.columns or not isinstance(df.schema[name].dataType, StringType):
+            raise ValueError(
+                f"The DataFrame has no string column {name!r}. Its columns: {df.columns}."
+            )
+    if taken := [name for name in df.columns if name.lower() in _FINDINGS.names]:
+        raise ValueError(
+            f"The DataFrame already has {taken}. Rename them, to make way for the results."
+        )
+    analyzer = Analyzer(spacy.load(model) if isinstance(model, str | Path) else model, threshold)
+    shared = None if model is None else df.sparkSession.sparkContext.broadcast(analyzer)
+    key = f"bundled {threshold}" if model is None else uuid.uuid4().hex
+
+    def run(batches: Any) -> Iterator[pyarrow.RecordBatch]:
+        return _annotate(batches, _load(key, shared, threshold), columns)
+
+    return df.mapInArrow(run, StructType([*df.schema, *from_arrow_schema(_FINDINGS)]))
+
+
+def _load(key: str, shared: Any, threshold: float | None) -> Analyzer:
+    if key not in _loaded:
+        torch.set_num_threads(1)  # Spark starts a worker for each core.
+        _loaded.clear()
+        _loaded[key] = Analyzer(None, threshold) if shared is None else shared.value
+    return _loaded[key]
+
+
+def _annotate(
+    batches: Iterator[pyarrow.RecordBatch], analyzer: Analyzer, columns: list[str]
+) -> Iterator[pyarrow.RecordBatch]:
+    for whole in batches:
+        for start in range(0, len(whole), _ROWS_AT_ONCE):
+            batch = whole.slice(start, _ROWS_AT_ONCE)
+            reviews = [
+                {name: text for name, text in row.items() if text}
+                for row in batch.select(columns).to_pylist()
+            ]
+            found = pyarrow.RecordBatch.from_pylist(analyzer(reviews), _FINDINGS)
+            yield pyarrow.RecordBatch.from_arrays(
+                [*batch.columns, *found.columns], [*batch.schema.names, *_FINDINGS.names]
+            )

@@ -1,0 +1,165 @@
+"""Counting analysed rows, a few bytes a review, for the summary and the report."""
+
+import hashlib
+import heapq
+import math
+import re
+import zlib
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy
+
+from ..files.dates import NO_DATE, read_date
+from .cleaning import clean
+from .columns import Columns
+from .topics import count_bounded, judgements
+
+POLARITIES = ("positive", "negative")
+MOST_GROUPS = 100_000
+
+_QUOTES = 15
+_QUOTE_REACH = 110  # Characters on each side.
+_COUNTED_PHRASES = 500
+_LONG_ENOUGH_TO_BE_A_COPY = 100
+_RATING = re.compile(r"\s*(\d{1,3}(?:[.,]\d+)?)(?!\d)")
+
+
+class Quote(NamedTuple):
+    """A passage as alternating plain and highlighted parts."""
+
+    rank: float
+    parts: tuple[str, ...]
+
+
+@dataclass
+class Mentions:
+    """The praise, or the complaints, about one topic."""
+
+    reviews: array = field(default_factory=lambda: array("I"))
+    terms: Counter[str] = field(default_factory=Counter)
+    opinions: Counter[str] = field(default_factory=Counter)
+    quotes: list[Quote] = field(default_factory=list)
+
+
+class Tally:
+    """What a stream of rows said. Skipped, broken and empty rows are counted and left out."""
+
+    def __init__(self, by: str | None = None) -> None:
+        """Group reviews by a column, if `by` names one."""
+        self.by = by
+        self.left_out: Counter[str] = Counter()
+        self.mentions: dict[tuple[str, str], Mentions] = defaultdict(Mentions)
+        self.group_names: dict[str, int] = {}
+        self.other_polarities: set[str] = set()
+        self.unread_dates: Counter[str] = Counter()
+        self.groups, self.day_first, self.month_first = array("i"), array("i"), array("i")
+        self.ratings, self._hashes = array("f"), array("Q")
+
+    def add(self, row: Mapping[str, Any], columns: Columns) -> None:
+        """Count one row that has its topics."""
+        texts = [
+            text
+            for name in columns.analysed
+            if isinstance(text := row.get(name), str) and text.strip()
+        ]
+        if (
+            reason := "broken"
+            if row.get("error")
+            else row.get("skipped") or (None if texts or row["aspects"] else "without text")
+        ):
+            self.left_out[reason] += 1
+            return
+        number = len(self._hashes)
+        self._add_fields(row, columns, sum(map(len, texts)))
+        for mark in judgements(row):
+            if mark["polarity"] not in POLARITIES:
+                self.other_polarities.add(mark["polarity"])
+            elif mark["topic"]:
+                self._add_mark(
+                    self.mentions[mark["topic"], mark["polarity"]],
+                    number,
+                    mark,
+                    row[mark["column"]],
+                )
+
+    def originals(self) -> numpy.ndarray:
+        """Return which reviews are not copies of an earlier one, alike in every field."""
+        is_original = numpy.zeros(len(self._hashes), bool)
+        is_original[numpy.unique(numpy.asarray(self._hashes), return_index=True)[1]] = True
+        return is_original
+
+    def _add_fields(self, row: Mapping[str, Any], columns: Columns, length: int) -> None:
+        own = [value for name, value in row.items() if name not in ("aspects", "opinions")]
+        identity = repr(own if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
+        self._hashes.append(
+            int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")
+        )
+
+        date = row.get(columns.date) if columns.date is not None else None
+        day_first, month_first = (NO_DATE, NO_DATE) if date in (None, "") else read_date(date)
+        self.day_first.append(day_first)
+        self.month_first.append(month_first)
+        if date not in (None, "") and not (day_first or month_first):
+            self.unread_dates[next(iter(self.unread_dates), str(date)[:40])] += 1
+
+        rating = str(row.get(columns.rating)) if columns.rating is not None else ""
+        match = _RATING.match(rating)
+        self.ratings.append(
+            float(match[1].replace(",", ".")) if match else rating.count("★") or math.nan
+        )
+
+        if self.by is not None:
+            value = row.get(columns.group or self.by)
+            group = "" if value is None else str(value).strip()[:200]
+            self.groups.append(self.group_names.setdefault(group, len(self.group_names)))
+            if len(self.group_names) > MOST_GROUPS:
+                raise ValueError(
+                    f"The column {self.by!r} has over {MOST_GROUPS:,} different values, too many to compare."
+                )
+
+    def _add_mark(
+        self, mentions: Mentions, number: int, mark: Mapping[str, Any], text: str
+    ) -> None:
+        if "opinions" in mark:
+            count_bounded(mentions.terms, mark["text"].lower()[:60], _COUNTED_PHRASES)
+        for opinion in mark.get("opinions", [mark]):
+            if opinion["polarity"] == mark["polarity"]:
+                count_bounded(mentions.opinions, opinion["text"].lower()[:60], _COUNTED_PHRASES)
+        if mentions.reviews and mentions.reviews[-1] == number:
+            return
+        mentions.reviews.append(number)
+        # A fair draw, tilted towards the confident. The hash makes it the same on every run.
+        draw = zlib.crc32(b"%d" % self._hashes[number]) / 2**32
+        rank = draw ** (1 / max(mark.get("confidence", 0.7), 0.01) ** 4)
+        if len(mentions.quotes) < _QUOTES or rank > mentions.quotes[0].rank:
+            quote = Quote(rank, _excerpt(text, mark))
+            if all(quote.parts != other.parts for other in mentions.quotes):
+                (heapq.heappush if len(mentions.quotes) < _QUOTES else heapq.heapreplace)(
+                    mentions.quotes, quote
+                )
+
+
+def _excerpt(text: str, mark: Mapping[str, Any]) -> tuple[str, ...]:
+    """Cut out the words around a mark, with it and its opinions highlighted."""
+    low, high = (
+        max(mark["start"] - _QUOTE_REACH, 0),
+        min(mark["end"], mark["start"] + 200) + _QUOTE_REACH,
+    )
+    edges = [text.find(" ", low, mark["start"]) + 1 or low if low else 0]
+    for start, end in sorted(
+        (own["start"], min(own["end"], high)) for own in (mark, *mark.get("opinions", ()))
+    ):
+        if edges[-1] <= start < high:
+            edges += [start, end]
+    edges.append(
+        len(text) if high >= len(text) else max(text.rfind(" ", edges[-1], high), edges[-1])
+    )
+    parts = [clean(text[start:end]).text for start, end in pairwise(edges)]
+    parts[0] = "… " * (edges[0] > 0) + parts[0]
+    parts[-1] += " …" * (edges[-1] < len(text))
+    return tuple(parts)

@@ -1,0 +1,174 @@
+"""Giving findings their topics: the user's own, or ones found in the reviews."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.vocab import Vocab
+
+from ..annotations import NEUTRAL
+from ..files.output import whole
+from ..files.text import find_encoding, read_lines
+from ..models.topics import OVERALL, check_topics, phrase_key
+from ..pipeline.topics import AspectTopics, make_topics, verdicts
+
+SAMPLE_ROWS = 2000
+"""Reviews read before topics are settled and the first result is written."""
+
+_MOST_TOPICS = 400
+_LEAST_LATE_MENTIONS = 25  # For a term that the sample lacked to start a topic.
+_WHOLE_SHARE = 0.2
+_SAVED_WORDS = 60
+_COUNTED_PHRASES = 20_000
+
+
+class TopicSorter:
+    """Sets `topic` on a row's aspects and opinions.
+
+    Named topics are a closed list. Otherwise the built-in topics are a start, and terms that fit
+    none found topics of their own, commonest first, each drawing in the rarer terms like it.
+    """
+
+    def __init__(self, vocab: Vocab, named: Mapping[str, Sequence[str]] | None = None) -> None:
+        """Use the named topics, or find topics."""
+        self.is_named = named is not None
+        self.topics = make_topics(vocab, named)
+        self._wholes: set[str] = set()
+        self._phrases: dict[str | None, Counter[str]] = defaultdict(Counter)
+
+    @classmethod
+    def for_pipeline(
+        cls, nlp: Language, named: Mapping[str, Sequence[str]] | None = None
+    ) -> "TopicSorter":
+        """Use the named topics, or else any that the pipeline's `cnn_aspect_topics` names."""
+        own = (pipe.examples for _, pipe in nlp.pipeline if isinstance(pipe, AspectTopics))
+        return cls(nlp.vocab, named or next(own, None))
+
+    def discover(self, sample: Iterable[dict[str, Any]]) -> None:
+        """Find topics in a sample of analysed rows."""
+        if self.is_named:
+            return
+        mentions: Counter[str] = Counter()
+        pointed_at: Counter[str] = Counter()
+        for row in sample:
+            for aspect in row["aspects"]:
+                if aspect["polarity"] != NEUTRAL:
+                    key, start = phrase_key(aspect["text"]), aspect["start"]
+                    before = str(row[aspect["column"]])[max(start - 30, 0) : start].lower().split()
+                    mentions[key] += 1
+                    pointed_at[key] += not {"this", "these"}.isdisjoint(before[-2:])
+        # People say "this camera" of what they review, and "the camera" of a phone's part.
+        self._wholes = {
+            key
+            for key, count in pointed_at.items()
+            if count >= max(3, _WHOLE_SHARE * mentions[key])
+        }
+        for key, _ in mentions.most_common():
+            self._found(key)
+
+    def sort(self, row: dict[str, Any]) -> None:
+        """Add the topics that a row lacks, and with named topics, the row's verdict on each."""
+        for aspect in row["aspects"]:
+            if "topic" not in aspect:
+                aspect["topic"] = self._term_topic(aspect["text"])
+            topic = aspect["topic"]
+            if aspect["polarity"] != NEUTRAL:
+                self._count(topic, aspect["text"])
+            for opinion in aspect["opinions"]:  # "The dress is too tight" is about the fit.
+                opinion.setdefault(
+                    "topic",
+                    topic
+                    if topic not in (OVERALL, None)
+                    else self.topics.match(opinion["text"]) or topic,
+                )
+        for opinion in row["opinions"]:
+            opinion.setdefault(
+                "topic", self.topics.match(opinion["text"]) or (None if self.is_named else OVERALL)
+            )
+        if self.is_named:
+            row["topics"] = verdicts(
+                self.topics.examples,
+                ((mark["topic"], mark["polarity"]) for mark in judgements(row)),
+            )
+
+    def save(self, path: Path) -> None:
+        """Write the topics that were used, with their commonest terms, to edit and reuse."""
+        used = sorted(
+            (name for name in self._phrases if name), key=lambda name: -self._phrases[name].total()
+        )
+        words = {
+            name: [
+                phrase_key(phrase) for phrase, _ in self._phrases[name].most_common(_SAVED_WORDS)
+            ]
+            for name in used
+        }
+        saved = {
+            name: ", ".join(
+                dict.fromkeys([*words.get(name, ()), *self.topics.examples.get(name, ())])
+            )
+            for name in dict.fromkeys([*used, *self.topics.examples])
+        }
+        with whole(path) as draft:
+            draft.write_text(
+                "".join(srsly.yaml_dumps({name: text}) for name, text in saved.items()), "utf-8"
+            )
+
+    def _term_topic(self, term: str) -> str | None:
+        if self._wholes and (
+            (key := phrase_key(term)) in self._wholes or key.rpartition(" ")[2] in self._wholes
+        ):
+            return OVERALL
+        return self.topics.match(term)
+
+    def _found(self, key: str) -> None:
+        if (
+            self._term_topic(key) is None
+            and key not in self.topics.examples
+            and len(self.topics.examples) < _MOST_TOPICS
+        ):
+            self.topics.add(key, [key])
+
+    def _count(self, topic: str | None, term: str) -> None:
+        counts = self._phrases[topic]
+        if (
+            count_bounded(counts, term.lower(), _COUNTED_PHRASES) == _LEAST_LATE_MENTIONS
+            and topic is None
+            and not self.is_named
+        ):
+            self._found(phrase_key(term))
+
+
+def judgements(row: Mapping[str, Any]) -> Iterable[dict[str, Any]]:
+    """Yield what a row says about each topic: its aspects, and opinions that stand by themselves."""
+    for aspect in row["aspects"]:
+        own = [
+            {**opinion, "column": aspect["column"]}
+            for opinion in aspect["opinions"]
+            if opinion["topic"] != aspect["topic"]
+        ]
+        yield from (aspect, *own)
+    yield from row["opinions"]
+
+
+def count_bounded(counts: Counter[str], key: str, limit: int) -> int:
+    """Count one more of `key`, forgetting the rarer half of the keys whenever there are too many."""
+    if len(counts) >= limit:
+        for rare, _ in counts.most_common()[limit // 2 :]:
+            del counts[rare]
+    counts[key] += 1
+    return counts[key]
+
+
+def read_topics(path: Path) -> dict[str, list[str]]:
+    """Read a topics file: YAML or JSON, with a line such as `staff: waiter, manager` for each."""
+    open_bytes = partial(path.open, "rb")
+    try:
+        return check_topics(
+            srsly.yaml_loads("".join(read_lines(open_bytes, find_encoding(open_bytes))))
+        )
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"Cannot read the topics in {path}: {error}") from error

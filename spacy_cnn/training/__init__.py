@@ -1,0 +1,1 @@
+"""Distillation and calibration. Only `teacher` needs the `distill` extra."""

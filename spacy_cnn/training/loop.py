@@ -1,0 +1,87 @@
+"""The training loop that a teacher and its student share. It resumes after a kill."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from spacy.tokens import Doc
+from thinc.api import set_dropout_rate
+from tqdm import tqdm
+
+from ..files.output import whole
+from ..layers.bridge import as_tensor
+from ..layers.parameters import set_params
+from ..models.aspect_loss import Targets
+from ..pipeline import AspectFinder
+
+_SECONDS_BETWEEN_CHECKPOINTS = 120
+_WARM_UP = 0.06
+
+
+def fit(
+    pipe: AspectFinder,
+    plan: Sequence[Any],
+    make_batch: Callable[[Any], tuple[list[Doc], Targets]],
+    checkpoint: Path,
+    *,
+    title: str,
+    learn_rate: float,
+    dropout: float,
+    extra: Sequence[dict[str, Any]] = (),
+) -> None:
+    """Take one step for each item of `plan`, with AdamW and a rate that rises, then falls to 0.
+
+    Starts from `checkpoint` if it exists, and leaves the final weights there. `extra` holds
+    groups of torch parameters to train besides Thinc's, in the form that torch's optimisers take.
+    Torch's fused AdamW updates Thinc's arrays in place, at a fraction of the cost of Thinc's Adam.
+    """
+    own = [(layer, name) for layer in pipe.model.walk() for name in layer.param_names]
+    shared = []
+    for layer, name in own:
+        set_params(layer, **{name: pipe.model.ops.as_contig(layer.get_param(name))})
+        layer.set_grad(name, pipe.model.ops.alloc(layer.get_param(name).shape))
+        shared.append(as_tensor(layer.get_param(name)))
+    optimizer = torch.optim.AdamW(
+        [{"params": shared, "lr": learn_rate}, *extra], betas=(0.9, 0.98), fused=True
+    )
+    parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+    peaks = [group["lr"] for group in optimizer.param_groups]
+
+    done = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, weights_only=True, map_location="cpu")
+        done = saved["step"]
+        if done < len(plan):
+            optimizer.load_state_dict(saved["optimizer"])
+        for parameter, value in zip(parameters, saved["parameters"], strict=True):
+            parameter.data.copy_(value)
+        del saved
+
+    set_dropout_rate(pipe.model, dropout)
+    saved_at, mean_loss = time.monotonic(), None
+    steps = tqdm(range(done, len(plan)), title, len(plan), initial=done, mininterval=2)
+    for step in steps:
+        docs, targets = make_batch(plan[step])
+        loss = pipe.learn(docs, targets, sentence_level=False) / len(targets.truths.terms)
+        for tensor, (layer, name) in zip(shared, own, strict=True):
+            tensor.grad = as_tensor(layer.get_grad(name))
+        progress = (step + 0.5) / len(plan)
+        for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+            group["lr"] = peak * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        optimizer.step()
+        optimizer.zero_grad(set_to_none=False)
+
+        mean_loss = loss if mean_loss is None else 0.98 * mean_loss + 0.02 * loss
+        steps.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
+        is_last = step + 1 == len(plan)
+        if is_last or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            state = {"step": step + 1, "parameters": [parameter.data for parameter in parameters]}
+            with whole(checkpoint) as draft:
+                torch.save(
+                    {**state, "optimizer": None if is_last else optimizer.state_dict()}, draft
+                )
+            saved_at = time.monotonic()
+    optimizer.zero_grad()

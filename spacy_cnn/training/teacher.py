@@ -1,0 +1,109 @@
+"""The teacher: `cnn_aspect` with a transformer for its encoder."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import fix_random_seed
+
+from ..annotations import score_aspects
+from ..layers import AspectCNN, Window
+from ..models import build_aspect_model
+from ..models.aspect import Scores
+from ..models.aspect_loss import Targets, split_targets, to_probabilities
+from ..pipeline import AspectFinder
+from .fingerprint import describe, fingerprint
+from .loop import fit
+from .transformer import Transformer
+
+_TRAINING_WORDS = 700
+_LABELLING_WORDS = 1200
+
+
+class Teacher:
+    """Learns from labelled docs, then labels raw text with probabilities."""
+
+    def __init__(self, nlp: Language, name: str, student: AspectFinder, *, bfloat16: bool) -> None:
+        """Put fresh heads, with the student's labels and reach, on a Hugging Face encoder."""
+        fix_random_seed(0)
+        self.transformer = Transformer(name, bfloat16=bfloat16)
+        model = build_aspect_model(
+            self.transformer.as_tok2vec(),
+            Window(nH=256, window_size=0),
+            Window(nH=256, window_size=0),
+            AspectCNN(
+                nH=128, window_size=0, reach=student.model.get_ref("polarity").attrs["reach"]
+            ),
+        )
+        self.pipe = AspectFinder(
+            nlp.vocab, model, "teacher", spans_key=student.spans_key, scorer=score_aspects
+        )
+        self.pipe.start_afresh(student.cfg["labels"], student.cfg["opinion_labels"], [])
+        self.fingerprint = fingerprint(
+            name, self.pipe.cfg, model.get_ref("polarity").attrs["reach"]
+        )
+
+    def train(self, examples: Sequence[Example], epochs: int, cache: Path, title: str) -> None:
+        """Tune the encoder and heads, or pick up where the same tuning stopped in `cache`."""
+        rng, plan = random.Random(0), []
+        for _ in range(epochs):
+            # Lengths are blurred so that each epoch has other batches, with little padding still.
+            sizes = [len(example.predicted) * rng.uniform(1, 1.15) for example in examples]
+            batches = list(_by_length(sizes, _TRAINING_WORDS))
+            plan += rng.sample(batches, len(batches))
+
+        def make_batch(indices: list[int]) -> tuple[list[Doc], Targets]:
+            return [examples[i].predicted for i in indices], self.pipe.get_targets(
+                [examples[i] for i in indices]
+            )
+
+        self.fingerprint = fingerprint(self.fingerprint, describe(examples), epochs)
+        checkpoint = cache / f"teacher-{self.fingerprint}.pt"
+        encoder = {"params": self.transformer.parameters(), "lr": 6e-5}
+        fit(
+            self.pipe,
+            plan,
+            make_batch,
+            checkpoint,
+            title=title,
+            learn_rate=1e-3,
+            dropout=0.1,
+            extra=[encoder],
+        )
+
+    def score(self, examples: Sequence[Example]) -> dict:
+        """Return the teacher's scores on annotated examples."""
+        examples = sorted((Example(eg.predicted.copy(), eg.reference) for eg in examples), key=len)
+        for indices in _by_length([len(example) for example in examples], _LABELLING_WORDS):
+            docs = [examples[i].predicted for i in indices]
+            self.pipe.set_annotations(docs, self.pipe.predict(docs))
+        return score_aspects(examples, spans_key=self.pipe.spans_key)
+
+    def label(self, docs: Sequence[Doc]) -> list[Targets]:
+        """Return the teacher's probabilities for each doc, at half precision. No doc may be empty."""
+        model, results = self.pipe.model, {}
+        for indices in _by_length([len(doc) for doc in docs], _LABELLING_WORDS):
+            batch = [docs[i] for i in indices]
+            lengths = numpy.array([len(doc) for doc in batch])
+            scores, found = model.predict((batch, None))
+            truths = Scores(*(truth.astype("float16") for truth in to_probabilities(model, scores)))
+            results.update(
+                zip(indices, split_targets(Targets(found.spans, truths), lengths), strict=True)
+            )
+        return [results[i] for i in range(len(docs))]
+
+
+def _by_length(sizes: Sequence[float], words: int) -> Iterator[list[int]]:
+    """Group the indices of non-empty docs of like size, about `words` words a group."""
+    batch: list[int] = []
+    for i in sorted((i for i, size in enumerate(sizes) if size), key=sizes.__getitem__):
+        batch.append(i)
+        if len(batch) * sizes[i] >= words:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

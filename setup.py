@@ -7,7 +7,8 @@ LAYERS = ["AspectCNN", "CRF", "Lookup", "Pool", "PoriaWindow", "TDNN", "Window"]
 setup(
     name="spacy-cnn",
     version="0.1.0",
-    description="Fast convolutional networks for spaCy, with a bundled model for aspect-based sentiment",
+    description="Fast convolutional networks for spaCy, with a bundled model for aspect-based "
+    "sentiment",
     license="MIT",
     python_requires=">=3.10",
     packages=[*find_packages(include=["spacy_cnn*"]), "spacy_cnn.configs"],
@@ -41,6 +42,7 @@ setup(
             "uvicorn-worker",
             "playwright",
             "scipy",
+            "psutil",
         ],
     },
     entry_points={

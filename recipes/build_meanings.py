@@ -22,7 +22,7 @@ LEAST_COUNT = 4
 
 
 def main(raw: Path) -> None:
-    """Embed the reviews' words and the encoder's own, reduce them by PCA, and store signed bytes."""
+    """Embed the reviews' words and the encoder's own, reduce them by PCA, and store bytes."""
     tokenizer, encoder = (
         AutoTokenizer.from_pretrained(ENCODER),
         AutoModel.from_pretrained(ENCODER).eval(),

@@ -24,8 +24,9 @@ LABELS = Path(__file__).parent / "labels"
 HELD_OUT = ("book", "grocery", "pet", "toy", "heldout")
 """Domains with no labelled training text. Designs are chosen, and confidences fitted, on these."""
 
-RAW_WORDS = 5_500_000
-HALF_SHARE = ("book", "fashion", "pet", "toy", "clothing")
+RAW_WORDS = 4_500_000
+SHARES = {"electronics": 4, "hotels": 3, "pros_cons": 2, "cars": 2, "grocery": 2, "home": 2}
+"""Each domain's weight in the raw text, where it is not 1. Small domains are used up."""
 
 RELATED = {"semeval": ["mams/atsa/train.xml"]}
 """Marked much as we mark, and every sentence has terms of differing polarity."""
@@ -83,7 +84,7 @@ def read_model_labelled(reviews: dict[str, list[str]]) -> Iterator[tuple[str, La
 
 
 def sentence_keys(text: str) -> set[str]:
-    """Return the text and its sentences as bare letters and digits, if too long to be stock phrases."""
+    """Return the text and its sentences as bare letters and digits, less stock phrases."""
     text = unicodedata.normalize("NFKC", text).lower()
     keys = (re.sub(r"[\W_]+", "", part) for part in (text, *re.split(r"[.!?\n]+", text)))
     return {key for key in keys if len(key) >= 25}
@@ -95,7 +96,7 @@ def interleave(reviews: dict[str, list[str]]) -> list[str]:
     for domain, texts in reviews.items():
         drawn = 0
         for text in rng.sample(texts, len(texts)):
-            drawn += len(text.split()) * (2 if domain in HALF_SHARE else 1)
+            drawn += len(text.split()) / SHARES.get(domain, 1)
             queue.append((drawn, text))
     texts = [text for _, text in sorted(queue)]
     return texts[: bisect(list(accumulate(len(text.split()) for text in texts)), RAW_WORDS)]

@@ -42,7 +42,7 @@ def tagged(path: Path) -> Iterator[str]:
 
 
 def clothing(path: Path) -> Iterator[str]:
-    """The zipped table of clothing reviews."""
+    """Read the zipped table of clothing reviews."""
     with zipfile.ZipFile(path) as archive, archive.open(archive.namelist()[0]) as member:
         for row in csv.DictReader(io.TextIOWrapper(member, "utf-8", newline="")):
             yield _unescape(f"{row['Title']}\n{row['Review Text']}")
@@ -79,6 +79,6 @@ def read_domain(data: Path, domain: str) -> list[str]:
     paths = sorted(data.glob(pattern))
     if not paths:
         raise FileNotFoundError(
-            f"No file matches {data / pattern}. Run `spacy project run fetch` first."
+            f"No file matches {data / pattern}. Run `spacy project run assets-all` first."
         )
     return list(dict.fromkeys(text for path in paths for text in reader(path) if text))

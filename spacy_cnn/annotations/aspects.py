@@ -111,7 +111,7 @@ def offsets(spans: Iterable[Span]) -> list[tuple[int, int]]:
     return [(span.start_char, span.end_char) for span in spans]
 
 
-def _record_key(spans_key: str, span: Span) -> tuple[str, str, int, int]:
+def _record_key(spans_key: str, span: Span) -> Any:  # spaCy's stubs admit only strings.
     return ("._.", f"spacy_cnn:{spans_key}", span.start_char, span.end_char)
 
 

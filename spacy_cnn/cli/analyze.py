@@ -121,7 +121,8 @@ def analyze(
 
     summary, counts = Summary(tally), analysis.counts
     say(
-        f"{counts['rows']:,} rows, {counts['aspects']:,} aspects; {counts['skipped']:,} skipped as not English, {counts['broken']:,} broken."
+        f"{counts['rows']:,} rows, {counts['aspects']:,} aspects; {counts['skipped']:,} skipped "
+        f"as not English, {counts['broken']:,} broken."
     )
     _say_rankings(summary)
     if save_topics:

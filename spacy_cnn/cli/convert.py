@@ -23,7 +23,8 @@ def convert(
     format: Annotated[
         str | None,
         Option(
-            help="label-studio, prodigy, doccano, semeval, pyabsa, setfit, table, jsonl, dmaste, m_absa, hu_liu or tsa_md. Default: told from the content."
+            help="label-studio, prodigy, doccano, semeval, pyabsa, setfit, table, jsonl, dmaste, "
+            "m_absa, hu_liu or tsa_md. Default: told from the content."
         ),
     ] = None,
     dev_share: Annotated[
@@ -95,5 +96,6 @@ def convert(
         )
     if problems:
         say(
-            f"{len(problems):,} annotations could not be aligned. In their texts, unmarked words count as unknown."
+            f"{len(problems):,} annotations could not be aligned. In their texts, unmarked words "
+            "count as unknown."
         )

@@ -56,13 +56,16 @@ def distill(
     ] = 10,
     variations: Annotated[
         int, Option(min=0, help="Rewordings of each labelled doc to add to the raw text.")
-    ] = 5,
+    ] = 3,
+    budget: Annotated[
+        int, Option(min=1, help="The most words that the teacher labels: the most instructive.")
+    ] = 2_000_000,
     bfloat16: Annotated[
         bool, Option(help="Run the teacher in bfloat16: faster, on hardware that has it.")
     ] = False,
     gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU to use, or -1 for the CPU.")] = -1,
 ) -> None:
-    """Tune a transformer, have it label raw text, and train the CNN on that. Run it again to resume."""
+    """Tune a transformer, have it label raw text, and train the CNN on that. Rerun to resume."""
     if find_spec("transformers") is None:
         raise ValueError(
             "Distillation needs transformers: install spacy-cnn with its `distill` extra."
@@ -75,7 +78,7 @@ def distill(
     from ..files.sources import open_tables
     from ..reviews.analysis import choose_sources, read_texts
     from ..reviews.columns import Wanted
-    from ..training import distill as training
+    from ..training.distill import Distillation
 
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
@@ -94,19 +97,15 @@ def distill(
             table for path in raw for table in open_tables(path, wanted.is_text_name, resources)
         ]
         texts = list(read_texts(choose_sources(tables, wanted, say)))
-    scores = training.distill(
-        nlp,
-        list(Corpus(train)(nlp)),
-        list(Corpus(dev)(nlp)),
-        texts,
-        output / "cache",
-        teacher_name=teacher,
-        related=list(Corpus(related)(nlp)) if related else [],
-        teacher_epochs=teacher_epochs,
-        epochs=epochs,
-        variations=variations,
-        bfloat16=bfloat16,
-    )
+    held_out = list(Corpus(dev)(nlp))
+    related_examples = list(Corpus(related)(nlp)) if related else []
+    run = Distillation(nlp, list(Corpus(train)(nlp)), output / "cache", related_examples)
+    if not any(example.reference.spans.get(run.student.spans_key) for example in held_out):
+        raise ValueError(f"{dev} has no spans in doc.spans[{run.student.spans_key!r}].")
+    tuned = run.tune_teacher(teacher, teacher_epochs, bfloat16=bfloat16)
+    run.teach(tuned, run.choose_passages(tuned, texts, variations, budget), epochs)
+    run.student.calibrate(held_out)
+    scores = {"teacher": tuned.score(held_out), "student": nlp.evaluate(held_out)}
     nlp.to_disk(output / "model")
     srsly.write_json(output / "scores.json", scores)
     typer.echo(

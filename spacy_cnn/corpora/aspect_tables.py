@@ -22,7 +22,7 @@ _NO_TERM = ("", "null", "none", "noaspectterm")
 
 
 def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
-    """Read rows of text, aspect and polarity. An `ordinal` or `start` says which occurrence is meant."""
+    """Read rows of text, aspect and polarity. An `ordinal` or `start` picks the occurrence."""
     names = {fold(name): name for name in rows[0].fields}
     columns = {
         role: next((names[key] for key in keys if key in names), None)
@@ -54,7 +54,7 @@ def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
 
 
 def read_pyabsa(lines: Iterable[str], report: Report) -> Iterator[Labelled]:
-    """Read either of PyABSA's layouts: three lines an aspect, or a token, tag and polarity a line."""
+    """Read PyABSA's three lines an aspect, or its token, tag and polarity a line."""
     lines = [line.strip() for line in lines]
     marks: dict[tuple[str, ...], list[tuple[int, int, str]]] = defaultdict(list)
     for tokens, own in (_triples if any("$T$" in line for line in lines[:3]) else _tagged)(

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..files.sources import naming, open_tables
 from ..files.table import fold
-from ..files.text import find_encoding, read_lines
+from ..files.text import read_text_file
 from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
 from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
 from .formats import READERS, from_record, read_labelled
@@ -38,9 +38,8 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
     """Read a file in one of `FORMATS`, telling the format from the content unless it is given."""
     if format is not None and format not in FORMATS:
         raise ValueError(f"Unknown format {format!r}. Choose one of: {', '.join(FORMATS)}.")
-    open_bytes = partial(path.open, "rb")
     if format is None:
-        with open_bytes() as stream:
+        with path.open("rb") as stream:
             format = _text_format(
                 stream.read(4000)
                 .replace(b"\0", b"")
@@ -51,7 +50,7 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
         return read_labelled(path, format)
     if format == "pyabsa":
         with naming(str(path)):
-            return list(read_pyabsa(read_lines(open_bytes, find_encoding(open_bytes)), report))
+            return list(read_pyabsa(read_text_file(path), report))
     with ExitStack() as resources:
         rows = [
             row
@@ -81,7 +80,8 @@ def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list
     are_signs = numbers <= _SIGNS.keys() and not numbers.isdisjoint({"-1", "+1"})
     if numbers and not are_signs and numbers <= {"0", "1", "2"}:
         raise ValueError(
-            f"The labels {sorted(numbers)} mean different things in different tools. Name each, as in --label 0=negative --label 1=positive."
+            f"The labels {sorted(numbers)} mean different things in different tools. Name each, "
+            "as in --label 0=negative --label 1=positive."
         )
     spellings = {**_SPELLINGS, **(_SIGNS if are_signs else {})}
     names = {

@@ -59,7 +59,7 @@ def read_m_absa(path: Path) -> Iterator[Labelled]:
 
 
 def read_hu_liu(path: Path) -> Iterator[Labelled]:
-    """Read Hu and Liu's `feature[+2]##sentence` lines. Features absent from the text are left out."""
+    """Read Hu and Liu's `feature[+2]##sentence` lines, less features absent from the text."""
     for line in _lines(path, "cp1252"):
         features, _, tokens = line.partition("##")
         if text := detokenize(tokens.split())[0]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -36,7 +37,9 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
 
     A term that is judged in several ways keeps its span and gets no polarity.
     """
-    text, terms, opinions = labelled.text, {}, {}
+    text = labelled.text
+    terms: dict[Offsets, tuple[set[str], set[Offsets]]] = {}
+    opinions: dict[Offsets, str] = {}
     for term, polarity, opinion in labelled.judgements:
         links: set[Offsets] = set()
         if term is not None:
@@ -80,6 +83,6 @@ def _split_at(doc: Doc, edges: set[int]) -> Doc:
     words, spaces = [], []
     for token in doc:
         cuts = [0, *(i for i in range(1, len(token)) if token.idx + i in edges), len(token)]
-        words += [token.text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        words += [token.text[start:end] for start, end in pairwise(cuts)]
         spaces += [False] * (len(cuts) - 2) + [bool(token.whitespace_)]
     return Doc(doc.vocab, words, spaces)

@@ -16,7 +16,7 @@ _UNIX_EPOCH = datetime.date(1970, 1, 1).toordinal()
 
 
 def read_date(value: Any) -> tuple[int, int]:
-    """Return a date's ordinal if read day first, and if read month first: `NO_DATE` where impossible.
+    """Return a date's ordinal read day first, and read month first: `NO_DATE` where impossible.
 
     The two differ only for all-number dates such as 01/02/2024, which the column must settle.
     """

@@ -17,14 +17,14 @@ from typing import IO, cast
 from .delimited import read_delimited
 from .structured import load_json, read_json, read_json_lines, read_parquet, read_workbook
 from .table import IsName, Row, Table
-from .text import Opener, find_encoding, read_lines
+from .text import Opener, find_encoding, opener, read_lines
 
 _DEEPEST_PACKING = 3
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
 def open_tables(path: Path, is_name: IsName, resources: ExitStack) -> list[Table]:
-    """Return the tables of a file, which stay readable until `resources` closes. "-" is standard input.
+    """Return the tables of a file ("-" is standard input), readable until `resources` closes.
 
     The content tells the format. The name only tells a one-column table from plain lines.
     """
@@ -40,7 +40,7 @@ def open_tables(path: Path, is_name: IsName, resources: ExitStack) -> list[Table
             shutil.copyfileobj(source, target)
         path = copy
     with naming(name):
-        tables = list(_unpack(name, partial(path.open, "rb"), is_name, resources, 0))
+        tables = list(_unpack(name, opener(path), is_name, resources, 0))
     return [table._replace(rows=partial(_named_rows, table)) for table in tables]
 
 
@@ -68,7 +68,7 @@ def _unpack(
     if magic[:2] == b"\x1f\x8b":
         yield from _unpack(
             name,
-            lambda: cast(IO[bytes], gzip.open(resources.enter_context(open_bytes()))),
+            lambda: cast(IO[bytes], gzip.GzipFile(fileobj=resources.enter_context(open_bytes()))),
             is_name,
             resources,
             depth + 1,

@@ -85,7 +85,9 @@ def read_workbook(name: str, open_bytes: Opener, is_name: IsName) -> Iterator[Ta
         try:
             workbook = CalamineWorkbook.from_filelike(stream)
             sheets = {
-                title: workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
+                title: workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for title in workbook.sheet_names
             }
         except CalamineError as error:

@@ -38,7 +38,7 @@ class Header(NamedTuple):
 
 
 def find_header(head: Sequence[Sequence[Any]], is_name: IsName) -> Header:
-    """Find the header among a grid's first rows, below any titles. Columns without one are numbered."""
+    """Find the header among a grid's first rows, below any titles, or number the columns."""
     filled = [sum(cell not in ("", None) for cell in row) for row in head]
     typical = sorted([n for n in filled if n] or [0])[sum(map(bool, filled)) // 2]
     named = [
@@ -73,7 +73,7 @@ def find_header(head: Sequence[Sequence[Any]], is_name: IsName) -> Header:
 
 
 def to_row(line: int, cells: Sequence[Any], names: list[str]) -> Row | None:
-    """Name a row's cells. Return None for an empty row, and a broken one if cells are missing or spare."""
+    """Name a row's cells. An empty row is None; one with cells missing or spare is broken."""
     if not cells or (
         len(names) > 1 and not any(cell is not None and str(cell).strip() for cell in cells)
     ):
@@ -91,7 +91,7 @@ def fold(name: str) -> str:
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """Number repeated names, so that no column hides another."""
+    """Add numbers to repeated names, so that no column hides another."""
     seen: dict[str, None] = {}
     for name in names:
         seen[

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO
 
 import chardet
@@ -11,6 +12,16 @@ Opener = Callable[[], IO[bytes]]
 
 LONGEST_LINE = 10_000_000
 """Characters. A longer line is refused, as it cannot be a row of reviews."""
+
+
+def opener(path: Path) -> Opener:
+    """Return a function that opens the file afresh."""
+    return lambda: path.open("rb")
+
+
+def read_text_file(path: Path) -> Iterator[str]:
+    """Yield the lines of a file that is neither packed nor a table."""
+    return read_lines(opener(path), find_encoding(opener(path)))
 
 
 def find_encoding(open_bytes: Opener) -> str:

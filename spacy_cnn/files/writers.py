@@ -79,14 +79,16 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
             if number and number % _SHEET_ROWS == 0:
                 sheet = add_sheet()
             for x, name in enumerate(columns):
-                value, y = row.get(name), number % _SHEET_ROWS + 1
+                value: Any = row.get(name)
+                y = number % _SHEET_ROWS + 1
                 if type(value) in (bool, datetime.date) or (
                     type(value) in (int, float) and abs(value) < _EXACT_INTEGER
                 ):
                     sheet.write(y, x, value)
                 elif (text := _to_text(value)) and sheet.write_string(y, x, text):
                     raise ValueError(
-                        f"A value of {name!r} is over Excel's {_CELL_CHARACTERS:,} characters a cell. Write CSV or Parquet instead."
+                        f"A value of {name!r} is over Excel's {_CELL_CHARACTERS:,} characters a "
+                        "cell. Write CSV or Parquet instead."
                     )
 
 

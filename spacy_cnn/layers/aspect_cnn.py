@@ -99,7 +99,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         )
         return [F.linear(features, w["V"], w["c"]), torch.cat(links) + w["q"]]
 
-    (scores, links), backprop = run_kernel(model, kernel, [Xr.data], is_train)
+    (scores, links), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
     return (scores, links), lambda d_outputs: (Ragged(backprop(*d_outputs)[0], Xr.lengths), None)
 
 
@@ -114,7 +114,7 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
         W=random_weights(model, 2 * nH, 2 * model.attrs["window_size"] + 1, nI, gain=0.5),
         b=model.ops.alloc1f(2 * nH),
         U=random_weights(model, nH, nI, gain=0.5),
-        D=model.ops.asarray2f(0.5 - numpy.outer(distance, numpy.linspace(1, 4, nH))),
+        D=model.ops.asarray2f((0.5 - numpy.outer(distance, numpy.linspace(1, 4, nH))).tolist()),
         V=random_weights(model, nO, nH + nI, gain=0.5),
         c=model.ops.alloc1f(nO),
         p=random_weights(model, 1, nH)[0],

@@ -29,6 +29,11 @@ def as_tensor(array: Array) -> Tensor:
     return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else xp2torch(array)
 
 
+def as_array(tensor: Tensor, model: Model) -> Array:
+    """View a tensor as the kind of array that the model computes with."""
+    return torch2xp(tensor, ops=model.ops)
+
+
 def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
     """Move indices computed on the host to the device of `like`."""
     return torch.from_numpy(values).to(like.device)
@@ -61,9 +66,9 @@ def run_kernel(
             [as_tensor(d_output) for d_output in d_outputs],
             materialize_grads=True,
         )
-        arrays = [torch2xp(gradient.contiguous(), ops=model.ops) for gradient in gradients]
+        arrays = [as_array(gradient.contiguous(), model) for gradient in gradients]
         for name, array in zip(names, arrays[len(inputs) :], strict=True):
             model.inc_grad(name, array)
         return arrays[: len(inputs)]
 
-    return [torch2xp(output, ops=model.ops) for output in outputs], backprop
+    return [as_array(output, model) for output in outputs], backprop

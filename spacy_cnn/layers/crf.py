@@ -55,7 +55,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
             X.new_zeros(len(lengths)).index_copy(0, as_index(order, X), totals[:, 0] - totals[:, 1])
         ]
 
-    (losses,), backprop = run_kernel(model, kernel, [Xr.data], is_train)
+    (losses,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
     return losses, lambda d_losses: (Ragged(backprop(d_losses)[0], Xr.lengths), None)
 
 

@@ -28,6 +28,6 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Reduce each sequence to one row."""
     lengths = model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
-        model, lambda X: [pool(X, lengths, model.attrs["mode"])], [Xr.data], is_train
+        model, lambda X: [pool(X, lengths, model.attrs["mode"])], [Xr.dataXd], is_train
     )
     return Y, lambda dY: Ragged(backprop(dY)[0], Xr.lengths)

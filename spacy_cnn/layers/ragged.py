@@ -15,6 +15,6 @@ def run_on_sequences(
     """Call `kernel(X, lengths, **parameters)`, which gives one row for each row of X."""
     lengths = model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
-        model, lambda X, **params: [kernel(X, lengths, **params)], [Xr.data], is_train
+        model, lambda X, **params: [kernel(X, lengths, **params)], [Xr.dataXd], is_train
     )
-    return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.data)[0], Xr.lengths)
+    return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.dataXd)[0], Xr.lengths)

@@ -73,12 +73,13 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     ops, lengths = model.ops, numpy.array([len(doc) for doc in docs])
     vectors, backprop_tok2vec = tok2vec(docs, is_train)
     Xr = Ragged(
-        vectors[0] if len(docs) == 1 else ops.xp.concatenate(vectors), ops.asarray1i(lengths)
+        vectors[0] if len(docs) == 1 else ops.xp.concatenate(vectors),
+        ops.asarray1i(lengths.tolist()),
     )
     term_scores, backprop_terms = terms(Xr, is_train)
     opinion_scores, backprop_opinions = opinions(Xr, is_train)
     if spans is None:
-        found = decode(terms_crf, ops.to_numpy(term_scores.data), lengths)
+        found = decode(terms_crf, ops.to_numpy(term_scores.dataXd), lengths)
     else:
         found = Found(spans, numpy.zeros(len(spans), "int64"), numpy.ones(len(spans), "float32"))
     (polarity_scores, links), backprop_polarity = polarity((Xr, found.spans), is_train)
@@ -91,7 +92,10 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         )
         return backprop_tok2vec(ops.xp.split(dX, lengths.cumsum()[:-1].tolist()))
 
-    return (Scores(term_scores.data, opinion_scores.data, polarity_scores, links), found), backprop
+    return (
+        Scores(term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links),
+        found,
+    ), backprop
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

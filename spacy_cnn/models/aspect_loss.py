@@ -80,9 +80,9 @@ def aspect_loss(
     for i, name in enumerate(("terms_crf", "opinions_crf")):
         is_known = truths[i].max(1, keepdims=True) == 1
         if sentence_level and is_known.any():
-            permitted = model.ops.asarray((truths[i] == 1) | ~is_known, dtype="bool")
+            permitted = model.ops.xp.asarray((truths[i] == 1) | ~is_known)
             losses, backprop = model.get_ref(name).begin_update(
-                (Ragged(scores[i], model.ops.asarray1i(lengths)), permitted)
+                (Ragged(scores[i], model.ops.asarray1i(lengths.tolist())), permitted)
             )
             loss += float(losses.sum())
             gradients[i] += backprop(model.ops.xp.ones_like(losses))[0].data

@@ -1,6 +1,7 @@
 """The encoder: Docs in, one vector per token out."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy
 from spacy.attrs import IDS, ORTH
@@ -28,7 +29,8 @@ def build_word_lookup(
     check_integers("WordLookup", 1, width=width, rows=rows)
     if isinstance(features, str) or any(name not in IDS for name in features):
         raise ValueError(
-            f"WordLookup: set `features` to a list of token attributes such as ['POS'], not {features!r}."
+            "WordLookup: set `features` to a list of token attributes such as ['POS'], not "
+            f"{features!r}."
         )
     return Model(
         "word_lookup",
@@ -57,7 +59,7 @@ def build_encoder(
 
 
 def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
-    """Give each normalised word its own row in an initialised `WordLookup`, starting from `vectors`."""
+    """Give each normalised word its own row of an initialised `WordLookup`, from `vectors`."""
     table = model.layers[0]
     E = model.ops.xp.concatenate(
         [table.get_param("E")[: model.attrs["rows"]], model.ops.asarray2f(vectors)]
@@ -79,7 +81,7 @@ def forward(
         Y = Y + projected.data
 
     def backprop(dYr: Ragged) -> list[Doc]:
-        backprop_table(dYr.data)
+        backprop_table(dYr.dataXd)
         for _, backprop_static in projections:
             backprop_static(dYr)
         return []
@@ -126,7 +128,7 @@ def _bags(model: Model, docs: list[Doc]) -> Bags:
 
 
 def _words(docs: list[Doc], keys: list[int]) -> list[str]:
-    stores = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
+    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
     if len(stores) == 1:
         return list(map(stores[0].__getitem__, keys))
     return [next(store[key] for store in stores if key in store) for key in keys]

@@ -44,7 +44,7 @@ def span_tags(size: int, label: int) -> list[int]:
 
 
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:
-    """Normalise (rows, classes) scores, along the long axis, where NumPy is several times faster."""
+    """Normalise (rows, classes) scores. NumPy is several times faster along the long axis."""
     columns = scores.T.copy()
     columns -= columns.max(0)
     numpy.exp(columns, out=columns)

@@ -13,9 +13,12 @@ OVERALL = "overall"
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDS_HEAD = frozenset({"of", "with", "in", "for", "at", "on", "from"})  # "glass of wine" is both.
-_FILLERS = _ENDS_HEAD | frozenset(
-    ["a", "an", "the", "and", "to", "it", "is", "be", "was", "not", "no", "n", "t", "s", "too", "very", "so", "really", "way", "bit", "little", "quite", "more", "much", "just", "as", "super", "pretty", "absolutely", "highly", "definitely", "would", "will", "could", "did", "does", "do", "didn", "don", "doesn", "i"]
-)
+_FILLERS = _ENDS_HEAD | {
+    "a", "an", "the", "and", "to", "it", "is", "be", "was", "not", "no", "n", "t", "s", "too",
+    "very", "so", "really", "way", "bit", "little", "quite", "more", "much", "just", "as", "super",
+    "pretty", "absolutely", "highly", "definitely", "would", "will", "could", "did", "does", "do",
+    "didn", "don", "doesn", "i",
+}  # fmt: skip
 _HEAD_WEIGHT = 1.5
 _REMEMBERED = 50_000
 
@@ -98,7 +101,8 @@ def check_topics(topics: object) -> dict[str, list[str]]:
     """Check a mapping from names to example words, given as lists or separated by commas."""
     if not isinstance(topics, Mapping) or not topics:
         raise ValueError(
-            f"Give topics as names with example words, such as `staff: waiter, manager`, not {str(topics)[:80]!r}."
+            "Give topics as names with example words, such as `staff: waiter, manager`, not "
+            f"{str(topics)[:80]!r}."
         )
     checked = {}
     for name, words in topics.items():

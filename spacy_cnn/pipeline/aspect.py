@@ -48,7 +48,8 @@ class AspectFinder(BundledPipe):
         """Create the component. Aspects with a confidence under `threshold` are dropped."""
         if not isinstance(spans_key, str) or not spans_key or spans_key.endswith("opinions"):
             raise ValueError(
-                f"Set `spans_key` to a name such as 'aspects', not {spans_key!r}. Names ending in 'opinions' are taken."
+                f"Set `spans_key` to a name such as 'aspects', not {spans_key!r}. Names ending in "
+                "'opinions' are taken."
             )
         if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
             raise ValueError(f"Set `threshold` to a number from 0 to 1, not {threshold!r}.")
@@ -69,7 +70,7 @@ class AspectFinder(BundledPipe):
         *,
         doubt: bool = False,
     ) -> list[Annotation]:
-        """Annotate each doc's given terms (token starts and ends, in order), or else the model's own.
+        """Annotate each doc's given terms (token starts and ends, in order), or the model's own.
 
         Given terms are taken as right, unless confidences should `doubt` them as the tagger does.
         """
@@ -104,7 +105,7 @@ class AspectFinder(BundledPipe):
         labels: Sequence[str] | None = None,
         fine_tune: bool = False,
     ) -> None:
-        """Prepare to train on the examples, from random weights or, to `fine_tune`, the bundled ones.
+        """Prepare to train, from random weights or, to `fine_tune`, from the bundled ones.
 
         Labels are those of the examples, after any in `labels` or from `add_label`. Given neither
         examples nor labels, as under `spacy assemble`, the component keeps the weights it has.
@@ -115,7 +116,7 @@ class AspectFinder(BundledPipe):
         if [[token.text for token in doc] for doc in sample] == [
             ["x", "y", "z"]
         ]:  # spaCy's stand-in for no data.
-            found, opinion_labels = [], []
+            found, opinion_labels = list[str](), list[str]()
             if not given:
                 return self.require_weights()
         else:
@@ -133,7 +134,8 @@ class AspectFinder(BundledPipe):
         ):
             raise ValueError(
                 "Every training doc is partly annotated, so none shows what is not an aspect. "
-                "Start from the bundled model with aspect_finetune.cfg, or add fully annotated docs."
+                "Start from the bundled model with aspect_finetune.cfg, or add fully annotated "
+                "docs."
             )
         else:
             self.start_afresh(labels, opinion_labels, sample)
@@ -234,7 +236,7 @@ class AspectFinder(BundledPipe):
         """Return the examples' polarity and opinion labels, and report spans that split a token."""
         keys = (self.spans_key, opinions_key(self.spans_key))
         labels: dict[str, set[str]] = {key: set() for key in keys}
-        groups, misaligned, total = set(), [], 0
+        groups, misaligned, total = set[str](), [], 0
         for example in examples:
             groups.update(example.reference.spans)
             for key in keys:
@@ -246,14 +248,16 @@ class AspectFinder(BundledPipe):
         polarities, opinions = (sorted(labels[key] - {""}) for key in keys)
         if not polarities:
             raise ValueError(
-                f"The training data has no labelled spans in doc.spans[{self.spans_key!r}] (its span groups: "
-                f"{sorted(groups)}). Put the aspects there, labelled with their polarity, or set `spans_key`. "
-                "A corpus with `gold_preproc` or `max_length` set loses its span groups."
+                f"The training data has no labelled spans in doc.spans[{self.spans_key!r}] (its "
+                f"span groups: {sorted(groups)}). Put the aspects there, labelled with their "
+                "polarity, or set `spans_key`. A corpus with `gold_preproc` or `max_length` set "
+                "loses its span groups."
             )
         if misaligned:
             warnings.warn(
-                f"{len(misaligned)} of {total} gold spans miss token boundaries, such as {misaligned[0]}. "
-                "The tagger skips them in training, and scoring counts them as misses.",
+                f"{len(misaligned)} of {total} gold spans miss token boundaries, such as "
+                f"{misaligned[0]}. The tagger skips them in training, and scoring counts them as "
+                "misses.",
                 stacklevel=2,
             )
         return polarities, opinions

@@ -85,8 +85,8 @@ def _tags(
 def _index(labels: Sequence[str], gold: Span) -> int:
     if gold.label_ not in labels:
         raise ValueError(
-            f"The label {gold.label_!r} of {gold.text!r} is not among the model's labels, {list(labels)}. "
-            "Labels are fixed when a component is initialised: to add some to the bundled model, "
-            "train with aspect_finetune.cfg."
+            f"The label {gold.label_!r} of {gold.text!r} is not among the model's labels, "
+            f"{list(labels)}. Labels are fixed when a component is initialised: to add some to "
+            "the bundled model, train with aspect_finetune.cfg."
         )
     return labels.index(gold.label_)

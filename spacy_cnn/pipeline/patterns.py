@@ -37,8 +37,8 @@ class AspectPatterns(Pipe):
         """Apply the rules to a parsed doc."""
         if not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
             raise ValueError(
-                f"'{self.name}' needs a dependency parse and parts of speech, and this doc has none. "
-                "Add it after the parser of a pipeline such as en_core_web_sm."
+                f"'{self.name}' needs a dependency parse and parts of speech, and this doc has "
+                "none. Add it after the parser of a pipeline such as en_core_web_sm."
             )
         finders = (pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, AspectFinder))
         finder = next((pipe for pipe in finders if pipe.spans_key == self.spans_key), self._bundled)

@@ -101,7 +101,7 @@ def _carry_tags(old: Sequence[str], new: Sequence[str]) -> numpy.ndarray:
 
 def _carry_output(head: Model, carried: numpy.ndarray) -> None:
     params = {name: head.get_param(name) for name in head.param_names}
-    matrix = head.ops.asarray2f(carried.T)
+    matrix = head.ops.xp.asarray(carried.T)
     params["V"] = matrix @ params["V"]
     params["c"] = matrix @ params["c"] + _UNLIKELY * (1 - matrix.sum(1))
     resize(head, "nO", len(matrix))

@@ -83,7 +83,7 @@ MENDING = {"compound": _compound, "stop_words": _stop_words}
 def apply_rules(
     doc: Doc, terms: list[Term], opinions: Collection[int], rules: Collection[str]
 ) -> list[Term]:
-    """Add the nouns that the finding rules mark to `terms`, mend them all, and join any that overlap."""
+    """Add the nouns that the finding rules mark to `terms`, mend them all, and join overlaps."""
     taken = {i for start, end in terms for i in range(start, end)}
     finding = [rule for name, rule in FINDING.items() if name in rules]
     nouns = {noun.i for rule in finding for head in doc for noun in rule(head, opinions)}

@@ -40,7 +40,8 @@ class SpanSentiment(AspectFinder):
             or not all(isinstance(key, str) and key for key in sources)
         ):
             raise ValueError(
-                f"Set `sources` to a list of span groups, such as ['ents', 'ruler'], not {sources!r}."
+                "Set `sources` to a list of span groups, such as ['ents', 'ruler'], not "
+                f"{sources!r}."
             )
         super().__init__(vocab, model, name, **settings)
         self.sources = list(sources)

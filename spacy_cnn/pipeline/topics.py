@@ -50,7 +50,7 @@ class AspectTopics(Pipe):
 
     @cached_property
     def topics(self) -> Topics:
-        """The matcher, built on first use because a pipeline's vectors load after its components."""
+        """The matcher, built on first use, as a pipeline's vectors load after its components."""
         return make_topics(self.vocab, self.examples, self.similarity)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -59,7 +59,8 @@ class AspectTopics(Pipe):
             raise ValueError(
                 f"'{self.name}' found no doc.spans[{self.spans_key!r}]. Add it after cnn_aspect."
             )
-        marks, linked = [], set()
+        marks = []
+        linked: set[int] = set()
         for span in doc.spans[self.spans_key]:
             record = get_record(span, self.spans_key)
             record["topic"] = self.topics.match(span.text)

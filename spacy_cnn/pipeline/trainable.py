@@ -85,13 +85,15 @@ class BundledPipe(TrainablePipe):
         """Replace any weights and labels with the bundled model's."""
         if self.vocab.lang != weights.LANGUAGE:
             raise ValueError(
-                f"'{self.name}' is untrained, and the bundled model reads English, not {self.vocab.lang!r}. "
-                "Train one for your language with `spacy train` and aspect.cfg, or with `spacy-cnn distill`."
+                f"'{self.name}' is untrained, and the bundled model reads English, not "
+                f"{self.vocab.lang!r}. Train one for your language with `spacy train` and "
+                "aspect.cfg, or with `spacy-cnn distill`."
             )
         if not self._fits_bundle:
             raise ValueError(
-                f"'{self.name}' is untrained, and its `model` setting differs from the bundled model's. "
-                "Train it with `spacy train`, or remove the setting to use the bundled weights."
+                f"'{self.name}' is untrained, and its `model` setting differs from the bundled "
+                "model's. Train it with `spacy train`, or remove the setting to use the bundled "
+                "weights."
             )
         self._forget_sizes()
         weights.load_weights(self.model)

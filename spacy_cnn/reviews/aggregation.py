@@ -100,7 +100,8 @@ def _prepare(row: Mapping[str, Any], *, keep_topics: bool) -> dict[str, Any]:
     """Copy a row's findings, which are about to get topics."""
     if not isinstance(row, Mapping) or "aspects" not in row:
         raise ValueError(
-            "Pass analysed rows: dicts with `aspects`, as from `spacy-cnn analyze`, or the DataFrame from `add_aspects`."
+            "Pass analysed rows: dicts with `aspects`, as from `spacy-cnn analyze`, or the "
+            "DataFrame from `add_aspects`."
         )
 
     def own(mark: Mapping[str, Any]) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def choose_sources(
 
 
 def read_texts(sources: Iterable[Source]) -> Iterator[str]:
-    """Yield each row's title and text together, cleaned as for analysis. A broken row is an error."""
+    """Yield each row's title and text together, cleaned as for analysis. A broken row raises."""
     for table, columns in sources:
         for row in table.rows():
             if row.error:

@@ -25,7 +25,7 @@ _TOKENIZER_CACHE = 150_000
 
 
 class Analyzer:
-    """Finds aspects and opinions in reviews, as plain values with offsets into the text as given."""
+    """Finds aspects and opinions in reviews, as plain values with offsets into the given text."""
 
     def __init__(self, nlp: Language | None = None, threshold: float | None = None) -> None:
         """Use a pipeline, or else the bundled model, which skips text that is not English."""
@@ -33,7 +33,7 @@ class Analyzer:
         if nlp is None:
             nlp = spacy.blank("en")
             nlp.add_pipe("cnn_aspect")
-            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[attr-defined]
+            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[union-attr]
         finders = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
         if not finders:
             raise ValueError(

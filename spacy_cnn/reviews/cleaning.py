@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _MARKUP = re.compile(
-    r"(?P<break></?(?:br|p|div|li|ul|ol|tr|td|h[1-6]|hr)(?:\s+\w+=[^<>]{0,500})?\s?/?>|&lt;br ?/?&gt;)"
+    r"(?P<break></?(?:br|p|div|li|ul|ol|tr|td|h[1-6]|hr)(?:\s+\w+=[^<>]{0,500})?\s?/?>"
+    r"|&lt;br ?/?&gt;)"
     r"|(?P<style></?(?:a|b|i|u|em|strong|span|font|img)(?:\s+\w+=[^<>]{0,500})?>)"
     r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#x[\da-f]{1,6}|\w{2,8});)"
     r"|[\ud800-\udfff]",  # Half of an emoji, which spaCy cannot store.

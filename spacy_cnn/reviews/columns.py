@@ -8,37 +8,25 @@ from ..files.dates import read_date
 from ..files.table import fold
 
 _TEXT = (
-    "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "text", "review", "body", "content", "comment", "comments",
-    "commenttext", "feedback", "feedbacktext", "customerreview", "customerfeedback", "customercomment", "reviews", "verbatim",
-    "fulltext", "tweet", "sentence", "message", "description",
+    "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "text", "review", "body", "content",
+    "comment", "comments", "commenttext", "feedback", "feedbacktext", "customerreview",
+    "customerfeedback", "customercomment", "reviews", "verbatim", "fulltext", "tweet", "sentence",
+    "message", "description",
 )  # fmt: skip
 _WEAK_TEXT = ("message", "description")
 _TITLE = (
-    "reviewtitle",
-    "reviewheadline",
-    "reviewstitle",
-    "reviewsummary",
-    "title",
-    "headline",
-    "summary",
-    "subject",
-)
+    "reviewtitle", "reviewheadline", "reviewstitle", "reviewsummary", "title", "headline",
+    "summary", "subject",
+)  # fmt: skip
 _DATE = (
-    "reviewdate", "date", "reviewsubmitdateandtime", "createdat", "created", "reviewtime", "unixreviewtime", "reviewsdate",
-    "timestamp", "datetime", "at", "time", "recordeddate", "submitted", "submittedat", "datecreated", "publishedat", "posted",
+    "reviewdate", "date", "reviewsubmitdateandtime", "createdat", "created", "unixreviewtime",
+    "reviewtime", "reviewsdate", "timestamp", "datetime", "at", "time", "recordeddate", "submitted",
+    "submittedat", "datecreated", "publishedat", "posted",
 )  # fmt: skip
 _RATING = (
-    "starrating",
-    "rating",
-    "stars",
-    "reviewrating",
-    "reviewsrating",
-    "overallrating",
-    "overall",
-    "score",
-    "reviewscore",
-    "star",
-)
+    "starrating", "rating", "stars", "reviewrating", "reviewsrating", "overallrating", "overall",
+    "score", "reviewscore", "star",
+)  # fmt: skip
 _SELLERS = re.compile(
     r"reply|replies|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)_*(response|answer|comment)|^product"
 )
@@ -157,7 +145,8 @@ def _choose_text(
         ]
     if len(candidates) != 1:
         raise ValueError(
-            f"cannot tell which column holds the reviews; pass --text-column with one of {_listed(candidates or names)}"
+            "cannot tell which column holds the reviews; pass --text-column with one of "
+            f"{_listed(candidates or names)}"
         )
     return candidates[0]
 

@@ -23,8 +23,8 @@ _SUFFIXES = {
     "": "jsonl",
 }
 _ASPECT_COLUMNS: dict[str, type] = {
-    "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float, "column": str, "start": int, "end": int,
-    "skipped": str, "error": str,
+    "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float,
+    "column": str, "start": int, "end": int, "skipped": str, "error": str,
 }  # fmt: skip
 _NOTHING_FOUND = 0.5  # Places reviews with no aspect among the doubtful ones, where misses hide.
 
@@ -34,7 +34,8 @@ def choose_format(path: Path | None, given: str | None) -> str:
     format = given or _SUFFIXES.get(path.suffix.lower() if path else "")
     if format not in FORMATS:
         raise ValueError(
-            f"Cannot tell how to write {path}. End its name in .jsonl, .csv, .xlsx or .parquet, or set --format to one of: {', '.join(FORMATS)}."
+            f"Cannot tell how to write {path}. End its name in .jsonl, .csv, .xlsx or .parquet, "
+            f"or set --format to one of: {', '.join(FORMATS)}."
         )
     if path is None and format != "jsonl":
         raise ValueError(f"Writing {format} needs a file: pass -o.")
@@ -77,7 +78,7 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 def _flatten(
     row: dict[str, Any], own: Iterable[str], names: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
-    """Yield a row for each aspect and each opinion with no term, or one for a review with neither."""
+    """Yield a row for each aspect and each opinion with no term, or one if there is neither."""
     marks: Sequence[dict[str, Any]] = [
         *(
             {

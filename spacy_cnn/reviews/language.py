@@ -9,7 +9,11 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from ..weights.meanings import load_meanings
 
 # Function words that are also common in other European languages prove nothing.
-_ENGLISH_ONLY = STOP_WORDS - {"a", "i", "in", "an", "am", "as", "do", "no", "so", "was", "also", "on", "me", "is", "of", "to", "at", "her", "we", "had", "for", "he", "ca", "re", "per", "via", "all", "over", "been", "ten", "even", "come", "by", "due", "us", "or"}  # fmt: skip
+_ENGLISH_ONLY = STOP_WORDS - {
+    "a", "i", "in", "an", "am", "as", "do", "no", "so", "was", "also", "on", "me", "is", "of", "to",
+    "at", "her", "we", "had", "for", "he", "ca", "re", "per", "via", "all", "over", "been", "ten",
+    "even", "come", "by", "due", "us", "or",
+}  # fmt: skip
 _WORD = re.compile(r"[^\W\d_]+")
 _START = 400  # Characters looked at.
 

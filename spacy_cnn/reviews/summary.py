@@ -38,7 +38,7 @@ class Share(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A group in which praise or complaint about a topic is commoner, or rarer, than in the rest."""
+    """A group in which praise or complaint about a topic is commoner or rarer than elsewhere."""
 
     group: int
     topic: str
@@ -123,7 +123,8 @@ class Summary:
         if not is_dated.any():
             if self.tally.unread_dates:
                 raise ValueError(
-                    f"The dates cannot be read, for instance {next(iter(self.tally.unread_dates))!r}."
+                    "The dates cannot be read, for instance "
+                    f"{next(iter(self.tally.unread_dates))!r}."
                 )
             return None
         distinct, counts = numpy.unique(days[is_dated], return_counts=True)
@@ -140,7 +141,8 @@ class Summary:
         sizes = [int((periods == period).sum()) for period in (0, 1)]
         if min(sizes) < SMALL_GROUP:
             raise ValueError(
-                f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison needs {SMALL_GROUP} in each."
+                f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison "
+                f"needs {SMALL_GROUP} in each."
             )
         first, at, last = (
             datetime.date.fromordinal(int(day)) for day in (distinct[0], middle, distinct[-1])
@@ -158,7 +160,7 @@ class Summary:
         )[1:]
 
     def differences(self, groups: numpy.ndarray, tested: Sequence[int]) -> list[Difference]:
-        """Test groups against the other reviews, with Bonferroni's correction: largest gap first."""
+        """Test groups against the rest, with Bonferroni's correction: largest gap first."""
         sizes, topics, found = count_groups(groups), self.topics[:TESTED_TOPICS], []
         total, level = (
             int(sizes.sum()),
@@ -187,7 +189,7 @@ class Summary:
         return sorted(found, key=lambda own: -abs(own.inside.value - own.outside.value))
 
     def ratings(self) -> Ratings | None:
-        """Relate complaints to ratings, if there are any. Low is the bottom two fifths of the scale."""
+        """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
         values = numpy.asarray(self.tally.ratings)
         is_rated = self.is_counted & ~numpy.isnan(values)
         if not is_rated.any():
@@ -195,7 +197,8 @@ class Summary:
         values, places = values[is_rated], is_rated.cumsum(dtype="int32") - 1
         top = numpy.quantile(values, 0.99)
         low = 0.4 * (5 if top <= 5 else 10 if top <= 10 else 100)
-        has_complaint, complaints = numpy.zeros(len(values), bool), {}
+        has_complaint = numpy.zeros(len(values), bool)
+        complaints: dict[str, numpy.ndarray] = {}
         for topic, _ in self.ranking("negative"):
             numbers = self.reviews(topic, "negative")
             own = places[numbers[is_rated[numbers]]]
@@ -230,11 +233,13 @@ class Summary:
         needs_month_first = ((month_first != NO_DATE) & (day_first == NO_DATE)).any()
         if needs_day_first and needs_month_first:
             raise ValueError(
-                "Some dates put the day first and some the month. Spell them one way, or set the date order to dmy or mdy (--date-order)."
+                "Some dates put the day first and some the month. Spell them one way, or set the "
+                "date order to dmy or mdy (--date-order)."
             )
         if not (needs_day_first or needs_month_first) and (day_first != month_first).any():
             day = datetime.date.fromordinal(int(day_first[(day_first != month_first).argmax()]))
             raise ValueError(
-                f"The dates are ambiguous: {day:%d/%m/%Y} could have its day or its month first. Set the date order to dmy or mdy (--date-order)."
+                f"The dates are ambiguous: {day:%d/%m/%Y} could have its day or its month first. "
+                "Set the date order to dmy or mdy (--date-order)."
             )
         return day_first if needs_day_first else month_first

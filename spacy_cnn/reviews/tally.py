@@ -119,7 +119,8 @@ class Tally:
             self.groups.append(self.group_names.setdefault(group, len(self.group_names)))
             if len(self.group_names) > MOST_GROUPS:
                 raise ValueError(
-                    f"The column {self.by!r} has over {MOST_GROUPS:,} different values, too many to compare."
+                    f"The column {self.by!r} has over {MOST_GROUPS:,} different values, too many "
+                    "to compare."
                 )
 
     def _add_mark(

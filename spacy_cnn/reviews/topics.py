@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from spacy.vocab import Vocab
 
 from ..annotations import NEUTRAL
 from ..files.output import whole
-from ..files.text import find_encoding, read_lines
+from ..files.text import read_text_file
 from ..models.topics import OVERALL, check_topics, phrase_key
 from ..pipeline.topics import AspectTopics, make_topics, verdicts
 
@@ -143,7 +142,7 @@ class TopicSorter:
 
 
 def judgements(row: Mapping[str, Any]) -> Iterable[dict[str, Any]]:
-    """Yield what a row says about each topic: its aspects, and opinions that stand by themselves."""
+    """Yield what a row says about each topic: its aspects, and opinions that stand alone."""
     for aspect in row["aspects"]:
         own = [
             {**opinion, "column": aspect["column"]}
@@ -155,7 +154,7 @@ def judgements(row: Mapping[str, Any]) -> Iterable[dict[str, Any]]:
 
 
 def count_bounded(counts: Counter[str], key: str, limit: int) -> int:
-    """Count one more of `key`, forgetting the rarer half of the keys whenever there are too many."""
+    """Count one more of `key`, forgetting the rarer half of the keys when there are too many."""
     if len(counts) >= limit:
         for rare, _ in counts.most_common()[limit // 2 :]:
             del counts[rare]
@@ -165,10 +164,7 @@ def count_bounded(counts: Counter[str], key: str, limit: int) -> int:
 
 def read_topics(path: Path) -> dict[str, list[str]]:
     """Read a topics file: YAML or JSON, with a line such as `staff: waiter, manager` for each."""
-    open_bytes = partial(path.open, "rb")
     try:
-        return check_topics(
-            srsly.yaml_loads("".join(read_lines(open_bytes, find_encoding(open_bytes))))
-        )
+        return check_topics(srsly.yaml_loads("".join(read_text_file(path))))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"Cannot read the topics in {path}: {error}") from error

@@ -30,7 +30,7 @@ def count_cores() -> int:
 
 
 def analyze_all(
-    analyzer: Analyzer, jobs: Iterable[Job], processes: int
+    analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
 ) -> Iterator[tuple[Item, dict[str, Any]]]:
     """Yield each job's item with the findings in its texts.
 

@@ -1,74 +1,102 @@
 """Distillation: tune a transformer, have it label raw text, and train the CNN on its labels."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy
 from spacy.language import Language
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
 from ..pipeline import AspectFinder
-from .fingerprint import fingerprint
-from .student import start_table, train_student
+from .cache import cached_array, fingerprint
+from .hints import HINT_WIDTH
+from .selection import choose, measure_doubt
+from .student import train_student
 from .teacher import Teacher
-from .transfer import Passage, label_texts
+from .transfer import Passage, cut, label
 from .variations import vary
+from .vocabulary import start_table
+
+_DRAFT_EPOCHS = 5
 
 
-def distill(
-    nlp: Language,
-    train: Sequence[Example],
-    dev: Sequence[Example],
-    texts: Sequence[str],
-    cache: Path,
-    *,
-    teacher_name: str,
-    related: Sequence[Example] = (),
-    teacher_epochs: int = 3,
-    epochs: int = 10,
-    variations: int = 5,
-    bfloat16: bool = False,
-) -> dict[str, Any]:
-    """Train the pipeline's `cnn_aspect` from nothing, and return its and its teacher's `dev` scores.
+@dataclass
+class Distillation:
+    """Trains the `cnn_aspect` of `nlp` from nothing.
 
-    The teacher first reads `related`, labelled under other conventions, for one epoch, and then
-    `train`, whose convention prevails. It labels `texts`, and `variations` rewordings of each
-    training doc. Every stage is kept in `cache` under a hash of its inputs, so a run that is
-    killed, or repeated with more text, redoes only what it must.
+    Every stage is kept in `cache` under a hash of its inputs, so a run that is killed, or
+    repeated with a larger budget, redoes only what it must.
     """
-    student = nlp.get_pipe("cnn_aspect")
-    assert isinstance(student, AspectFinder)
-    if not any(example.reference.spans.get(student.spans_key) for example in dev):
-        raise ValueError(f"The development data has no spans in doc.spans[{student.spans_key!r}].")
-    fix_random_seed(0)
-    nlp.initialize(lambda: [*train, *related])
 
-    teacher = Teacher(nlp, teacher_name, student, bfloat16=bfloat16)
-    if related:
-        teacher.train(related, 1, cache, "Tuning the teacher on related data")
-    teacher.train(train, teacher_epochs, cache, "Tuning the teacher")
-    teacher.transformer.finish_training()
+    nlp: Language
+    train: Sequence[Example]
+    cache: Path
+    related: Sequence[Example] = ()
+    """Labelled under other conventions. The teacher reads them once, before `train`."""
 
-    texts = [text for text in texts if text.strip()]
-    varied = [
-        text
-        for text in vary([eg.reference for eg in train], student.spans_key, variations * len(train))
-        if text
-    ]
-    passages = [
-        *(
-            Passage([token.text for token in eg.predicted], student.get_targets([eg]))
-            for eg in train
-            if len(eg)
-        ),
-        *label_texts(nlp, teacher, varied, cache, "Labelling variations"),
-        *label_texts(nlp, teacher, texts, cache, "Labelling raw text"),
-    ]
-    start_table(student, teacher, passages, cache)
-    name = fingerprint(
-        teacher.fingerprint, texts, varied, epochs, nlp.config.interpolate()["components"]
-    )
-    train_student(student, passages, epochs, cache / f"student-{name}.pt")
-    student.calibrate(dev)
-    return {"teacher": teacher.score(dev), "student": nlp.evaluate(dev)}
+    def __post_init__(self) -> None:
+        """Give the student the data's labels, and random weights."""
+        student = self.nlp.get_pipe("cnn_aspect")
+        assert isinstance(student, AspectFinder)
+        self.student = student
+        fix_random_seed(0)
+        self.nlp.initialize(lambda: [*self.train, *self.related])
+
+    def tune_teacher(self, name: str, epochs: int, *, bfloat16: bool = False) -> Teacher:
+        """Tune a Hugging Face encoder on the labelled docs."""
+        teacher = Teacher(self.nlp, name, self.student, bfloat16=bfloat16)
+        if self.related:
+            teacher.train(self.related, 1, self.cache, "Tuning the teacher on related data")
+        teacher.train(self.train, epochs, self.cache, "Tuning the teacher")
+        teacher.finish_training([example.predicted for example in self.train], self.cache)
+        return teacher
+
+    def choose_passages(
+        self, teacher: Teacher, texts: Sequence[str], variations: int, budget: int
+    ) -> list[str]:
+        """Start the student's table, and pick at most `budget` words for the teacher to label.
+
+        They come from `texts`, and from `variations` rewordings of each training doc.
+        """
+        references = [example.reference for example in self.train]
+        varied = vary(references, self.student.spans_key, variations * len(references))
+        passages = list(dict.fromkeys(cut(self.nlp, [*texts, *varied])))
+        start_table(self.nlp, self.student.model, teacher, passages, self.cache)
+        if sum(len(passage.split()) for passage in passages) <= budget:
+            return passages
+        name = self._name(teacher, passages)
+
+        def doubt() -> numpy.ndarray:
+            draft = copy.copy(self.student)
+            draft.model = copy.deepcopy(draft.model)
+            checkpoint = self.cache / f"draft-{name}.pt"
+            train_student(draft, self._gold(), _DRAFT_EPOCHS, checkpoint, "Training a first CNN")
+            return measure_doubt(self.nlp, draft.model, passages)
+
+        return choose(passages, cached_array(self.cache, f"doubts-{name}", doubt), budget)
+
+    def teach(self, teacher: Teacher, texts: Sequence[str], epochs: int) -> None:
+        """Train the student on the labelled docs, and on the teacher's reading of `texts`."""
+        passages = [*self._gold(), *label(self.nlp, teacher, texts, self.cache)]
+        checkpoint = self.cache / f"student-{self._name(teacher, texts, epochs)}.pt"
+        train_student(self.student, passages, epochs, checkpoint, "Training the CNN")
+
+    def _gold(self) -> list[Passage]:
+        return [
+            Passage(
+                [token.text for token in example.predicted],
+                self.student.get_targets([example]),
+                numpy.zeros((len(example), HINT_WIDTH), "float16"),
+            )
+            for example in self.train
+            if len(example)
+        ]
+
+    def _name(self, teacher: Teacher, *inputs: Any) -> str:
+        words = self.student.model.get_ref("tok2vec").get_ref("embed").attrs["vocabulary"]
+        settings = self.nlp.config.interpolate()["components"]
+        return fingerprint(teacher.fingerprint, settings, words, *inputs)

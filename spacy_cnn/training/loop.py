@@ -6,24 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from spacy.tokens import Doc
-from thinc.api import set_dropout_rate
+from thinc.api import Model, set_dropout_rate
 from tqdm import tqdm
 
 from ..files.output import whole
 from ..layers.bridge import as_tensor
 from ..layers.parameters import set_params
-from ..models.aspect_loss import Targets
-from ..pipeline import AspectFinder
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _WARM_UP = 0.06
 
 
 def fit(
-    pipe: AspectFinder,
+    model: Model,
     plan: Sequence[Any],
-    make_batch: Callable[[Any], tuple[list[Doc], Targets]],
+    learn: Callable[[Any], float],
     checkpoint: Path,
     *,
     title: str,
@@ -33,15 +30,16 @@ def fit(
 ) -> None:
     """Take one step for each item of `plan`, with AdamW and a rate that rises, then falls to 0.
 
-    Starts from `checkpoint` if it exists, and leaves the final weights there. `extra` holds
-    groups of torch parameters to train besides Thinc's, in the form that torch's optimisers take.
+    `learn` adds an item's gradient to the model's, and returns its loss. Training starts from
+    `checkpoint` if it exists, and leaves the final weights there. `extra` holds groups of torch
+    parameters to train besides Thinc's, in the form that torch's optimisers take.
     Torch's fused AdamW updates Thinc's arrays in place, at a fraction of the cost of Thinc's Adam.
     """
-    own = [(layer, name) for layer in pipe.model.walk() for name in layer.param_names]
+    own = [(layer, name) for layer in model.walk() for name in layer.param_names]
     shared = []
     for layer, name in own:
-        set_params(layer, **{name: pipe.model.ops.as_contig(layer.get_param(name))})
-        layer.set_grad(name, pipe.model.ops.alloc(layer.get_param(name).shape))
+        set_params(layer, **{name: model.ops.as_contig(layer.get_param(name))})
+        layer.set_grad(name, model.ops.alloc(layer.get_param(name).shape))
         shared.append(as_tensor(layer.get_param(name)))
     optimizer = torch.optim.AdamW(
         [{"params": shared, "lr": learn_rate}, *extra], betas=(0.9, 0.98), fused=True
@@ -59,12 +57,11 @@ def fit(
             parameter.data.copy_(value)
         del saved
 
-    set_dropout_rate(pipe.model, dropout)
+    set_dropout_rate(model, dropout)
     saved_at, mean_loss = time.monotonic(), None
     steps = tqdm(range(done, len(plan)), title, len(plan), initial=done, mininterval=2)
     for step in steps:
-        docs, targets = make_batch(plan[step])
-        loss = pipe.learn(docs, targets, sentence_level=False) / len(targets.truths.terms)
+        loss = learn(plan[step])
         for tensor, (layer, name) in zip(shared, own, strict=True):
             tensor.grad = as_tensor(layer.get_grad(name))
         progress = (step + 0.5) / len(plan)

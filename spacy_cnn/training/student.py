@@ -1,99 +1,78 @@
 """Training the CNN on the transfer set."""
 
 import random
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy
+import torch
 from spacy.tokens import Doc
 from spacy.util import minibatch
-from tqdm import tqdm
+from thinc.util import get_torch_default_device
 
-from ..files.output import whole
-from ..models.aspect_loss import Targets, join_targets
-from ..models.encoder import set_vocabulary
-from ..models.spelling import normalize, shorten
+from ..layers.bridge import Array, as_array, as_tensor
+from ..models.aspect_loss import join_targets
 from ..pipeline import AspectFinder
-from .fingerprint import fingerprint
+from .hints import HINT_WIDTH, tapped
 from .loop import fit
 from .noise import add_noise
-from .teacher import Teacher
 from .transfer import Passage
 
-_VOCABULARY = 48_000
-_LEAST_COUNT = 3
 _BATCH_WORDS = 4000
 _LEAST_STEPS_AN_EPOCH = 100  # A small corpus gets smaller batches, not fewer steps.
 _PASSAGES_A_DOC = (1, 1, 1, 2, 3, 6)
-
-
-def start_table(
-    student: AspectFinder, teacher: Teacher, passages: Sequence[Passage], cache: Path
-) -> None:
-    """Give the corpus's words, and the teacher's, their own rows: its vectors, reduced by PCA."""
-    counts: Counter[str] = Counter()
-    for word, count in Counter(chain.from_iterable(passage.words for passage in passages)).items():
-        counts[normalize(shorten(word))] += count
-    common = [word for word, count in counts.most_common() if count >= _LEAST_COUNT]
-    candidates = dict.fromkeys(
-        [*common, *(normalize(shorten(word)) for word in teacher.transformer.whole_words())]
-    )
-    words = sorted(
-        islice((word for word in candidates if word and "\0" not in word), _VOCABULARY), key=len
-    )
-    lookup = student.model.get_ref("tok2vec").get_ref("embed")
-    width = lookup.get_dim("nO")
-    path = cache / f"table-{fingerprint(teacher.fingerprint, words, width)}.npy"
-    if not path.exists():
-        batches = tqdm(list(minibatch(words, 256)), "Reading the vocabulary")
-        vectors = numpy.concatenate([teacher.transformer.embed_words(batch) for batch in batches])
-        with whole(path) as draft, draft.open("wb") as file:
-            numpy.save(file, _principal_components(vectors, width))
-    set_vocabulary(lookup, words, numpy.load(path))
+_HINT_WEIGHT = 1.0
+_LEARN_RATE = 3e-3
+_DROPOUT = 0.05
 
 
 def train_student(
-    student: AspectFinder, passages: Sequence[Passage], epochs: int, checkpoint: Path
+    student: AspectFinder, passages: Sequence[Passage], epochs: int, checkpoint: Path, title: str
 ) -> None:
     """Train on the passages, alone and strung into longer docs, since users pass both."""
-    sizes = numpy.array([len(passage.words) for passage in passages])
-    steps = min(max(sizes.sum() // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH), len(passages))
+    words = sum(len(passage.words) for passage in passages)
+    steps = min(max(words // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH), len(passages))
     generator = numpy.random.default_rng(0)
     plan = [
         batch
         for _ in range(epochs)
         for batch in numpy.array_split(generator.permutation(len(passages)), steps)
     ]
+    width = student.model.get_ref("tok2vec").get_dim("nO")
+    reader = torch.nn.Linear(width, HINT_WIDTH, device=get_torch_default_device())
 
-    def make_batch(indices: numpy.ndarray) -> tuple[list[Doc], Targets]:
-        rng, batch = random.Random(indices.tobytes()), [passages[i] for i in indices]
-        docs = []
-        for group in minibatch(batch, iter(lambda: rng.choice(_PASSAGES_A_DOC), None)):
-            noisy = [
-                add_noise(passage.words, passage.targets.spans.tolist(), rng) for passage in group
-            ]
-            docs.append(Doc(student.vocab, list(chain.from_iterable(noisy))))
-        return docs, join_targets([passage.targets for passage in batch])
+    def learn(indices: numpy.ndarray) -> float:
+        batch = [passages[i] for i in indices]
+        hints = numpy.concatenate([passage.hints for passage in batch])
 
+        def follow_hints(vectors: Array) -> Array:
+            X = as_tensor(vectors).requires_grad_()
+            wanted = torch.from_numpy(hints).to(X)
+            errors = (reader(X) - wanted).square().mean(1)
+            (_HINT_WEIGHT * errors[wanted.any(1)].sum()).backward()
+            assert X.grad is not None
+            return as_array(X.grad, student.model)
+
+        docs = _make_docs(student, batch, random.Random(indices.tobytes()))
+        targets = join_targets([passage.targets for passage in batch])
+        with tapped(student.model, follow_hints):
+            return student.learn(docs, targets, sentence_level=False) / len(hints)
+
+    extra = [{"params": list(reader.parameters()), "lr": _LEARN_RATE}]
     fit(
-        student,
+        student.model,
         plan,
-        make_batch,
+        learn,
         checkpoint,
-        title="Training the CNN",
-        learn_rate=3e-3,
-        dropout=0.05,
+        title=title,
+        learn_rate=_LEARN_RATE,
+        dropout=_DROPOUT,
+        extra=extra,
     )
 
 
-def _principal_components(vectors: numpy.ndarray, width: int) -> numpy.ndarray:
-    """Return `width` half-whitened components, in rows of length about 2."""
-    X = (vectors - vectors.mean(0)) / (vectors.std(0) + 1e-6)
-    variances, axes = numpy.linalg.eigh(X.T @ X)
-    reduced = X @ (axes[:, -width:] / (abs(variances[-width:]) + 1e-6) ** 0.25)
-    return numpy.pad(
-        2 * reduced / numpy.linalg.norm(reduced, axis=1).mean(),
-        ((0, 0), (0, width - reduced.shape[1])),
-    )
+def _make_docs(student: AspectFinder, batch: list[Passage], rng: random.Random) -> list[Doc]:
+    noisy = (add_noise(passage.words, passage.targets.spans.tolist(), rng) for passage in batch)
+    groups = minibatch(noisy, iter(lambda: rng.choice(_PASSAGES_A_DOC), None))
+    return [Doc(student.vocab, list(chain.from_iterable(group))) for group in groups]

@@ -12,16 +12,18 @@ from thinc.api import fix_random_seed
 
 from ..annotations import score_aspects
 from ..layers import AspectCNN, Window
+from ..layers.bridge import Array
 from ..models import build_aspect_model
-from ..models.aspect import Scores
-from ..models.aspect_loss import Targets, split_targets, to_probabilities
+from ..models.aspect_loss import Targets, join_targets, split_targets, to_probabilities
 from ..pipeline import AspectFinder
-from .fingerprint import describe, fingerprint
+from .cache import cached_array, describe, fingerprint
+from .hints import HINT_WIDTH, fit_projection, project, tapped
 from .loop import fit
 from .transformer import Transformer
 
 _TRAINING_WORDS = 700
 _LABELLING_WORDS = 1200
+_SAMPLE_DOCS = 500
 
 
 class Teacher:
@@ -56,23 +58,33 @@ class Teacher:
             batches = list(_by_length(sizes, _TRAINING_WORDS))
             plan += rng.sample(batches, len(batches))
 
-        def make_batch(indices: list[int]) -> tuple[list[Doc], Targets]:
-            return [examples[i].predicted for i in indices], self.pipe.get_targets(
-                [examples[i] for i in indices]
-            )
+        def learn(indices: list[int]) -> float:
+            batch = [examples[i] for i in indices]
+            docs, targets = [example.predicted for example in batch], self.pipe.get_targets(batch)
+            return self.pipe.learn(docs, targets, sentence_level=False) / sum(map(len, docs))
 
         self.fingerprint = fingerprint(self.fingerprint, describe(examples), epochs)
         checkpoint = cache / f"teacher-{self.fingerprint}.pt"
         encoder = {"params": self.transformer.parameters(), "lr": 6e-5}
         fit(
-            self.pipe,
+            self.pipe.model,
             plan,
-            make_batch,
+            learn,
             checkpoint,
             title=title,
             learn_rate=1e-3,
             dropout=0.1,
             extra=[encoder],
+        )
+
+    def finish_training(self, docs: Sequence[Doc], cache: Path) -> None:
+        """Freeze the teacher, and find on a sample of docs how to reduce its vectors to hints."""
+        self.transformer.finish_training()
+        sample = [doc for doc in docs[:: len(docs) // _SAMPLE_DOCS + 1] if len(doc)]
+        self._projection = cached_array(
+            cache,
+            f"hints-{self.fingerprint}",
+            lambda: fit_projection(self._read(sample)[1], HINT_WIDTH),
         )
 
     def score(self, examples: Sequence[Example]) -> dict:
@@ -83,18 +95,26 @@ class Teacher:
             self.pipe.set_annotations(docs, self.pipe.predict(docs))
         return score_aspects(examples, spans_key=self.pipe.spans_key)
 
-    def label(self, docs: Sequence[Doc]) -> list[Targets]:
-        """Return the teacher's probabilities for each doc, at half precision. No doc may be empty."""
-        model, results = self.pipe.model, {}
-        for indices in _by_length([len(doc) for doc in docs], _LABELLING_WORDS):
-            batch = [docs[i] for i in indices]
-            lengths = numpy.array([len(doc) for doc in batch])
-            scores, found = model.predict((batch, None))
-            truths = Scores(*(truth.astype("float16") for truth in to_probabilities(model, scores)))
-            results.update(
-                zip(indices, split_targets(Targets(found.spans, truths), lengths), strict=True)
-            )
-        return [results[i] for i in range(len(docs))]
+    def label(self, docs: Sequence[Doc]) -> tuple[Targets, numpy.ndarray]:
+        """Return the teacher's probabilities and hints for non-empty docs, laid end to end."""
+        targets, vectors = self._read(docs)
+        return targets, project(vectors, self._projection)
+
+    def _read(self, docs: Sequence[Doc]) -> tuple[Targets, numpy.ndarray]:
+        model = self.pipe.model
+        results: dict[int, tuple[Targets, numpy.ndarray]] = {}
+        heard: list[Array] = []
+        for indices in _by_length(
+            self.transformer.count_pieces([doc.text for doc in docs]), _LABELLING_WORDS
+        ):
+            lengths = numpy.array([len(docs[i]) for i in indices])
+            with tapped(model, heard.append):
+                scores, found = model.predict(([docs[i] for i in indices], None))
+            targets = split_targets(Targets(found.spans, to_probabilities(model, scores)), lengths)
+            vectors = numpy.split(model.ops.to_numpy(heard.pop()), lengths.cumsum()[:-1])
+            results.update(zip(indices, zip(targets, vectors, strict=True), strict=True))
+        ordered = [results[i] for i in range(len(docs))]
+        return join_targets([own for own, _ in ordered]), numpy.vstack([own for _, own in ordered])
 
 
 def _by_length(sizes: Sequence[float], words: int) -> Iterator[list[int]]:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp
+from spacy.util import minibatch
+from thinc.api import Model
 from thinc.types import Floats2d
 from thinc.util import get_torch_default_device
+from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from ..layers.bridge import as_index, as_tensor
+from ..layers.bridge import as_array, as_index, as_tensor
 from ..layers.kernels import dropout
 
 _PIECES_AT_ONCE = 256  # A longer doc is read in several windows.
@@ -51,7 +53,7 @@ class Transformer:
         self.module.requires_grad_(False).to(torch.bfloat16 if self.bfloat16 else torch.float32)
 
     def whole_words(self) -> list[str]:
-        """Return the alphabetic pieces that can begin a word: a list of a language's common words."""
+        """Return the alphabetic pieces that can begin a word: a language's common words."""
         pieces = self.tokenizer.batch_decode([[i] for i in range(len(self.tokenizer))])
         marks_starts = any(piece.startswith(" ") for piece in pieces)
         return [
@@ -60,9 +62,20 @@ class Transformer:
             if piece.strip().isalpha() and piece.startswith(" ") == marks_starts
         ]
 
-    @torch.no_grad()
+    def count_pieces(self, texts: list[str]) -> list[int]:
+        """Return each text's length as the encoder sees it. Batching by it saves padding."""
+        return list(
+            map(len, self.tokenizer([f" {text}" for text in texts], verbose=False)["input_ids"])
+        )
+
     def embed_words(self, words: list[str]) -> numpy.ndarray:
         """Read each word alone, and return its lowest, middle and top vectors side by side."""
+        order = numpy.argsort(self.count_pieces(words), kind="stable")
+        batches = tqdm(list(minibatch((words[i] for i in order), 256)), "Reading the vocabulary")
+        return numpy.concatenate(list(map(self._embed_batch, batches)))[order.argsort()]
+
+    @torch.no_grad()
+    def _embed_batch(self, words: list[str]) -> numpy.ndarray:
         batch = self.tokenizer(
             [f" {word}" for word in words],
             padding=True,
@@ -109,13 +122,11 @@ class Transformer:
             vectors.backward(torch.cat([as_tensor(d_vector) for d_vector in d_vectors]))
             return []
 
-        return [
-            torch2xp(own, ops=model.ops) for own in vectors.split([len(doc) for doc in docs])
-        ], backprop
+        return [as_array(own, model) for own in vectors.split([len(doc) for doc in docs])], backprop
 
 
 def _piece_rows(docs: list[Doc], offsets: numpy.ndarray, owners: numpy.ndarray) -> numpy.ndarray:
-    """Return each token's first and last piece, as rows of the flattened (windows, pieces) batch."""
+    """Return each token's first and last piece, as rows of the flat (windows, pieces) batch."""
     grid = numpy.arange(offsets[:, :, 0].size).reshape(offsets.shape[:2])
     rows = []
     for i, doc in enumerate(docs):

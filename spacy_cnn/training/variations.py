@@ -75,7 +75,7 @@ def vary(docs: Sequence[Doc], spans_key: str, count: int) -> Iterator[str]:
 
 
 def _slot(opinion: Span, spans_key: str) -> tuple[str, bool]:
-    """Describe an opinion's place. Others from the same kind of place are likely to fit its grammar."""
+    """Describe an opinion's place. Others from such a place are likely to fit its grammar."""
     doc = opinion.doc
     return doc[opinion.start - 1].lower_ if opinion.start else "", any(
         term.start == opinion.end for term in doc.spans[spans_key]

@@ -1,18 +1,31 @@
-"""Names for cached work, so that a run resumes only what its own inputs would have produced."""
+"""Cached work, named so that a run resumes only what its own inputs would have produced."""
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
+import numpy
 from spacy.training import Example
 
 from ..annotations import get_aspect
 from ..annotations.aspects import offsets
+from ..files.output import whole
 
 
 def fingerprint(*inputs: object) -> str:
     """Hash values that JSON can hold."""
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def cached_array(cache: Path, name: str, compute: Callable[[], numpy.ndarray]) -> numpy.ndarray:
+    """Read an array from the cache, computing it first if it is not there."""
+    path = cache / f"{name}.npy"
+    if not path.exists():
+        array = compute()
+        with whole(path) as draft, draft.open("wb") as file:
+            numpy.save(file, array)
+    return numpy.load(path)
 
 
 def describe(examples: Iterable[Example]) -> list:

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+TORCH ?= torch==2.13.0
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/python examples/show.py
+	$(BIN)/spacy-cnn analyze examples/reviews.csv -o demo/aspects.jsonl --report demo/report.html --by branch
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# On Linux, PyPI's torch brings gigabytes of CUDA, so PyTorch's CPU index is tried first.
+.venv/installed: setup.py
+	$(PYTHON) -m venv .venv
+	$(PIP) --retries 0 --index-url https://download.pytorch.org/whl/cpu --no-deps "$(TORCH)" \
+		|| $(PIP) "$(TORCH)"
+	$(PIP) --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(PIP) --editable ".[dev]"
+	touch $@

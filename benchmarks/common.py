@@ -1,0 +1,74 @@
+"""What the benchmarks share: real reviews, gold examples, and printing a table."""
+
+import random
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+from spacy_cnn.corpora import Labelled, read_labelled, to_doc
+from spacy_cnn.corpora.conversion import standardize
+from spacy_cnn.files.sources import open_tables
+from spacy_cnn.reviews.analysis import choose_sources, read_texts
+from spacy_cnn.reviews.columns import Wanted
+
+REVIEWS = {"hotels": "reviews/opinrank/hotels/*", "clothing": "reviews/womens_clothing/*.zip"}
+SEMEVAL_2014 = {
+    "laptops": ("semeval2014/Laptop_Train_v2.xml", "semeval2014/Laptops_Test_Gold.xml"),
+    "restaurants": (
+        "semeval2014/Restaurants_Train_v2.xml",
+        "semeval2014/Restaurants_Test_Gold.xml",
+    ),
+}
+
+
+def load_bundled() -> Language:
+    """Return a blank English pipeline with the bundled model."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect")
+    return nlp
+
+
+def read_reviews(data: Path, name: str) -> list[str]:
+    """Return one of `REVIEWS` as whole, unrepeated texts, shuffled."""
+    wanted = Wanted()
+    with ExitStack() as resources:
+        paths = sorted(data.glob(REVIEWS[name]))
+        tables = [
+            own for path in paths for own in open_tables(path, wanted.is_text_name, resources)
+        ]
+        texts = sorted(
+            set(filter(None, read_texts(choose_sources(tables, wanted, lambda _: None))))
+        )
+    return random.Random(0).sample(texts, len(texts))
+
+
+def read_gold(data: Path, file: str, format: str = "semeval") -> list[Labelled]:
+    """Read an annotated set. As is usual, "conflict" terms count as terms but have no polarity."""
+    return standardize(read_labelled(data / "absa" / file, format), {"conflict": ""})
+
+
+def to_examples(nlp: Language, records: Iterable[Labelled]) -> list[Example]:
+    """Pair each raw text with its gold doc."""
+    return [Example(nlp.make_doc(record.text), to_doc(nlp, record)) for record in records]
+
+
+def show(title: str, scores: Mapping[str, float | None]) -> None:
+    """Print one row of percentages."""
+    cells = (f"{name} {100 * value:.1f}" for name, value in scores.items() if value is not None)
+    print(f"{title:<44}{'   '.join(cells)}", flush=True)
+
+
+def headline(scores: Mapping[str, float | None]) -> dict[str, float | None]:
+    """Pick out the scores that the docs quote."""
+    names = {
+        "opinion F1": "aspects_polar_f",
+        "end-to-end F1": "spans_aspects_f",
+        "term F1": "aspects_term_f",
+        "polarity accuracy": "aspects_polarity_acc",
+        "ECE": "aspects_ece",
+    }
+    return {name: scores.get(key) for name, key in names.items()}

@@ -1,0 +1,102 @@
+"""Measure the command line's speed and memory, and Spark's speed, against `nlp.pipe`.
+
+Usage: python benchmarks/scaling.py DATA [speed] [spark] [memory]
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+from time import perf_counter, sleep
+
+import psutil
+import srsly
+import torch
+from common import REVIEWS, load_bundled, read_reviews
+
+from spacy_cnn.reviews.workers import count_cores
+
+
+def time_pipe(texts: list[str]) -> float:
+    """Return the seconds that `nlp.pipe` takes on one thread, once the model is loaded."""
+    torch.set_num_threads(1)
+    nlp = load_bundled()
+    nlp("Warm up.")
+    start = perf_counter()
+    for doc in nlp.pipe(texts):
+        _ = [(span.text, span.label_) for span in doc.spans["aspects"]]
+    return perf_counter() - start
+
+
+def start_command(texts: list[str], folder: Path) -> psutil.Popen:
+    """Start analysing the texts, file to file with the report."""
+    srsly.write_jsonl(
+        folder / "in.jsonl", ({"id": i, "text": text} for i, text in enumerate(texts))
+    )
+    arguments = ["analyze", "in.jsonl", "-o", "out.jsonl", "--report", "report.html"]
+    command = [sys.executable, "-m", "spacy_cnn", *arguments]
+    return psutil.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+
+
+def time_command(texts: list[str], folder: Path) -> float:
+    """Return the seconds that the command takes."""
+    process, start = start_command(texts, folder), perf_counter()
+    assert process.wait() == 0
+    return perf_counter() - start
+
+
+def speed(texts: list[str], folder: Path) -> None:
+    """Compare the command on all cores, less its time on one review, with `nlp.pipe`."""
+    start_up = time_command(texts[:1], folder)
+    command, pipe = time_command(texts, folder) - start_up, time_pipe(texts)
+    print(f"{len(texts):,} reviews: nlp.pipe {pipe:.1f} s; start-up {start_up:.1f} s")
+    print(f"command line, {count_cores()} cores: {command:.1f} s, {pipe / command:.2f}x")
+
+
+def spark(texts: list[str], folder: Path) -> None:
+    """Compare one Spark core, on its second job, with `nlp.pipe`."""
+    from pyspark.sql import SparkSession
+
+    from spacy_cnn.reviews.spark import add_aspects
+
+    builder = SparkSession.builder.master("local-cluster[1,1,1024]")
+    session = builder.config("spark.pyspark.python", sys.executable).getOrCreate()
+    seconds = 0.0
+    for own in (["Warm up."], texts):
+        df = session.createDataFrame([(text,) for text in own], "text string").coalesce(1).cache()
+        df.count()
+        start = perf_counter()
+        add_aspects(df).write.format("noop").mode("overwrite").save()
+        seconds = perf_counter() - start
+    session.stop()
+    print(f"Spark, one core: {seconds:.1f} s, {time_pipe(texts) / seconds:.0%} of nlp.pipe's speed")
+
+
+def memory(texts: list[str], folder: Path) -> None:
+    """Find the peak memory of all the command's processes, on sentences with a new word each."""
+    sentences = [part for text in texts for part in re.split(r"(?<=[.!?]) ", text)]
+    for size in (100_000, 1_000_000):
+        own = [f"{text} #{i:x}" for i, text in enumerate(islice(cycle(sentences), size))]
+        process, peak = start_command(own, folder), 0
+        while process.poll() is None:
+            try:
+                family = [process, *process.children()]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            except psutil.Error:  # A process has just ended.
+                continue
+            sleep(1)
+        assert process.returncode == 0
+        report = (folder / "report.html").stat().st_size
+        print(
+            f"{size:,} reviews: peak {peak / 1e6:.0f} MB, report {report / 1e6:.2f} MB", flush=True
+        )
+
+
+if __name__ == "__main__":
+    reviews = [text for name in REVIEWS for text in read_reviews(Path(sys.argv[1]), name)]
+    for measure in (speed, spark, memory):
+        if measure.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            with tempfile.TemporaryDirectory() as temporary:
+                measure(reviews, Path(temporary))

@@ -1,0 +1,98 @@
+"""Time `cnn_aspect` and its peers in one process, on one thread, in float32.
+
+Usage: python benchmarks/speed.py DATA
+
+Ours goes from raw text to spans read out. The peers take turns with it on each slice of reviews,
+and none sees a text twice. The BERT-base encoder is bare: no tokenizer, head or padding, and one
+piece a token. Weights do not affect speed, so the peers' are random.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import spacy
+import torch
+from common import REVIEWS, load_bundled, read_reviews
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import minibatch
+from transformers import BertConfig, BertModel
+
+ROUNDS = 5
+REVIEWS_A_ROUND = 400
+SENTENCES_A_ROUND = 200
+
+
+def load_peer(factory: str, labels: Iterable[str]) -> Language:
+    """Return a pipeline with one of spaCy's components, on its default model."""
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe(factory)
+    for label in labels:
+        component.add_label(label)
+    nlp.initialize()
+    return nlp
+
+
+def time_docs(docs: Iterable[Doc]) -> float:
+    """Return the tokens a second at which lazily made docs are read."""
+    start, tokens = perf_counter(), 0
+    for doc in docs:
+        tokens += len(doc)
+        _ = [(span.text, span.label_) for span in doc.spans.get("aspects", ())]
+    return tokens / (perf_counter() - start)
+
+
+@torch.inference_mode()
+def time_bert(bert: BertModel) -> float:
+    """Return the tokens a second on one full batch."""
+    ids, start = torch.randint(1000, 20_000, (8, 128)), perf_counter()
+    bert(ids)
+    return ids.numel() / (perf_counter() - start)
+
+
+def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]) -> None:
+    """Print each one's median speed, and our median ratio to it. The first round warms up."""
+    speeds = defaultdict(list)
+    for texts in rounds:
+        for name, timer in timers.items():
+            speeds[name].append(timer(texts))
+    print(title)
+    for name, own in speeds.items():
+        ratios = [ours / theirs for ours, theirs in zip(speeds["cnn_aspect"], own, strict=True)]
+        print(f"  {name:<12}{median(own[1:]):>10,.0f} tokens/s{median(ratios[1:]):>9.1f}x")
+
+
+def main(data: Path) -> None:
+    """Time batches of whole reviews, then single sentences."""
+    pipelines = {
+        "cnn_aspect": load_bundled(),
+        "tagger": load_peer("tagger", map(str, range(17))),
+        "ner": load_peer("ner", ["positive", "negative", "neutral"]),
+    }
+    bert = BertModel(BertConfig(), add_pooling_layer=False).eval()
+    sentences = []
+    for name in REVIEWS:
+        texts, used = read_reviews(data, name), (ROUNDS + 1) * REVIEWS_A_ROUND
+        timers = {
+            key: lambda own, nlp=nlp: time_docs(nlp.pipe(own)) for key, nlp in pipelines.items()
+        }
+        timers["BERT-base"] = lambda _: time_bert(bert)
+        compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
+        parts = (part for text in texts[used:] for part in re.split(r"(?<=[.!?]) ", text))
+        sentences += [part for part in parts if len(part.split()) == 15]
+    timers = {key: lambda own, nlp=nlp: time_docs(map(nlp, own)) for key, nlp in pipelines.items()}
+    sentences = list(dict.fromkeys(sentences))[: (ROUNDS + 1) * SENTENCES_A_ROUND]
+    compare("nlp(text), 15 words", timers, minibatch(sentences, SENTENCES_A_ROUND))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

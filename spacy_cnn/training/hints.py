@@ -1,0 +1,49 @@
+"""Hints (Romero et al., 2015): the student also learns to predict the teacher's token vectors.
+
+Most tokens' labels say only "nothing here". Their vectors say what the teacher understood.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..layers.bridge import Array
+
+HINT_WIDTH = 64
+
+
+@contextmanager
+def tapped(model: Model, listen: Callable[[Array], Array | None]) -> Iterator[None]:
+    """Show `listen` the encoder's (tokens, width) output, and add its result to the gradient."""
+    encoder, ops = model.layers[0], model.ops
+
+    def forward(_: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
+        vectors, backprop = encoder(docs, is_train)
+        extra = listen(ops.xp.concatenate(vectors))
+        cuts = numpy.cumsum([len(doc) for doc in docs])[:-1].tolist()
+        return vectors, lambda dY: backprop(ops.xp.split(ops.xp.concatenate(dY) + extra, cuts))
+
+    model.layers[0] = Model("tap", forward, layers=[encoder])
+    try:
+        yield
+    finally:
+        model.layers[0] = encoder
+
+
+def fit_projection(vectors: numpy.ndarray, width: int) -> numpy.ndarray:
+    """Return an affine map to `width` half-whitened principal components, of mean variance 1."""
+    mean, deviation = vectors.mean(0), vectors.std(0) + 1e-6
+    X = (vectors - mean) / deviation
+    variances, axes = numpy.linalg.eigh(X.T @ X)
+    axes = axes[:, -width:] / (abs(variances[-width:]) + 1e-6) ** 0.25
+    axes = numpy.pad(axes, ((0, 0), (0, width - axes.shape[1])))
+    axes /= (X @ axes).std() * deviation[:, None]
+    return numpy.vstack([axes, -mean @ axes])
+
+
+def project(vectors: numpy.ndarray, projection: numpy.ndarray) -> numpy.ndarray:
+    """Apply `fit_projection`'s map."""
+    return vectors @ projection[:-1] + projection[-1]

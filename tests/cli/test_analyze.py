@@ -1,0 +1,214 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import srsly
+from helpers import EXAMPLES, MIXED, REVIEWS, TEXTS, json_lines, labelled, python
+from pyarrow import parquet
+from python_calamine import CalamineWorkbook
+
+SAMPLE = EXAMPLES / "reviews.csv"
+
+
+def analyze(cli, rows, *options):
+    srsly.write_jsonl("in.jsonl", rows)
+    done = cli("analyze", "in.jsonl", *options)
+    assert done.status == 0, done.err
+    return json_lines(done.out)
+
+
+def found(row, column="text"):
+    return [(own["text"], own["polarity"]) for own in row["aspects"] if own["column"] == column]
+
+
+def test_every_row_comes_out_with_what_the_pipeline_finds(cli, nlp):
+    done = cli("analyze", SAMPLE)
+    rows = json_lines(done.out)
+    assert [{name: row[name] for name in REVIEWS[0]} for row in rows] == REVIEWS
+    for column in ("text", "title"):
+        assert [found(row, column) for row in rows[:-1]] == [
+            labelled(nlp(row[column])) for row in REVIEWS[:-1]
+        ]
+    assert (rows[-1]["skipped"], rows[-1]["aspects"]) == ("not English", [])
+    assert "64 rows" in done.err and "1 skipped" in done.err and done.status == 0
+
+
+def test_standard_input_is_read():
+    rows = json_lines(python("-m", "spacy_cnn", "analyze", input=f"{MIXED}\n\nNice bed.\n"))
+    assert [len(row["aspects"]) for row in rows] == [2, 0, 1]
+
+
+def test_workers_give_the_same_rows_as_one_process(cli):
+    rows = [{"id": i, "text": text} for i, text in enumerate(TEXTS * 80)]
+    assert analyze(cli, rows, "-j", 2) == analyze(cli, rows, "-j", 1)
+
+
+def test_markup_is_read_through_and_offsets_fit_the_text_as_given(cli):
+    texts = ["😀 Great fish & chips\nThe waiter wasn't polite"]
+    texts.append("😀 <b>Great</b> fish &amp; chips<br />The waiter wasn&#39;t polite")
+    plain, marked = analyze(cli, [{"text": text} for text in texts])
+    assert [own[1] for own in found(plain)] == [own[1] for own in found(marked)]
+    assert found(marked)[-1] == ("waiter", "negative")
+    for aspect in marked["aspects"]:
+        for mark in (aspect, *aspect["opinions"]):
+            assert texts[1][mark["start"] : mark["end"]] == mark["text"]
+
+
+def test_fields_named_like_results_are_kept(cli):
+    (row,) = analyze(cli, [{"text": MIXED, "aspects": "mine", "input_aspects": 2, "error": 0}])
+    assert (row["input_input_aspects"], row["input_aspects"], row["input_error"]) == ("mine", 2, 0)
+    assert len(row["aspects"]) == 2 and "error" not in row
+
+
+def test_a_sellers_reply_is_never_analysed(cli):
+    reply = "We are so sorry about the terrible service and the awful food, please come back"
+    (row,) = analyze(cli, [{"Developer Reply Text": reply, "What you said": MIXED}])
+    assert {aspect["column"] for aspect in row["aspects"]} == {"What you said"}
+
+
+def test_an_unclear_text_column_is_asked_for(cli):
+    srsly.write_jsonl("in.jsonl", [{"pros": MIXED, "cons": MIXED, "id": 1}])
+    done = cli("analyze", "in.jsonl")
+    assert done.status == 2 and "--text-column with one of 'pros', 'cons'" in done.err
+    assert found(json_lines(cli("analyze", "in.jsonl", "--text-column", "CONS").out)[0], "cons")
+
+
+def test_a_table_without_a_header_is_understood(cli):
+    lines = [f"Nov {i + 1} 2009 \tLovely little hotel\t{MIXED} {MIXED}\t\r\n" for i in range(9)]
+    Path("hotel").write_bytes("".join(lines).encode("cp1252"))
+    done = cli("analyze", "hotel")
+    assert "text in 'column_3', title in 'column_2', date in 'column_1'" in done.err
+    assert len(json_lines(done.out)) == 9
+
+
+def test_several_files_say_where_each_row_is_from(cli):
+    Path("a.txt").write_text(MIXED)
+    Path("b.csv").write_text("id,comment\n1,Nice bed.\n")
+    rows = json_lines(cli("analyze", "a.txt", "b.csv").out)
+    assert [(row["source_file"], len(row["aspects"])) for row in rows] == [
+        ("a.txt", 2),
+        ("b.csv", 1),
+    ]
+
+
+def test_a_broken_row_is_kept_named_and_fails_the_run(cli):
+    Path("in.csv").write_text("id,text\n1,Nice bed.\n2,Bad,bed\n3,Nice pool.\n")
+    done = cli("analyze", "in.csv")
+    assert done.status == 1 and "in.csv, line 3" in done.err
+    assert [row.get("raw") for row in json_lines(done.out)] == [None, ["2", "Bad", "bed"], None]
+
+
+def test_short_english_is_never_skipped_and_foreign_text_is(cli):
+    english = ["ok", "Meh", "10/10", "👍", "Superb tapas, paella, sangria, churros", "gr8 thx m8"]
+    foreign = ["这家餐厅很好", "La habitación estaba muy sucia y el desayuno frío."]
+    foreign.append("Très bon hôtel, le personnel est accueillant et la chambre propre.")
+    rows = analyze(cli, [{"text": text} for text in english + foreign])
+    assert [row["text"] for row in rows if "skipped" in row] == foreign
+
+
+def test_walls_of_symbols_and_half_emoji_are_read_past(cli):
+    texts = [f"{wall * 30_000} {MIXED}" for wall in ("😀", "!", "a:")] + [f"\ud83d {MIXED}"]
+    Path("in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    rows = json_lines(cli("analyze", "in.jsonl").out)
+    assert [row["text"] for row in rows] == texts
+    assert all(found(row)[-1] == ("waiter", "negative") for row in rows)
+
+
+def read_table(path):
+    if path.endswith(".parquet"):
+        return parquet.read_table(path).to_pylist()
+    if path.endswith(".csv"):
+        return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    header, *rows = sheet.to_python()
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet"])
+def test_tables_have_a_row_for_each_finding_and_no_formula(cli, output):
+    texts = [MIXED, "Way too itchy.", "=1+1"]
+    analyze(cli, [{"id": "007", "Topic": "mine", "text": text} for text in texts], "-o", output)
+    rows = read_table(output)
+    assert [(row["aspect"] or None, row["polarity"] or None) for row in rows] == [
+        ("food", "positive"), ("waiter", "negative"), (None, "negative"), (None, None),
+    ]  # fmt: skip
+    assert {(row["id"], row["Topic"]) for row in rows} == {("007", "mine")}
+    assert [row["aspect_topic"] for row in rows[:3]] == ["food", "staff", "comfort"]
+    assert rows[-1]["text"] == ("'=1+1" if output == "out.csv" else "=1+1")
+
+
+def test_an_input_is_never_replaced(cli):
+    Path("in.csv").write_text("text\nNice bed.\n")
+    Path("link.csv").symlink_to("in.csv")
+    for option in ("-o", "--report", "--save-topics"):
+        assert "is also an input" in cli("analyze", "in.csv", option, "link.csv").err
+    assert Path("in.csv").read_text() == "text\nNice bed.\n"
+
+
+def test_a_failed_run_leaves_the_earlier_output(cli, tmp_path):
+    srsly.write_jsonl("in.jsonl", [{"text": MIXED}, {"text": MIXED, "note": "x" * 40_000}])
+    Path("out.xlsx").write_text("earlier")
+    assert "Excel's 32,767" in cli("analyze", "in.jsonl", "-o", "out.xlsx").err
+    assert Path("out.xlsx").read_text() == "earlier"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.xlsx"]
+
+
+def test_a_stopped_run_leaves_no_output(tmp_path):
+    (tmp_path / "in.txt").write_text(f"{MIXED}\n" * 300_000)
+    command = [sys.executable, "-m", "spacy_cnn", "analyze", "in.txt", "-o", "out.jsonl"]
+    process = subprocess.Popen(command, cwd=tmp_path)
+    while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".out*")):
+        time.sleep(0.05)
+    process.terminate()
+    assert process.wait(60) == 128 + signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["in.txt"]
+
+
+def topics_of(rows):
+    return [[aspect["topic"] for aspect in row["aspects"]] for row in rows]
+
+
+def test_found_topics_can_be_saved_and_reused(cli):
+    texts = ["The zipper is awful.", "Terrible zippers.", "I love this kettle.", MIXED] * 3
+    rows = [{"text": text} for text in texts]
+    first = topics_of(analyze(cli, rows, "--save-topics", "topics.yml"))
+    assert first[:4] == [["zipper"], ["zipper"], ["overall"], ["food", "staff"]]
+    assert topics_of(analyze(cli, rows, "--topics", "topics.yml")) == first
+
+
+def test_named_topics_give_each_row_a_verdict(cli):
+    (row,) = analyze(cli, [{"text": MIXED}], "--topics", EXAMPLES / "topics.yml")
+    silent = dict.fromkeys(["sleep", "connection"], "not mentioned")
+    assert row["topics"] == {"staff": "negative", "food": "positive", **silent}
+
+
+@pytest.mark.parametrize("content", ["", "just words", "a: [b", "a: {b: c}"])
+def test_a_bad_topics_file_is_named(cli, content):
+    Path("topics.yml").write_text(content)
+    done = cli("analyze", SAMPLE, "--topics", "topics.yml")
+    assert done.status == 2 and "topics.yml" in done.err
+
+
+def test_a_saved_pipeline_is_used_with_its_own_settings(cli, nlp):
+    nlp.to_disk("model")
+    (row,) = analyze(cli, [{"text": MIXED}], "--model", "model", "--threshold", 1)
+    assert row["aspects"] == [] and len(row["opinions"]) == 2
+
+
+def test_label_studio_tasks_come_least_confident_first_and_convert_back(cli):
+    texts = [f"😀😀 {MIXED}", "We arrived on Tuesday.", *TEXTS[:5]]
+    analyze(cli, [{"text": text} for text in texts], "-o", "tasks.json", "--format", "label-studio")
+    tasks = srsly.read_json("tasks.json")
+    scores = [task["predictions"][0]["score"] for task in tasks]
+    assert scores == sorted(scores) and {task["data"]["text"] for task in tasks} == set(texts)
+    accepted = [{"data": task["data"], "annotations": task["predictions"]} for task in tasks]
+    srsly.write_json("export.json", accepted)
+    assert cli("convert", "export.json", "-o", "all.spacy").status == 0
+    done = cli("evaluate", "bundled", "all.spacy", "-o", "scores.json")
+    assert srsly.read_json("scores.json")["spans_aspects_f"] == 1
+    assert "aspects_term_f" in done.out and "aspects_ece" in done.out

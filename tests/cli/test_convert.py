@@ -1,0 +1,141 @@
+import json
+from pathlib import Path
+
+import pytest
+import spacy
+from helpers import EXAMPLES, labelled
+from spacy.tokens import DocBin
+
+TEXT = "😀 Good soup, bad wine list"
+GOLD = [("soup", "positive"), ("wine list", "negative")]
+
+
+def studio(start, end, text, label):
+    return {"value": {"start": start, "end": end, "text": text, "labels": [label]}}
+
+
+def lines(*records):
+    return "\n".join(map(json.dumps, records))
+
+
+STUDIO = [studio(8, 12, "soup", "POS"), studio(17, 27, " wine list", "Negative")]
+SPANS = [{"start": 7, "end": 11, "label": "positive"}, {"start": 17, "end": 26, "label": "NEG"}]
+FILES = {
+    "studio.json": json.dumps(
+        [
+            {"data": {"text": TEXT}, "annotations": [{"result": STUDIO}]},
+            {"data": {"text": "Skipped"}, "annotations": [{"result": [], "was_cancelled": True}]},
+        ]
+    ),
+    "prodigy.jsonl": lines(
+        {"text": TEXT, "spans": SPANS, "answer": "accept"},
+        {"text": TEXT + "!", "spans": SPANS, "answer": "reject"},
+    ),
+    "doccano.jsonl": lines({"text": TEXT, "label": [[7, 11, "pos"], [17, 26, "neg"]]}),
+    "doccano_objects.jsonl": lines(
+        {
+            "text": TEXT,
+            "entities": [
+                {"start_offset": s["start"], "end_offset": s["end"], "label": s["label"]}
+                for s in SPANS
+            ],
+        }
+    ),
+    "semeval.xml": f"""<sentences><sentence><text>{TEXT}</text><aspectTerms>
+        <aspectTerm term="soup" polarity="positive" from="7" to="11"/>
+        <aspectTerm term="wine list" polarity="negative" from="17" to="26"/>
+        </aspectTerms></sentence></sentences>""",
+    "pyabsa.apc": "😀 Good $T$ , bad wine list\nsoup\nPositive\n"
+    "😀 Good soup , bad $T$\nwine list\nNegative\n",
+    "pyabsa.atepc": "Good O -100\nsoup B-ASP Positive\nwine B-ASP -100\nlist I-ASP -100\n\n"
+    "Good O -100\nsoup B-ASP -100\nwine B-ASP Negative\nlist I-ASP Negative\n",
+    "setfit.csv": "text,span,label,ordinal\n"
+    f'"{TEXT}",soup,positive,0\n"{TEXT}",wine list,negative,0',
+    "table.csv": f"Sentence;Aspect;Polarity\n{TEXT};Soup;1\n{TEXT};wine list ;-1\n",
+}
+PUBLIC = {
+    "dmaste": "Good soup , bad wine list####[([1], [0], 'POS'), ([4, 5], [3], 'NEG')]####food",
+    "m_absa": "Good soup , bad wine list####[['soup', 'x', 'positive'], ['wine list', 'x', 'NEG']]",
+    "hu_liu": "[t]\nsoup[+2],wine list[-1],price[-1][u]##Good soup , bad wine list",
+    "tsa_md": json.dumps(
+        [
+            {
+                "text": TEXT,
+                "targets": [
+                    {"text": term, "location": {"begin": TEXT.index(term)}, "sentiment": polarity}
+                    for term, polarity in GOLD
+                ],
+            }
+        ]
+    ),
+}
+
+
+def read(path):
+    return list(DocBin().from_disk(path).get_docs(spacy.blank("en").vocab))
+
+
+def convert(cli, name, content, *options):
+    Path(name).write_text(content, "utf-8")
+    return cli("convert", name, "-o", "all.spacy", *options)
+
+
+@pytest.mark.parametrize("name", [*FILES, *PUBLIC])
+def test_every_format_gives_the_same_aspects(cli, name):
+    done = convert(cli, name, {**FILES, **PUBLIC}[name], *(["--format", name] * (name in PUBLIC)))
+    assert done.status == 0, done.err
+    assert [labelled(doc) for doc in read("all.spacy")] == [GOLD]
+
+
+def test_the_split_shares_no_text_and_keeps_opinions(cli):
+    cli("convert", EXAMPLES / "annotated.jsonl")
+    train, dev = read("corpus/train.spacy"), read("corpus/dev.spacy")
+    assert (len(train), len(dev)) == (120, 30)
+    assert {doc.text for doc in train}.isdisjoint(doc.text for doc in dev)
+    assert any(span._.aspect.opinions for doc in dev for span in doc.spans["aspects"])
+
+
+def test_what_cannot_be_aligned_is_reported_and_not_taught_as_nothing(cli):
+    result = [STUDIO[0], studio(0, 4, "wine", "NEG")]
+    task = {"data": {"text": TEXT}, "annotations": [{"result": result}]}
+    done = convert(cli, "a.json", json.dumps([task]))
+    assert "record 1: offsets 0 to 4 do not hold 'wine'" in done.err
+    (doc,) = read("all.spacy")
+    assert labelled(doc) == GOLD[:1] and doc.spans["aspects"].attrs["partial"]
+
+
+def test_a_repeated_term_needs_its_ordinal(cli):
+    rows = "Good tea then bad tea,tea,neg,{}\nFine soup,soup,pos,\n"
+    done = convert(cli, "a.csv", "text,aspect,polarity,ordinal\n" + rows.format(""))
+    assert "line 2: 'tea' occurs 2 times" in done.err
+    convert(cli, "a.csv", "text,aspect,polarity,ordinal\n" + rows.format(1))
+    doc, _ = read("all.spacy")
+    assert doc.spans["aspects"][0].start == 4
+
+
+def test_ambiguous_numbers_are_asked_about(cli):
+    table = "text,aspect,polarity\nBad tea,tea,0\nFine soup,soup,1\n"
+    assert "--label 0=negative" in convert(cli, "a.csv", table).err
+    convert(cli, "a.csv", table, "--label", "0=negative", "--label", "1=positive")
+    assert labelled(read("all.spacy")[0]) == [("tea", "negative")]
+
+
+def test_partial_docs_teach_only_their_marks(cli, nlp):
+    convert(cli, "a.csv", FILES["table.csv"], "--partial")
+    pipe = nlp.get_pipe("cnn_aspect")
+    pipe.require_weights()
+    examples = list(spacy.training.Corpus("all.spacy")(nlp))
+    assert pipe.get_targets(examples).truths.terms.sum(1).tolist() == [0, 0, 1, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", "<sentences><sentence>"),
+        ("a.csv", "text,stars\nFine,5"),
+        ("a.jsonl", '{"spans": 1}'),
+    ],
+)
+def test_a_file_in_no_format_is_named(cli, name, content):
+    done = convert(cli, name, content)
+    assert done.status == 2 and name in done.err

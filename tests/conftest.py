@@ -1,0 +1,79 @@
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import spacy
+from helpers import EXAMPLES
+from hypothesis import settings
+from spacy.training import Example
+
+from spacy_cnn.cli import main
+from spacy_cnn.corpora import read_labelled, to_doc
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail where a tool is missing.")
+
+
+@pytest.fixture(scope="session")
+def require(request):
+    def check(is_there, how):
+        if not is_there:
+            (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(f"Needs {how}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def load_trained(require):
+    """Load one of spaCy's trained pipelines, installed or under $SPACY_CNN_PIPELINES."""
+
+    def load(name, **options):
+        folder = os.environ.get("SPACY_CNN_PIPELINES")
+        found = (
+            [path.parent for path in Path(folder).rglob(f"{name}-*/config.cfg")] if folder else []
+        )
+        require(found or spacy.util.is_package(name), f"`python -m spacy download {name}`")
+        return spacy.load(found[0] if found else name, **options)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    """The bundled model. Tests that change a pipeline build their own."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect")
+    return nlp
+
+
+@pytest.fixture(scope="session")
+def records():
+    return read_labelled(EXAMPLES / "annotated.jsonl", "jsonl")
+
+
+@pytest.fixture
+def examples(records):
+    nlp = spacy.blank("en")
+    return [Example(nlp.make_doc(record.text), to_doc(nlp, record)) for record in records]
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch, tmp_path):
+    """Run `spacy-cnn` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["spacy-cnn", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capfd.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run

@@ -1,0 +1,124 @@
+"""Checks that every registered layer must pass."""
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from thinc.api import Model, Ragged, fix_random_seed, registry, set_dropout_rate
+
+from spacy_cnn.layers import Bags
+
+WIDTH = 6
+SETTINGS = {
+    "AspectCNN": {"nO": 3, "nI": WIDTH, "nH": 4, "reach": 2},
+    "CRF": {"nO": WIDTH},
+    "Lookup": {"nO": WIDTH, "nV": 9},
+    "Pool": {"mode": "max"},
+    "PoriaWindow": {"nO": 3, "nI": WIDTH, "nH": 4, "nF": 3},
+    "TDNN": {"nO": WIDTH, "dilations": [1, 3]},
+    "Window": {"nO": 3, "nI": WIDTH, "nH": 4},
+}
+every_layer = pytest.mark.parametrize("name", SETTINGS)
+
+
+def build(name, **changes):
+    fix_random_seed(0)
+    config = {"@layers": f"spacy_cnn.{name}.v1", **SETTINGS[name], **changes}
+    model = registry.resolve({"model": config})["model"].initialize()
+    for param in model.param_names:  # Zeros would hide mistakes.
+        value = model.get_param(param)
+        model.set_param(param, value + numpy.random.normal(0, 0.2, value.shape).astype("f"))
+    return model
+
+
+def make_input(name, X, lengths):
+    lengths = numpy.array(lengths, "i")
+    if name == "Lookup":
+        rows, weights = numpy.array([0, 3, 3, 8, 5]), numpy.array([1, 0.5, 2, 1, 1], "f")
+        return Bags(rows, weights, numpy.array([0, 2, 3]), (abs(X[:, :2]) * 9).astype(int) % 3)
+    if name == "CRF":
+        return Ragged(X, lengths), numpy.arange(WIDTH) % 2 == (X[:, :1] > 0)
+    if name == "AspectCNN":
+        ends = lengths.cumsum()[lengths > 0]
+        starts = ends - lengths[lengths > 0].clip(max=2)
+        return Ragged(X, lengths), numpy.stack([starts, ends], axis=1)
+    return Ragged(X, lengths)
+
+
+def arrays(Y):
+    return list(Y) if isinstance(Y, tuple) else [Y.dataXd if isinstance(Y, Ragged) else Y]
+
+
+def draw(rows, dtype="f"):
+    return numpy.random.default_rng(rows).normal(size=(rows, WIDTH)).astype(dtype)
+
+
+@every_layer
+@pytest.mark.parametrize("lengths", [[4, 0, 1, 3], [140, 2]])
+def test_gradients_match_finite_differences(name, lengths):
+    model, X, rng = build(name), draw(sum(lengths), "d"), numpy.random.default_rng(1)
+    for param in model.param_names:
+        model.set_param(param, model.get_param(param).astype("d"))
+    Y, backprop = model.begin_update(make_input(name, X, lengths))
+    weights = [rng.normal(size=array.shape) for array in arrays(Y)]
+    dY = tuple(weights) if len(weights) > 1 else weights[0]
+    dX = backprop(Ragged(dY, Y.lengths) if isinstance(Y, Ragged) else dY)
+
+    def loss():
+        outputs = arrays(model.predict(make_input(name, X, lengths)))
+        return sum((array * weight).sum() for array, weight in zip(outputs, weights, strict=True))
+
+    pairs = [(model.get_param(param), model.get_grad(param)) for param in model.param_names]
+    if name != "Lookup":
+        pairs.append((X, (dX[0] if isinstance(dX, tuple) else dX).data))
+    for value, gradient in pairs:
+        step, before = rng.normal(size=value.shape) * 1e-7, loss()
+        value += step
+        assert loss() - before == pytest.approx((gradient * step).sum(), rel=1e-3)
+        assert gradient.any()
+
+
+@every_layer
+@given(lengths=st.lists(st.sampled_from([0, 1, 2, 5, 40, 150]), min_size=1, max_size=5))
+def test_sequences_do_not_see_each_other(name, lengths):
+    model, X = build(name), draw(sum(lengths))
+    together = arrays(model.predict(make_input(name, X, lengths)))
+    parts = numpy.split(X, numpy.cumsum(lengths)[:-1])
+    alone = [arrays(model.predict(make_input(name, part, [len(part)]))) for part in parts]
+    for array, own in zip(together, zip(*alone, strict=True), strict=True):
+        assert_allclose(array, numpy.concatenate(own), rtol=1e-4, atol=1e-4)
+
+
+@every_layer
+def test_dropout_acts_only_in_training(name):
+    model, inputs = build(name), make_input(name, draw(50), [20, 30])
+    before = arrays(model.predict(inputs))[0]
+    set_dropout_rate(model, 0.5)
+    assert_array_equal(arrays(model.predict(inputs))[0], before)
+    differs = (arrays(model.begin_update(inputs)[0])[0] != before).any()
+    assert differs == (name not in ("CRF", "Pool"))
+
+
+@every_layer
+def test_weights_survive_serialisation(name):
+    model, inputs = build(name), make_input(name, draw(5), [5])
+    fresh = registry.layers.get(f"spacy_cnn.{name}.v1")(**SETTINGS[name])
+    assert isinstance(fresh.from_bytes(model.to_bytes()), Model)
+    assert_array_equal(arrays(fresh.predict(inputs))[0], arrays(model.predict(inputs))[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("TDNN", {"dilations": []}),
+        ("TDNN", {"dilations": [1, 0]}),
+        ("Window", {"window_size": -1}),
+        ("AspectCNN", {"reach": 0}),
+        ("Lookup", {"nO": "6"}),
+        ("Pool", {"mode": "sum"}),
+    ],
+)
+def test_nonsensical_settings_are_named(name, setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        build(name, **setting)

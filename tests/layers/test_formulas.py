@@ -1,0 +1,73 @@
+"""Each layer against its formula, written out with loops."""
+
+import numpy
+import pytest
+import torch
+from numpy.testing import assert_allclose
+from thinc.api import Ragged
+
+from spacy_cnn.layers import TDNN, AspectCNN, Pool, Window
+from spacy_cnn.layers.kernels import BLOCK_SIZE, dropout
+
+
+def sequence(rows, width=4):
+    X = numpy.random.default_rng(0).normal(size=(rows, width)).astype("f")
+    return Ragged(X, numpy.array([rows], "i"))
+
+
+def convolve(X, W, b, dilation=1):
+    Y = numpy.tile(b, (len(X), 1))
+    for t in range(len(X)):
+        for tap in range(W.shape[1]):
+            if 0 <= (source := t + (tap - W.shape[1] // 2) * dilation) < len(X):
+                Y[t] += W[:, tap] @ X[source]
+    return Y
+
+
+def norm(X):
+    return (X - X.mean(1, keepdims=True)) / numpy.sqrt(X.var(1, keepdims=True) + 1e-5)
+
+
+@pytest.mark.parametrize("rows", [1, 9, BLOCK_SIZE + 70])
+def test_tdnn(rows):
+    model, Xr = TDNN(4, [1, 4, 2], window_size=2).initialize(), sequence(rows)
+    X = Xr.data
+    for W, b, dilation in zip(model.get_param("W"), model.get_param("b"), [1, 4, 2], strict=True):
+        X = X + convolve(norm(X), W, b, dilation).clip(min=0)
+    assert_allclose(model.predict(Xr).data, norm(X), atol=1e-3)
+
+
+def test_window():
+    model, Xr = Window(3, 4, nH=5).initialize(), sequence(7)
+    W, b, V, c = map(model.get_param, "WbVc")
+    assert_allclose(
+        model.predict(Xr).data, convolve(Xr.data, W, b).clip(-1, 1) @ V.T + c, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, 1), (3, 6), (8, 9)])
+def test_aspect_cnn(start, end):
+    model, Xr = AspectCNN(3, 4, nH=5, reach=2).initialize(), sequence(9)
+    W, b, U, D, V, c = map(model.get_param, "WbUDVc")
+    tokens, aspect = convolve(Xr.data, W, b), Xr.data[start:end].mean(0)
+    slots = [start - 2, start - 1, start, end - 1, end, end + 1]
+    gated = [
+        (tokens[t, :5] + U @ aspect + D[slot]).clip(min=0) * tokens[t, 5:].clip(min=0)
+        for slot, t in enumerate(slots)
+        if 0 <= t < 9
+    ]
+    scores, _ = model.predict((Xr, numpy.array([[start, end]])))
+    assert_allclose(scores[0], V @ numpy.concatenate([numpy.max(gated, 0), aspect]) + c, atol=1e-5)
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("max", [-1, 0, -8]), ("mean", [-2, 0, -8])])
+def test_pooling_is_not_won_by_padding(mode, expected):
+    Xr = Ragged(numpy.array([[-3], [-1], [-8]], "f"), numpy.array([2, 0, 1], "i"))
+    assert Pool(mode).predict(Xr).ravel().tolist() == expected
+
+
+def test_dropout_drops_its_rate_and_keeps_the_mean():
+    torch.manual_seed(0)
+    Y = dropout(torch.ones(999, 101), 0.25)
+    assert (Y == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert Y.mean() == pytest.approx(1, abs=0.01)

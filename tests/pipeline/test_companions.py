@@ -1,0 +1,90 @@
+"""`cnn_sentiment`, `cnn_aspect_patterns` and `cnn_aspect_topics`."""
+
+import pytest
+import spacy
+from helpers import MIXED, labelled
+from spacy.tokens import Doc, Span
+
+from spacy_cnn.pipeline.rules import apply_rules
+
+
+def make(*factories, **config):
+    nlp = spacy.blank("en")
+    for factory in factories:
+        nlp.add_pipe(factory, config=config if factory == factories[-1] else {})
+    return nlp
+
+
+@pytest.mark.parametrize("ruler", ["entity_ruler", "span_ruler"])
+def test_sentiment_judges_what_a_ruler_found(ruler):
+    nlp = make(ruler, "cnn_sentiment")
+    nlp.get_pipe(ruler).add_patterns(
+        [{"label": "ORG", "pattern": name} for name in ("Acme", "Zenco")]
+    )
+    doc, nothing = nlp.pipe(["Acme was wonderful, but Zenco was terrible.", ""])
+    assert labelled(doc, "sentiment") == [("Acme", "positive"), ("Zenco", "negative")]
+    assert [span.label_ for span in doc.ents or doc.spans["ruler"]] == ["ORG", "ORG"]
+    assert labelled(nothing, "sentiment") == []
+
+
+def test_sentiment_judges_the_users_overlapping_spans():
+    nlp = make("cnn_sentiment", sources=["mine"])
+    doc = nlp.make_doc(MIXED)
+    doc.spans["mine"] = [Span(doc, 6, 7), Span(doc, 0, 2), Span(doc, 1, 2), Span(doc, 1, 2)]
+    expected = [("The food", "positive"), ("food", "positive"), ("waiter", "negative")]
+    assert labelled(nlp(doc), "sentiment") == expected
+
+
+def parse(sentence):
+    words, pos, deps, heads = zip(*(token.split("/") for token in sentence.split()), strict=True)
+    return Doc(spacy.blank("en").vocab, words, pos=pos, deps=deps, heads=list(map(int, heads)))
+
+
+COPULA = "the/DET/det/2 lens/NOUN/compound/2 cap/NOUN/nsubj/3 is/AUX/ROOT/3 flimsy/ADJ/acomp/3"
+VERB = "fans/NOUN/nsubj/1 cool/VERB/ROOT/1 chips/NOUN/dobj/1 badly/ADV/advmod/1"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "given", "opinions", "rules", "expected"),
+    [
+        (COPULA, [], [], ["copula"], [(2, 3)]),
+        (COPULA, [], [], ["copula", "compound"], [(1, 3)]),
+        (COPULA, [(0, 3)], [], ["stop_words"], [(1, 3)]),
+        (COPULA, [], [4], ["judged_subject"], [(2, 3)]),
+        (COPULA, [], [], ["judged_subject"], []),
+        (VERB, [], [], ["modified_subject"], [(0, 1)]),
+        (VERB, [], [], ["direct_object"], [(2, 3)]),
+        (VERB, [], [2], ["direct_object"], []),
+    ],
+)
+def test_each_rule(sentence, given, opinions, rules, expected):
+    assert apply_rules(parse(sentence), given, opinions, rules) == expected
+
+
+@pytest.mark.parametrize("factories", [[], ["cnn_aspect"]])
+def test_patterns_work_alone_and_after_the_cnn(load_trained, factories):
+    nlp = load_trained("en_core_web_sm")
+    for factory in (*factories, "cnn_aspect_patterns"):
+        nlp.add_pipe(factory)
+    assert labelled(nlp(MIXED)) == [("food", "positive"), ("waiter", "negative")]
+    assert labelled(nlp("")) == []
+
+
+def test_patterns_ask_for_a_parser():
+    with pytest.raises(ValueError, match="needs a dependency parse"):
+        make("cnn_aspect", "cnn_aspect_patterns")(MIXED)
+
+
+def test_built_in_topics_join_like_terms_and_part_unlike_ones():
+    match = make("cnn_aspect", "cnn_aspect_topics").get_pipe("cnn_aspect_topics").topics.match
+    assert {match(term) for term in ("waiter", "Waitresses", "staff", "wait staff")} == {"staff"}
+    assert (match("screen"), match("batteries"), match("hotel")) == ("screen", "battery", "overall")
+
+
+def test_named_topics_leave_out_what_fits_none(tmp_path):
+    topics = {"people": ["staff", "manager"], "meals": ["dinner", "pizza"], "wifi": ["internet"]}
+    make("cnn_aspect", "cnn_aspect_topics", topics=topics).to_disk(tmp_path)
+    doc = spacy.load(tmp_path)(f"{MIXED} The mattress was lumpy.")
+    assert [span._.aspect.topic for span in doc.spans["aspects"]] == ["meals", "people", None]
+    verdicts = {"people": "negative", "meals": "positive", "wifi": "not mentioned"}
+    assert Doc(doc.vocab).from_bytes(doc.to_bytes())._.aspect_topics == verdicts

@@ -1,0 +1,106 @@
+"""The report's statistics, against SciPy and against planted effects."""
+
+import datetime
+import random
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from spacy_cnn.reviews import aggregate, summarize
+from spacy_cnn.reviews.statistics import fisher, regress, wilson
+
+TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
+
+
+@given(st.integers(0, 50), st.integers(1, 50))
+def test_wilson(count, others):
+    interval = stats.binomtest(count, count + others).proportion_ci(method="wilson")
+    assert wilson(count, count + others) == pytest.approx(tuple(interval), abs=1e-6)
+
+
+@given(st.lists(st.integers(1, 60), min_size=4, max_size=4))
+def test_fisher(cells):
+    a, b, c, d = cells
+    side = "less" if a * d < b * c else "greater"
+    expected = min(2 * stats.fisher_exact([[a, b], [c, d]], side).pvalue, 1)
+    assert fisher(a, a + b, a + c, sum(cells)) == pytest.approx(expected)
+
+
+def test_regression_on_one_feature_is_welchs_comparison():
+    rng = numpy.random.default_rng(0)
+    has = rng.random(45_000) < 0.2
+    values = rng.normal(size=45_000) * (1 + has) - has
+    (effect,), (error,) = regress([has.nonzero()[0]], values)
+    assert effect == pytest.approx(values[has].mean() - values[~has].mean())
+    welch = stats.ttest_ind(values[has], values[~has], equal_var=False).statistic
+    assert effect / error == pytest.approx(welch, rel=1e-3)
+
+
+def make_rows(seed=0, rise=0.0):
+    """In the later half and in shop B, "noise" rises. "bed" costs two stars."""
+    rng, rows = random.Random(seed), []
+    for i in range(2000):
+        topics = [t for t in TOPICS if rng.random() < 0.1 + rise * (t == "noise" and i >= 1000)]
+        mark = {"start": 0, "end": 1, "polarity": "negative", "column": "text", "opinions": []}
+        rows.append(
+            {
+                "text": "x",
+                "date": str(datetime.date(2024, 1, 1) + datetime.timedelta(i // 10)),
+                "shop": "AB"[i >= 1000],
+                "rating": rng.choice([4, 5]) - 2 * ("bed" in topics),
+                "aspects": [{**mark, "text": topic, "topic": topic} for topic in topics],
+            }
+        )
+    return rows
+
+
+def findings(rows):
+    summary = summarize(rows, by="shop")
+    changes, groups = (
+        summary.change(None, None).differences,
+        summary.differences(summary.groups(), [1]),
+    )
+    return [[own.topic for own in found] for found in (changes, groups, summary.ratings().costs)]
+
+
+def test_planted_effects_are_found():
+    rows = make_rows(rise=0.1)
+    assert findings(rows) == [["noise"], ["noise"], ["bed"]]
+    assert summarize(rows).ratings().costs[0].stars == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_columns_yield_no_finding(seed):
+    rows, rng = make_rows(seed, rise=0.1), random.Random(seed)
+    for name in ("date", "shop", "rating"):
+        for row, value in zip(rows, rng.sample([r[name] for r in rows], len(rows)), strict=True):
+            row[name] = value
+    assert findings(rows) == [[], [], []]
+
+
+def test_ambiguous_dates_need_an_order():
+    rows = [{**row, "date": f"0{1 + i % 2}/03/2024"} for i, row in enumerate(make_rows())]
+    with pytest.raises(ValueError, match="ambiguous"):
+        summarize(rows).change(None, None)
+    assert summarize(rows).change(None, "mdy").split == datetime.date(2024, 2, 3)
+    rows[0]["date"] = "13/03/2024"
+    assert summarize(rows).change(None, None).split == datetime.date(2024, 3, 2)
+
+
+def test_low_ratings_without_a_complaint_are_unexplained():
+    rows = make_rows()
+    low = sum(row["rating"] <= 2 for row in rows)
+    rows += [{"text": "x", "rating": "1 star", "aspects": []}] * 7
+    assert summarize(rows).ratings().unexplained == (7, low + 7)
+
+
+def test_the_table_counts_reviews_not_mentions_or_copies():
+    row = next(row for row in make_rows() if [own["topic"] for own in row["aspects"]] == ["bed"])
+    twice = {**row, "text": "long " * 30, "aspects": row["aspects"] * 2}
+    rows = [twice, twice, {**row, "aspects": []}, {**row, "aspects": [], "skipped": "not English"}]
+    (record,) = aggregate(rows).to_pylist()
+    assert (record["topic"], record["reviews"], record["complaints"]) == ("bed", 2, 1)
+    assert (record["complaints_low"], record["complaints_high"]) == wilson(1, 2)

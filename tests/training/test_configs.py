@@ -1,0 +1,127 @@
+"""Training, fine-tuning and packaging through spaCy's own commands."""
+
+import shutil
+
+import pytest
+import spacy
+import srsly
+from helpers import CONFIGS, MIXED, ROOT, TEXTS, describe, labelled, python
+from spacy.cli.train import train
+from spacy.tokens import DocBin
+from spacy.training import Example
+
+from spacy_cnn.corpora import Judgement, Labelled, to_doc
+
+
+def fit(folder, config, records, steps, dev=None, **overrides):
+    for name, own in (("train", records), ("dev", dev or records)):
+        blank, overrides[f"paths.{name}"] = spacy.blank("en"), str(folder / f"{name}.spacy")
+        docs = DocBin(docs=(to_doc(blank, record) for record in own), store_user_data=True)
+        docs.to_disk(overrides[f"paths.{name}"])
+    overrides |= {"training.max_steps": steps, "training.eval_frequency": steps}
+    train(CONFIGS / f"{config}.cfg", folder, overrides=overrides)
+    return spacy.load(folder / "model-best")
+
+
+def relabel(records, rename):
+    """Change the polarities, and drop the opinions, which users' data seldom has."""
+    return [
+        Labelled(text, [Judgement(mark.term, rename(mark)) for mark in marks if mark.term])
+        for text, marks, *_ in records
+    ]
+
+
+@pytest.mark.parametrize(
+    ("config", "score"),
+    [
+        ("aspect", "spans_aspects_f"),
+        ("aspect_poria", "spans_aspects_f"),
+        ("sentiment", "aspects_polarity_acc"),
+    ],
+)
+def test_each_config_learns_its_training_data(tmp_path, records, config, score):
+    stars = {"positive": "5", "neutral": "3", "negative": "1"}
+    own = relabel(records[:12], lambda mark: stars[mark.polarity])
+    nlp = fit(tmp_path, config, own, 120, **{"nlp.lang": "de"})
+    assert nlp.meta["performance"][score] > 0.85
+    assert nlp.pipeline[0][1].labels == ("1", "3", "5")
+    assert nlp.pipeline[0][1].cfg["calibration"] != [1, 0]
+    assert "opinions" not in nlp(MIXED).spans
+
+
+def test_fine_tuning_learns_a_new_label_and_keeps_the_rest(tmp_path, records, nlp):
+    words = ["soup", "pool", "bed", "menu", "staff", "wifi", "view", "sauce"]
+    mixed = [
+        Labelled(
+            f"The {word} was nice, yet awful too.", [Judgement((4, 4 + len(word)), "conflict")]
+        )
+        for word in words
+    ]
+    tuned = fit(tmp_path, "aspect_finetune", mixed + relabel(records[:8], lambda m: m.polarity), 90)
+    assert labelled(tuned("The lamp was nice, yet awful too.")) == [("lamp", "conflict")]
+    for key in ("aspects", "opinions"):
+        before, after = (
+            {(i, *span) for i, doc in enumerate(own.pipe(TEXTS)) for span in labelled(doc, key)}
+            for own in (nlp, tuned)
+        )
+        assert len(before & after) > 0.85 * len(before)
+
+
+def test_fine_tuning_takes_another_scheme_of_labels(tmp_path, records):
+    stars = {"positive": "5", "neutral": "3", "negative": "1"}
+    tuned = fit(tmp_path, "aspect_finetune", relabel(records[:40], lambda m: stars[m.polarity]), 40)
+    assert labelled(tuned(MIXED)) == [("food", "5"), ("waiter", "1")]
+    assert labelled(tuned(MIXED), "opinions") == [("delicious", "positive"), ("rude", "negative")]
+
+
+def test_fine_tuning_on_bad_data_leaves_the_bundled_model_as_best(tmp_path, records, nlp):
+    wrong = relabel(records[:40], lambda m: "negative" if m.polarity == "positive" else "positive")
+    best = fit(tmp_path, "aspect_finetune", wrong, 40, dev=records[:40])
+    assert list(map(describe, best.pipe(TEXTS))) == list(map(describe, nlp.pipe(TEXTS)))
+
+
+def test_data_without_aspects_is_refused():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect")
+    example = Example.from_dict(nlp.make_doc(MIXED), {"spans": {"sc": [(4, 8, "positive")]}})
+    with pytest.raises(ValueError, match=r"no labelled spans in doc.spans\['aspects'\].*'sc'"):
+        nlp.initialize(lambda: [example])
+
+
+def test_spans_that_miss_token_boundaries_are_counted_and_not_learnt():
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("cnn_aspect")
+    marks = [Judgement((5, 9), "positive"), Judgement((18, 22), "positive")]
+    record = Labelled("Good food;service wine", marks)
+    example = Example(nlp.make_doc(record.text), to_doc(nlp, record))
+    with pytest.warns(UserWarning, match="1 of 2 gold spans miss token boundaries"):
+        nlp.initialize(lambda: [example])
+    assert pipe.get_targets([example]).truths.terms.sum(1).tolist() == [1, 0, 1]
+
+
+def test_the_registered_reader_gives_examples(records):
+    path = str(ROOT / "examples/annotated.jsonl")
+    reader = spacy.registry.readers.get("spacy_cnn.AspectCorpus.v1")(path, "jsonl")
+    assert [eg.text for eg in reader(spacy.blank("en"))] == [record.text for record in records]
+
+
+def test_assembling_keeps_the_bundled_model(tmp_path, nlp):
+    nlp.config.to_disk(tmp_path / "config.cfg")
+    python("-m", "spacy", "assemble", tmp_path / "config.cfg", tmp_path / "model")
+    assembled = spacy.load(tmp_path / "model")
+    assert list(map(describe, assembled.pipe(TEXTS))) == list(map(describe, nlp.pipe(TEXTS)))
+
+
+def test_the_quick_workflow_ends_in_a_package_to_source_from(tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    for folder in ("configs", "examples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    python("-m", "spacy", "project", "run", "quick", tmp_path)
+    assert srsly.read_json(tmp_path / "metrics/scores.json")["aspects_term_f"] > 0
+    assert list(tmp_path.glob("packages/*/dist/*.tar.gz"))
+    packaged = spacy.load(next(tmp_path.glob("packages/*/en_restaurants/en_restaurants-*")))
+    assert packaged.meta["requirements"][-1].replace("_", "-").startswith("spacy-cnn")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect", source=packaged)
+    trained = spacy.load(tmp_path / "training/model-best")
+    assert list(map(describe, nlp.pipe(TEXTS))) == list(map(describe, trained.pipe(TEXTS)))

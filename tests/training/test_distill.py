@@ -1,0 +1,111 @@
+import random
+import string
+
+import numpy
+import pytest
+import spacy
+import srsly
+from helpers import CONFIGS, EXAMPLES, TEXTS
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from spacy_cnn.pipeline import AspectFinder
+from spacy_cnn.training import loop
+from spacy_cnn.training.hints import fit_projection, project
+from spacy_cnn.training.noise import add_noise
+from spacy_cnn.training.selection import choose
+from spacy_cnn.training.teacher import Teacher
+from spacy_cnn.training.transfer import cut
+from spacy_cnn.training.transformer import Transformer
+from spacy_cnn.training.variations import vary
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "was", "good"]
+    pieces += [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
+    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
+    return str(folder)
+
+
+def test_distillation_resumes_where_it_was_killed(cli, tiny_bert, tmp_path, monkeypatch):
+    cli("convert", EXAMPLES / "annotated.jsonl", "--dev-share", 0.8)
+    config = spacy.util.load_config(CONFIGS / "aspect.cfg")
+    config["components"]["cnn_aspect"]["model"]["tok2vec"]["embed"].update(width=32, rows=2000)
+    config.to_disk("student.cfg")
+    command = ["distill", "corpus/train.spacy", "corpus/train.spacy", EXAMPLES / "reviews.csv"]
+    command += ["-o", "out", "--teacher", tiny_bert, "--config", "student.cfg"]
+    command += ["--budget", 200, "--epochs", 12]
+    learn, steps = AspectFinder.learn, []
+
+    def learn_until_killed(self, *arguments, **options):
+        steps.append(self.name)
+        if len(steps) == 170:
+            raise KeyboardInterrupt
+        return learn(self, *arguments, **options)
+
+    monkeypatch.setattr(AspectFinder, "learn", learn_until_killed)
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        assert cli(*command).status == 130
+    assert not (tmp_path / "out/model").exists()
+
+    monkeypatch.setattr(Teacher, "label", None)  # The labels must come from the cache.
+    done = cli(*command)
+    assert done.status == 0, done.err
+    assert "teacher" not in steps[170:]
+    assert "Training the CNN" in done.err and "| 0/" not in done.err.split("Training the CNN")[1]
+    assert srsly.read_json("out/scores.json")["student"]["aspects_term_f"] > 0.6
+    assert spacy.load("out/model").get_pipe("cnn_aspect").labels == (
+        "negative",
+        "neutral",
+        "positive",
+    )
+
+
+def test_the_teacher_reads_a_doc_longer_than_its_window_to_the_end(tiny_bert):
+    tok2vec, nlp = Transformer(tiny_bert, bfloat16=False).as_tok2vec(), spacy.blank("en")
+    good, bad = tok2vec.predict([nlp("the soup " * 200 + end) for end in ("good", "bad")])
+    assert good.shape == (401, 16)
+    assert numpy.allclose(good[0], bad[0], atol=1e-5) and not numpy.allclose(good[-1], bad[-1])
+
+
+def test_passages_hold_every_word_once():
+    texts = [*TEXTS, "word " * 700]
+    passages = list(cut(spacy.blank("en"), texts))
+    assert " ".join(passages).split() == " ".join(texts).split()
+    assert max(len(passage.split()) for passage in passages) == 200
+
+
+def test_choosing_favours_doubt_and_a_larger_budget_extends_a_smaller():
+    passages, doubts = [f"text {i}" for i in range(1000)], numpy.tile([0.1, 1.0], 500)
+    few, more = choose(passages, doubts, 200), choose(passages, doubts, 400)
+    assert len(few) == 100 and more[:100] == few
+    assert sum(int(passage.split()[1]) % 2 for passage in few) > 90
+
+
+def test_the_projection_keeps_the_direction_that_varies_most():
+    rng = numpy.random.default_rng(0)
+    signal = rng.normal(size=(500, 1))
+    vectors = numpy.hstack([signal * [1, -2, 3] + 7, rng.normal(size=(500, 3))])
+    reduced = project(vectors, fit_projection(vectors, 1))
+    assert abs(numpy.corrcoef(reduced.T, signal.T)[0, 1]) > 0.99
+    assert (reduced.mean(), reduced.std()) == pytest.approx((0, 1), abs=1e-6)
+
+
+@given(st.sampled_from(TEXTS), st.integers())
+def test_noise_keeps_the_words_aligned_with_their_labels(text, seed):
+    noisy = add_noise(text.split(), [[0, 2]], random.Random(seed))
+    assert len(noisy) == len(text.split()) and all(noisy)
+
+
+def test_variations_are_new_texts(examples):
+    docs = [example.reference for example in examples]
+    varied = set(vary(docs, "aspects", 100))
+    assert len(varied - {doc.text for doc in docs}) > 70

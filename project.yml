@@ -91,7 +91,7 @@ commands:
   - name: export-bundle
     help: Replace the weights and the topics' word vectors in spacy_cnn/weights.
     script:
-      - python recipes/export_bundle.py training/bundle/model
+      - python recipes/export_bundle.py training/bundle/model corpus/bundle/calibration.spacy
       - python recipes/build_meanings.py corpus/bundle/raw.jsonl
     deps: [training/bundle/model]
 

@@ -1,6 +1,6 @@
 """Make a distilled pipeline the bundled model.
 
-Usage: python recipes/export_bundle.py PIPELINE
+Usage: python recipes/export_bundle.py PIPELINE CALIBRATION_DOCS
 """
 
 import sys
@@ -8,13 +8,16 @@ import sys
 import spacy
 import srsly
 from prepare_bundle import HELD_OUT, LABELS
+from spacy.training import Corpus
 
 from spacy_cnn import weights
 
 
-def main(pipeline: str) -> None:
+def main(pipeline: str, calibration: str) -> None:
     """Write the weights, their state, and the model-written texts that fine-tuning rehearses."""
-    component = spacy.load(pipeline).get_pipe("cnn_aspect")
+    nlp = spacy.load(pipeline)
+    component = nlp.get_pipe("cnn_aspect")
+    component.calibrate(Corpus(calibration)(nlp))
     weights.save(
         weights.FOLDER,
         component.model,
@@ -29,4 +32,4 @@ def main(pipeline: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -31,6 +31,9 @@ SHARES = {"electronics": 4, "hotels": 3, "pros_cons": 2, "cars": 2, "grocery": 2
 RELATED = {"semeval": ["mams/atsa/train.xml"]}
 """Marked much as we mark, and every sentence has terms of differing polarity."""
 
+OTHERS_LABELS = {"semeval": ["mams/atsa/val.xml", "mams/atsa/test.xml"]}
+"""Confidences are fitted on these too, since no user will share our convention exactly."""
+
 TEXT_ONLY = {
     "products": {"hu_liu": ["hu_liu/*_products/*.txt"], "m_absa": ["m_absa/phone/en/train.txt"]},
     "courses": {"m_absa": ["m_absa/coursera/en/train.txt"]},
@@ -124,7 +127,7 @@ def write_docs(path: Path, records: Iterable[Labelled]) -> None:
 
 
 def main(data: Path, output: Path) -> None:
-    """Write train.spacy, dev.spacy, related.spacy and raw.jsonl."""
+    """Write the train, dev, calibration and related .spacy files, and raw.jsonl."""
     reviews = {domain: read_domain(data, domain) for domain in DOMAINS}
     labelled = list(read_model_labelled(reviews))
     dev = [record for domain, record in labelled if domain in HELD_OUT]
@@ -136,6 +139,7 @@ def main(data: Path, output: Path) -> None:
         return reserved.isdisjoint(sentence_keys(text))
 
     write_docs(output / "dev.spacy", dev)
+    write_docs(output / "calibration.spacy", [*dev, *read_sets(data, OTHERS_LABELS)])
     write_docs(
         output / "train.spacy",
         (record for domain, record in labelled if domain not in HELD_OUT and is_free(record.text)),

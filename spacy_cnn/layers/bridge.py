@@ -31,12 +31,13 @@ def as_tensor(array: Array) -> Tensor:
 
 def as_array(tensor: Tensor, model: Model) -> Array:
     """View a tensor as the kind of array that the model computes with."""
-    return torch2xp(tensor, ops=model.ops)
+    return tensor.numpy(force=True) if model.ops.xp is numpy else torch2xp(tensor, ops=model.ops)
 
 
 def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
     """Move indices computed on the host to the device of `like`."""
-    return torch.from_numpy(values).to(like.device)
+    indices = torch.from_numpy(values)
+    return indices if like.is_cpu else indices.to(like.device)
 
 
 def run_kernel(
@@ -52,7 +53,7 @@ def run_kernel(
 
     def run(record: bool) -> Sequence[Tensor]:
         leaves = [tensor.requires_grad_() for tensor in tensors] if record else tensors
-        with torch.set_grad_enabled(record):
+        with torch.enable_grad() if record else torch.inference_mode():
             return kernel(
                 *leaves[: len(inputs)], **dict(zip(names, leaves[len(inputs) :], strict=True))
             )

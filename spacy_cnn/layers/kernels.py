@@ -26,12 +26,13 @@ def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
     """Convolve (rows, nI) with (nO, width, nI) filters of odd width, with zeros past the ends."""
     rows, (nO, width, nI) = X.shape[0], W.shape
     padding = dilation * (width // 2)
-    if width > 1 and rows > _FEW_ROWS:
+    # The native convolution is the fastest forwards, but its gradient is slower than a product's.
+    if width > 1 and rows > _FEW_ROWS and not torch.is_grad_enabled():
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T
     if width > 1:
         padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
-        X = padded.as_strided((rows, width, nI), (nI, dilation * nI, 1)).reshape(rows, width * nI)
+        X = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
     return F.linear(X, W.view(nO, width * nI), b)
 
 
@@ -69,7 +70,8 @@ def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) 
 def pool(X: Tensor, lengths: numpy.ndarray, mode: str) -> Tensor:
     """Reduce each sequence to its "max" or "mean" row. An empty sequence gives zeros."""
     starts = lengths.cumsum(dtype="int64") - lengths
-    return F.embedding_bag(torch.arange(len(X), device=X.device), X, as_index(starts, X), mode=mode)
+    rows = torch.arange(X.shape[0], device=X.device)
+    return F.embedding_bag(rows, X, as_index(starts, X), mode=mode)
 
 
 def dropout_rate(model: Model, is_train: bool) -> float:

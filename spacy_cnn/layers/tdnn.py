@@ -20,8 +20,8 @@ OutT = Ragged
 def TDNN(nO: int, dilations: Sequence[int] = (1,), window_size: int = 1) -> Model[InT, OutT]:
     """Stack one residual convolution per dilation: (tokens, nO) in and out.
 
-    Each computes `x + relu(conv(norm(x)))`, over `window_size` taps on each side, `dilation`
-    tokens apart, and the result is normalised once more. A token therefore sees
+    Each computes `x + relu(conv(x))`, over `window_size` taps on each side, `dilation`
+    tokens apart, and the result is layer-normalised. A token therefore sees
     `window_size * sum(dilations)` tokens each way, and never another sequence.
     """
     if isinstance(dilations, str) or not isinstance(dilations, Sequence) or not dilations:
@@ -49,10 +49,9 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
         def stack(block: Tensor, spare: Tensor | None) -> Tensor:
             for filters, bias, dilation in layers:
-                H = torch.layer_norm(block, width)
+                block = block + dropout(convolve(block, filters, bias, dilation).relu_(), rate)
                 if spare is not None:
-                    H.index_fill_(0, spare, 0.0)
-                block = block + dropout(convolve(H, filters, bias, dilation).relu(), rate)
+                    block.index_fill_(0, spare, 0.0)
             return torch.layer_norm(block, width)
 
         return in_blocks(

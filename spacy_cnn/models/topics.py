@@ -17,7 +17,7 @@ _FILLERS = _ENDS_HEAD | {
     "a", "an", "the", "and", "to", "it", "is", "be", "was", "not", "no", "n", "t", "s", "too",
     "very", "so", "really", "way", "bit", "little", "quite", "more", "much", "just", "as", "super",
     "pretty", "absolutely", "highly", "definitely", "would", "will", "could", "did", "does", "do",
-    "didn", "don", "doesn", "i",
+    "didn", "don", "doesn", "i", "out", "up", "off", "well", "area",
 }  # fmt: skip
 _HEAD_WEIGHT = 1.5
 _REMEMBERED = 50_000
@@ -27,9 +27,19 @@ class Topics:
     """Named topics, each with example words. A phrase goes to the one that it is most like."""
 
     def __init__(
-        self, examples: Mapping[str, Sequence[str]], vectors: Vectors, similarity: float
+        self,
+        examples: Mapping[str, Sequence[str]],
+        vectors: Vectors,
+        similarity: float,
+        kinds: "Topics | None" = None,
     ) -> None:
-        """Below `similarity`, a cosine, a phrase fits no topic."""
+        """Below `similarity`, a cosine, a phrase fits no topic.
+
+        A phrase that fits one of `kinds` is a well-known thing. It is read together with the rest
+        of its kind, and must be twice as similar: a mattress is not ambience, though not far off.
+        """
+        self.kinds = kinds
+        self._centres: dict[str, numpy.ndarray] = {}
         self.examples: dict[str, list[str]] = {}
         self.vectors = vectors
         self.similarity = similarity
@@ -54,6 +64,8 @@ class Topics:
             if (row := self._embed(phrase_key(phrase))) is not None
         ]
         rows += [_unit(numpy.sum(rows, axis=0))] if len(rows) > 1 else []
+        if rows:
+            self._centres[name] = rows[-1]
         self._rows += rows
         self._owners += [name] * len(rows)
         self._matrix = None
@@ -75,8 +87,11 @@ class Topics:
             return self._exact.get(key.rpartition(" ")[2])
         if self._matrix is None:
             self._matrix = numpy.stack(self._rows)
+        least = self.similarity
+        if self.kinds and (kind := self.kinds.match(key)) not in (None, OVERALL):
+            vector, least = _unit(vector + self.kinds._centres[str(kind)]), min(2 * least, 0.9)
         likeness = self._matrix @ vector
-        return self._owners[likeness.argmax()] if likeness.max() >= self.similarity else None
+        return self._owners[likeness.argmax()] if likeness.max() >= least else None
 
     def _embed(self, key: str) -> numpy.ndarray | None:
         words = key.split()

@@ -1,8 +1,9 @@
 """The `cnn_aspect` component."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy
@@ -58,6 +59,11 @@ class AspectFinder(BundledPipe):
         self.threshold = threshold
         self._rehearsal: Rehearsal | None = None
 
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Annotate a stream, passing on each few thousand words while they are still in cache."""
+        for docs in _slices(stream, batch_size):
+            yield from super().pipe(docs, batch_size=batch_size)
+
     def predict(self, docs: Iterable[Doc]) -> list[Annotation]:
         """Find each doc's aspects, without changing the docs."""
         return self.judge(list(docs), None, self.threshold)
@@ -75,18 +81,15 @@ class AspectFinder(BundledPipe):
         Given terms are taken as right, unless confidences should `doubt` them as the tagger does.
         """
         self.require_weights()
-        annotations = []
-        for part in _slices(docs):
-            lengths, spans = numpy.array([len(doc) for doc in docs[part]]), None
+        annotations: list[Annotation] = []
+        for batch in _slices(docs):
+            lengths, spans = numpy.array([len(doc) for doc in batch]), None
             if terms is not None:
-                shifts = (lengths.cumsum() - lengths).repeat([len(own) for own in terms[part]])
-                spans = (
-                    numpy.array([term for own in terms[part] for term in own], "int64").reshape(
-                        -1, 2
-                    )
-                    + shifts[:, None]
-                )
-            scores, found = self.model.predict((docs[part], spans))
+                given = terms[len(annotations) : len(annotations) + len(batch)]
+                shifts = (lengths.cumsum() - lengths).repeat([len(own) for own in given])
+                spans = numpy.array(list(chain.from_iterable(given)), "int64").reshape(-1, 2)
+                spans += shifts[:, None]
+            scores, found = self.model.predict((batch, spans))
             if doubt:
                 found = rate_spans(self.model.ops.to_numpy(scores.terms), found.spans)
             annotations += read_scores(self.model, scores, found, lengths, self.cfg, threshold)
@@ -263,10 +266,13 @@ class AspectFinder(BundledPipe):
         return polarities, opinions
 
 
-def _slices(docs: list[Doc]) -> Iterator[slice]:
-    start = words = 0
-    for end, doc in enumerate(docs, 1):
+def _slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
+    batch, words = [], 0
+    for doc in docs:
+        batch.append(doc)
         words += len(doc)
-        if words >= _WORDS_AT_ONCE or end == len(docs):
-            yield slice(start, end)
-            start, words = end, 0
+        if words >= _WORDS_AT_ONCE or len(batch) == most:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch

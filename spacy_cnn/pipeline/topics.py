@@ -17,7 +17,7 @@ from ..weights.meanings import find_meaning
 
 NOT_MENTIONED = "not mentioned"
 BUILT_IN_SIMILARITY = 0.6
-NAMED_SIMILARITY = 0.3
+NAMED_SIMILARITY = 0.2
 """A few broad topics must reach further from their examples than the many built-in ones."""
 
 Doc.set_extension("aspect_topics", default=None, force=True)
@@ -80,12 +80,16 @@ def make_topics(
     vocab: Vocab, examples: Mapping[str, Sequence[str]] | None, similarity: float | None = None
 ) -> Topics:
     """Build a matcher on the bundled vectors for English, and on the pipeline's own otherwise."""
-    is_english = vocab.lang == weights.LANGUAGE
-    if similarity is None:
-        similarity = BUILT_IN_SIMILARITY if examples is None else NAMED_SIMILARITY
-    if examples is None:
-        examples = check_topics(weights.read_topics()) if is_english else {}
-    return Topics(examples, find_meaning if is_english else partial(_own_vector, vocab), similarity)
+    if vocab.lang != weights.LANGUAGE:
+        least = BUILT_IN_SIMILARITY if examples is None else 2 * NAMED_SIMILARITY
+        vectors = partial(_own_vector, vocab)
+        return Topics(examples or {}, vectors, least if similarity is None else similarity)
+    built_in = Topics(check_topics(weights.read_topics()), find_meaning, BUILT_IN_SIMILARITY)
+    topics = (
+        built_in if examples is None else Topics(examples, find_meaning, NAMED_SIMILARITY, built_in)
+    )
+    topics.similarity = topics.similarity if similarity is None else similarity
+    return topics
 
 
 def verdicts(names: Iterable[str], marks: Iterable[tuple[str | None, str]]) -> dict[str, str]:

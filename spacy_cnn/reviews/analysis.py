@@ -9,11 +9,9 @@ from ..files.sources import naming
 from ..files.table import HEAD_ROWS, Row, Table
 from .batch import TOO_LONG, Analyzer
 from .cleaning import clean
-from .columns import Columns, Wanted, choose_columns
+from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
 from .topics import SAMPLE_ROWS, TopicSorter
 from .workers import analyze_all
-
-_SOURCE = "source_file"
 
 
 class Source(NamedTuple):
@@ -31,7 +29,11 @@ def choose_sources(
     for table in tables:
         rows = list(islice(table.rows(), HEAD_ROWS))
         head = [row.fields for row in rows if not row.error]
-        own = wanted._replace(group=None) if wanted.group == _SOURCE and len(tables) > 1 else wanted
+        own = (
+            wanted._replace(group=None)
+            if wanted.group == SOURCE_FILE and len(tables) > 1
+            else wanted
+        )
         with naming(table.name):
             columns = (
                 choose_columns(head, own, has_header=table.has_header)
@@ -86,7 +88,7 @@ class Analysis:
         self.counts: Counter[str] = Counter()
         self._ours = {"aspects", "opinions", "skipped", "error"}
         self._ours |= {"topics"} if sorter.is_named else set()
-        self._ours |= {_SOURCE} if len(sources) > 1 else set()
+        self._ours |= {SOURCE_FILE} if len(sources) > 1 else set()
 
     def __iter__(self) -> Iterator[tuple[dict[str, Any], Columns]]:
         """Analyse the rows, in order."""
@@ -103,7 +105,7 @@ class Analysis:
             if self._ours.isdisjoint(row.fields)
             else {self._rename(name, row.fields): value for name, value in row.fields.items()}
         )
-        return {**fields, _SOURCE: source.table.name} if len(self.sources) > 1 else fields
+        return {**fields, SOURCE_FILE: source.table.name} if len(self.sources) > 1 else fields
 
     def _rename(self, name: str, fields: dict[str, Any]) -> str:
         """Move an input field out of the way of a result of the same name."""

@@ -20,8 +20,8 @@ LONGEST_TEXT = 1_000_000
 NOT_ENGLISH = "not English"
 TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
-_MOST_STRINGS = 300_000  # New words that a vocabulary may gather for good.
-_TOKENIZER_CACHE = 150_000
+_MOST_STRINGS = 150_000  # New words that a vocabulary may gather for good.
+_TOKENIZER_CACHE = 100_000
 
 
 class Analyzer:
@@ -46,6 +46,7 @@ class Analyzer:
         self.nlp.max_length = max(nlp.max_length, 2 * LONGEST_TEXT)
         self.keys = list(dict.fromkeys(finder.spans_key for finder in finders))
         self._strings = len(nlp.vocab.strings)
+        self._cached: set[str] = set()
 
     @classmethod
     def load(cls, model: str | Path | None, threshold: float | None = None) -> "Analyzer":
@@ -81,10 +82,19 @@ class Analyzer:
                 result["skipped"] = NOT_ENGLISH
             else:
                 jobs += own
+        self._fill_cache([job[3].text for job in jobs])
         docs = self.nlp.pipe((job[3].text for job in jobs), batch_size=max(len(jobs), 1))
         for job, doc in zip(jobs, docs, strict=True):
             self._read(doc, *job)
         return results
+
+    def _fill_cache(self, texts: list[str]) -> None:
+        """Tokenise new words alone: spaCy caches nothing after a text's first special case."""
+        if len(self._cached) < getattr(self.nlp.tokenizer, "max_cache_size", 0):
+            new = set(" ".join(texts).split()) - self._cached
+            self._cached |= new
+            for word in new:
+                self.nlp.tokenizer(word)
 
     def _read(
         self, doc: Doc, result: dict[str, Any], column: str, text: str, cleaned: Cleaned

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 from ..files.dates import read_date
 from ..files.table import fold
 
+SOURCE_FILE = "source_file"
+"""The column that says which of several files a row is from."""
+
 _TEXT = (
     "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "text", "review", "body", "content",
     "comment", "comments", "commenttext", "feedback", "feedbacktext", "customerreview",

@@ -16,12 +16,13 @@ import numpy
 
 from ..files.dates import NO_DATE, read_date
 from .cleaning import clean
-from .columns import Columns
+from .columns import SOURCE_FILE, Columns
 from .topics import count_bounded, judgements
 
 POLARITIES = ("positive", "negative")
 MOST_GROUPS = 100_000
 
+_NOT_COMPARED = ("aspects", "opinions", SOURCE_FILE)
 _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
@@ -94,7 +95,8 @@ class Tally:
         return is_original
 
     def _add_fields(self, row: Mapping[str, Any], columns: Columns, length: int) -> None:
-        own = [value for name, value in row.items() if name not in ("aspects", "opinions")]
+        # Overlapping exports hold the same review, so its file does not count unless compared by.
+        own = [value for name, value in row.items() if name not in _NOT_COMPARED or name == self.by]
         identity = repr(own if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
         self._hashes.append(
             int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")

@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from ..annotations import NEUTRAL
 from ..files.output import whole
 from ..files.text import read_text_file
-from ..models.topics import OVERALL, check_topics, phrase_key
+from ..models.topics import OVERALL, Topics, check_topics, phrase_key
 from ..pipeline.topics import AspectTopics, make_topics, verdicts
 
 SAMPLE_ROWS = 2000
@@ -21,6 +21,7 @@ SAMPLE_ROWS = 2000
 _MOST_TOPICS = 400
 _LEAST_LATE_MENTIONS = 25  # For a term that the sample lacked to start a topic.
 _WHOLE_SHARE = 0.2
+_LEAST_EVIDENCE = 6  # One in so many of a built-in topic's mentions must hold its examples.
 _SAVED_WORDS = 60
 _COUNTED_PHRASES = 20_000
 
@@ -53,7 +54,9 @@ class TopicSorter:
             return
         mentions: Counter[str] = Counter()
         pointed_at: Counter[str] = Counter()
+        remarks: Counter[str] = Counter()
         for row in sample:
+            remarks.update(phrase_key(opinion["text"]) for opinion in row["opinions"])
             for aspect in row["aspects"]:
                 if aspect["polarity"] != NEUTRAL:
                     key, start = phrase_key(aspect["text"]), aspect["start"]
@@ -66,8 +69,11 @@ class TopicSorter:
             for key, count in pointed_at.items()
             if count >= max(3, _WHOLE_SHARE * mentions[key])
         }
+        self._drop_unsupported(mentions + remarks)
+        built_in = set(self.topics.examples)
         for key, _ in mentions.most_common():
             self._found(key)
+        self._rename_found(built_in, mentions)
 
     def sort(self, row: dict[str, Any]) -> None:
         """Add the topics that a row lacks, and with named topics, the row's verdict on each."""
@@ -115,6 +121,31 @@ class TopicSorter:
             draft.write_text(
                 "".join(srsly.yaml_dumps({name: text}) for name, text in saved.items()), "utf-8"
             )
+
+    def _members(self, mentions: Counter[str]) -> dict[str | None, Counter[str]]:
+        members: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for key, count in mentions.items():
+            members[self._term_topic(key)][key] = count
+        return members
+
+    def _drop_unsupported(self, mentions: Counter[str]) -> None:
+        """Drop topics that draw terms by likeness alone: in a hotel, "charges" is not "battery"."""
+        members, kept = self._members(mentions), {}
+        for name, examples in self.topics.examples.items():
+            own = [f" {phrase_key(example)} " for example in (name, *examples)]
+            named = sum(n for key, n in members[name].items() if any(e in f" {key} " for e in own))
+            if name == OVERALL or members[name].total() < _LEAST_EVIDENCE * (named + 1):
+                kept[name] = examples
+        self.topics = Topics(kept, self.topics.vectors, self.topics.similarity)
+
+    def _rename_found(self, built_in: set[str], mentions: Counter[str]) -> None:
+        """Name each found topic after the commonest term that it has drawn in."""
+        members, renamed = self._members(mentions), {}
+        for name, examples in self.topics.examples.items():
+            best = max(members[name], key=members[name].__getitem__, default=name)
+            is_settled = name in built_in or best in self.topics.examples
+            renamed[name if is_settled else best] = examples if is_settled else [best, *examples]
+        self.topics = Topics(renamed, self.topics.vectors, self.topics.similarity)
 
     def _term_topic(self, term: str) -> str | None:
         if self._wholes and (

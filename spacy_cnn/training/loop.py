@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..files.output import whole
 from ..layers.bridge import as_tensor
 from ..layers.parameters import set_params
+from .muon import Muon
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _WARM_UP = 0.06
@@ -26,6 +27,7 @@ def fit(
     title: str,
     learn_rate: float,
     dropout: float,
+    muon: bool = False,
     extra: Sequence[dict[str, Any]] = (),
 ) -> None:
     """Take one step for each item of `plan`, with AdamW and a rate that rises, then falls to 0.
@@ -34,6 +36,7 @@ def fit(
     `checkpoint` if it exists, and leaves the final weights there. `extra` holds groups of torch
     parameters to train besides Thinc's, in the form that torch's optimisers take.
     Torch's fused AdamW updates Thinc's arrays in place, at a fraction of the cost of Thinc's Adam.
+    With `muon`, convolution filters are left to that optimiser.
     """
     own = [(layer, name) for layer in model.walk() for name in layer.param_names]
     shared = []
@@ -41,18 +44,22 @@ def fit(
         set_params(layer, **{name: model.ops.as_contig(layer.get_param(name))})
         layer.set_grad(name, model.ops.alloc(layer.get_param(name).shape))
         shared.append(as_tensor(layer.get_param(name)))
-    optimizer = torch.optim.AdamW(
-        [{"params": shared, "lr": learn_rate}, *extra], betas=(0.9, 0.98), fused=True
-    )
-    parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
-    peaks = [group["lr"] for group in optimizer.param_groups]
+    filters = [tensor for tensor in shared if muon and tensor.ndim >= 3]
+    others = {"params": [t for t in shared if not (muon and t.ndim >= 3)], "lr": learn_rate}
+    optimizers = [
+        torch.optim.AdamW([others, *extra], betas=(0.9, 0.98), fused=True),
+        *([Muon(filters, learn_rate)] if filters else []),
+    ]
+    peaks = [[group["lr"] for group in optimizer.param_groups] for optimizer in optimizers]
+    parameters = [*shared, *(parameter for group in extra for parameter in group["params"])]
 
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True, map_location="cpu")
         done = saved["step"]
         if done < len(plan):
-            optimizer.load_state_dict(saved["optimizer"])
+            for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
+                optimizer.load_state_dict(state)
         for parameter, value in zip(parameters, saved["parameters"], strict=True):
             parameter.data.copy_(value)
         del saved
@@ -65,20 +72,25 @@ def fit(
         for tensor, (layer, name) in zip(shared, own, strict=True):
             tensor.grad = as_tensor(layer.get_grad(name))
         progress = (step + 0.5) / len(plan)
-        for group, peak in zip(optimizer.param_groups, peaks, strict=True):
-            group["lr"] = peak * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        rate = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimizer.step()
-        optimizer.zero_grad(set_to_none=False)
+        for optimizer, own_peaks in zip(optimizers, peaks, strict=True):
+            for group, peak in zip(optimizer.param_groups, own_peaks, strict=True):
+                group["lr"] = peak * rate
+            optimizer.step()
+            optimizer.zero_grad(set_to_none=False)
 
         mean_loss = loss if mean_loss is None else 0.98 * mean_loss + 0.02 * loss
         steps.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
         is_last = step + 1 == len(plan)
         if is_last or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-            state = {"step": step + 1, "parameters": [parameter.data for parameter in parameters]}
+            checkpointed = {
+                "step": step + 1,
+                "parameters": [parameter.data for parameter in parameters],
+                "optimizers": [] if is_last else [own.state_dict() for own in optimizers],
+            }
             with whole(checkpoint) as draft:
-                torch.save(
-                    {**state, "optimizer": None if is_last else optimizer.state_dict()}, draft
-                )
+                torch.save(checkpointed, draft)
             saved_at = time.monotonic()
-    optimizer.zero_grad()
+    for optimizer in optimizers:
+        optimizer.zero_grad()

@@ -22,8 +22,8 @@ from .transfer import Passage
 _BATCH_WORDS = 4000
 _LEAST_STEPS_AN_EPOCH = 100  # A small corpus gets smaller batches, not fewer steps.
 _PASSAGES_A_DOC = (1, 1, 1, 2, 3, 6)
-_HINT_WEIGHT = 1.0
-_LEARN_RATE = 3e-3
+_HINT_WEIGHT = 3.0
+_LEARN_RATE = 6e-3
 _DROPOUT = 0.05
 
 
@@ -68,6 +68,7 @@ def train_student(
         title=title,
         learn_rate=_LEARN_RATE,
         dropout=_DROPOUT,
+        muon=True,
         extra=extra,
     )
 

@@ -18,7 +18,7 @@ from .teacher import Teacher
 
 _WORDS = 42_000
 _LEAST_COUNT = 4
-_ROW_LENGTH = 2.0
+_ROW_LENGTH = 5.0
 
 
 def start_table(

@@ -1,9 +1,11 @@
 # The topics that cnn_aspect_topics starts from, each with example words. Model-written.
-overall: product, item, purchase, experience, stay, place, thing, brand, hotel, app, dress, love, like, great, good, bad, excellent, amazing, awesome, perfect, terrible, awful, horrible, happy, pleased, satisfied, disappointed, disappointing, recommend, enjoyed, nice, best, worst, fantastic, wonderful, returned, returning, return, back, again, fine, favorite, sad, stars, avoid, hate, problem, issue, complaints, buy, wanted, glad
+overall: product, item, piece, not for me, can't wait, can't wait to wear it, didn't work for me, purchase, experience, stay, place, thing, brand, hotel, app, dress, love, like, great, good, bad, excellent, amazing, awesome, perfect, terrible, awful, horrible, happy, pleased, satisfied, disappointed, disappointing, recommend, enjoyed, nice, best, worst, fantastic, wonderful, returned, returning, return, back, again, fine, favorite, sad, stars, avoid, hate, problem, issue, complaints, buy, wanted, glad
 staff: staff, waiter, waitress, server, employee, receptionist, reception, front desk, desk, concierge, manager, management, bartender, host, hostess, doorman, crew, personnel, owner, clerk, rude, friendly, helpful, polite, courteous, unhelpful
 service: service, customer service, support, customer support, tech support, agent, room service, warranty, refund, return policy
 price: price, cost, value, rate, fee, bill, deal, money, subscription, priced, expensive, overpriced, pricey, affordable, inexpensive, bargain, worth, discount, sale
 delivery: delivery, shipping, courier, shipment, parcel, tracking, arrived, shipped, late
+availability: availability, stock, sold out, out of stock, unavailable
+pictures: picture, photo, image, as pictured
 packaging: packaging, package, box, packing, packaged
 quality: quality, build quality, construction, workmanship, durability, reliability, sturdy, flimsy, durable, reliable, cheap, cheaply, broke, broken, defective, stopped working, fell apart, well made, poorly made, ripped
 performance: performance, speed, processor, works, worked, work, working, fast, slow, lag, crashes, freezes, useless

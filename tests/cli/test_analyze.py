@@ -181,6 +181,11 @@ def test_found_topics_can_be_saved_and_reused(cli):
     assert topics_of(analyze(cli, rows, "--topics", "topics.yml")) == first
 
 
+def test_a_built_in_topic_from_another_trade_is_not_used(cli):
+    rows = analyze(cli, [{"text": "The charges were outrageous."}] * 20)
+    assert topics_of(rows)[0] in (["price"], ["charges"])
+
+
 def test_named_topics_give_each_row_a_verdict(cli):
     (row,) = analyze(cli, [{"text": MIXED}], "--topics", EXAMPLES / "topics.yml")
     silent = dict.fromkeys(["sleep", "connection"], "not mentioned")

@@ -33,7 +33,7 @@ def test_tdnn(rows):
     model, Xr = TDNN(4, [1, 4, 2], window_size=2).initialize(), sequence(rows)
     X = Xr.data
     for W, b, dilation in zip(model.get_param("W"), model.get_param("b"), [1, 4, 2], strict=True):
-        X = X + convolve(norm(X), W, b, dilation).clip(min=0)
+        X = X + convolve(X, W, b, dilation).clip(min=0)
     assert_allclose(model.predict(Xr).data, norm(X), atol=1e-3)
 
 

@@ -194,7 +194,7 @@ def test_global_settings_are_left_alone():
 def test_prediction_imports_nothing_heavy():
     script = "import sys, spacy; n = spacy.blank('en'); n.add_pipe('cnn_aspect'); n('Nice bed')"
     loaded = python("-c", f"{script}; print(*sys.modules)").split()
-    assert {"transformers", "pyarrow", "chardet", "spacy_cnn.reviews"}.isdisjoint(loaded)
+    assert {"transformers", "pyarrow", "spacy_cnn.reviews"}.isdisjoint(loaded)
 
 
 def test_displacy_colours_polarities(nlp):

@@ -100,7 +100,8 @@ def test_low_ratings_without_a_complaint_are_unexplained():
 def test_the_table_counts_reviews_not_mentions_or_copies():
     row = next(row for row in make_rows() if [own["topic"] for own in row["aspects"]] == ["bed"])
     twice = {**row, "text": "long " * 30, "aspects": row["aspects"] * 2}
-    rows = [twice, twice, {**row, "aspects": []}, {**row, "aspects": [], "skipped": "not English"}]
+    rows = [twice, {**twice, "source_file": "b.csv"}, {**row, "aspects": []}]
+    rows += [{**row, "aspects": [], "skipped": "not English"}]
     (record,) = aggregate(rows).to_pylist()
     assert (record["topic"], record["reviews"], record["complaints"]) == ("bed", 2, 1)
     assert (record["complaints_low"], record["complaints_high"]) == wilson(1, 2)

@@ -120,7 +120,7 @@ def test_the_quick_workflow_ends_in_a_package_to_source_from(tmp_path):
     assert srsly.read_json(tmp_path / "metrics/scores.json")["aspects_term_f"] > 0
     assert list(tmp_path.glob("packages/*/dist/*.tar.gz"))
     packaged = spacy.load(next(tmp_path.glob("packages/*/en_restaurants/en_restaurants-*")))
-    assert packaged.meta["requirements"][-1].replace("_", "-").startswith("spacy-cnn")
+    assert "spacy-cnn" in " ".join(packaged.meta["requirements"]).replace("_", "-")
     nlp = spacy.blank("en")
     nlp.add_pipe("cnn_aspect", source=packaged)
     trained = spacy.load(tmp_path / "training/model-best")

@@ -84,7 +84,7 @@ def get_aspect(span: Span) -> Aspect | None:
     A span from outside an aspect group, such as an entity, gets the record of the same words.
     """
     doc = span.doc
-    for spans_key in (span.id_, *doc.spans):
+    for spans_key in (span.id_, *doc.spans, "aspects"):
         if record := get_record(span, spans_key):
             origin = span.start_char
             opinions = (

@@ -63,12 +63,12 @@ def convert(
         problems.append(message)
         say(f"{path}: {message}")
 
-    records = [
-        record
-        for path in files
-        for record in read_annotations(path, format, partial(report, path))
-        if record.text.strip()
-    ]
+    records = []
+    for path in files:
+        for record in read_annotations(path, format, partial(report, path)):
+            records += [record] * bool(record.text.strip())
+            for problem in record.problems:
+                report(path, problem)
     records = standardize(
         records, {old: new for old, _, new in (rename.partition("=") for rename in label or ())}
     )

@@ -29,7 +29,11 @@ def evaluate(
 
     analyzer = Analyzer.load(None if model == "bundled" else model)
     examples = list(Corpus(data)(analyzer.nlp))
-    if not any(key in example.reference.spans for example in examples for key in analyzer.keys):
+    if not any(
+        key in example.reference.spans
+        for example in examples
+        for key in (*analyzer.keys, "aspects")
+    ):
         raise ValueError(
             f"{data} has no docs with the span group {' or '.join(map(repr, analyzer.keys))}."
         )

@@ -21,6 +21,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     for path in written:
         if path.is_dir():
             raise ValueError(f"{path} is a folder. Give the name of a file to write.")
+        if not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
+            raise ValueError(f"Cannot write {path}: part of its path is a file.")
         if path.is_file() and any(os.path.samestat(path.stat(), status) for status in read):
             raise ValueError(f"{path} is also an input. Write the result to another file.")
     if len({path.resolve() for path in written}) < len(written):

@@ -20,11 +20,11 @@ class Mark(NamedTuple):
 
 def read_label_studio(task: dict[str, Any], report: Report) -> Labelled | None:
     """Read a task's ground-truth or latest annotation. None if it has none that was submitted."""
+    fields = task.get("data", task)
     if "data" not in task:  # The JSON-MIN export.
-        text, values = task["text"], task.get("label", [])
+        lists = (value for value in task.values() if isinstance(value, list))
+        regions = [own for values in lists for own in values if isinstance(own, dict)]
     else:
-        texts = [value for value in task["data"].values() if isinstance(value, str)]
-        text = task["data"]["text"] if "text" in task["data"] else max(texts, key=len)
         done = [
             own
             for own in task.get("annotations", task.get("completions", []))
@@ -33,16 +33,23 @@ def read_label_studio(task: dict[str, Any], report: Report) -> Labelled | None:
         if not done:
             return None
         chosen = next((own for own in done if own.get("ground_truth")), done[-1])
-        values = [
-            result["value"] for result in chosen["result"] if "start" in result.get("value", ())
-        ]
+        by_id: dict[Any, dict] = {}  # A region's label and its choices are separate results.
+        for i, result in enumerate(chosen["result"]):
+            by_id.setdefault(result.get("id", i), {}).update(result.get("value", {}))
+        regions = list(by_id.values())
     marks = [
         Mark(
-            value["start"], value["end"], next(iter(value.get("labels", ())), ""), value.get("text")
+            own["start"],
+            own["end"],
+            [*own.get("choices", ()), *own.get("labels", ()), ""][0],
+            own.get("text"),
         )
-        for value in values
+        for own in regions
+        if "start" in own
     ]
-    return _aligned(text, marks, report, utf16_first=True)
+    texts = [value for value in fields.values() if isinstance(value, str)]
+    text = fields["text"] if "text" in fields else max(texts, key=lambda own: own.count(" "))
+    return align_marks(text, marks, report, utf16_first=True)
 
 
 def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
@@ -50,11 +57,10 @@ def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
     if task.get("answer", "accept") != "accept":
         return None
     spans = [span for span in task.get("spans") or () if span.get("answer", "accept") == "accept"]
-    return _aligned(
-        task["text"],
-        [Mark(span["start"], span["end"], span["label"], span.get("text")) for span in spans],
-        report,
-    )
+    marks = [Mark(span["start"], span["end"], span["label"], span.get("text")) for span in spans]
+    record = align_marks(task["text"], marks, report)
+    # The binary view asks about one span, and says nothing of the other words.
+    return record._replace(is_partial=record.is_partial or task.get("_view_id") == "ner")
 
 
 def read_doccano(task: dict[str, Any], report: Report) -> Labelled:
@@ -66,10 +72,10 @@ def read_doccano(task: dict[str, Any], report: Report) -> Labelled:
         else Mark(*span[:3])
         for span in spans
     ]
-    return _aligned(task["text"] if "text" in task else task["data"], marks, report)
+    return align_marks(task["text"] if "text" in task else task["data"], marks, report)
 
 
-def _aligned(
+def align_marks(
     text: str, marks: Iterable[Mark], report: Report, *, utf16_first: bool = False
 ) -> Labelled:
     """Check each mark against the text. If one fails, the doc's unmarked words become unknown."""
@@ -82,7 +88,7 @@ def _aligned(
         ]
         spans = [span for span in spans if text[slice(*span)].strip()]
         if mark.quoted is None:
-            spans.sort(key=lambda span: not _is_whole_words(text, span))
+            spans = [span for span in spans if _is_whole_words(text, span)]
         else:
             spans = [
                 span
@@ -92,7 +98,9 @@ def _aligned(
         if spans:
             judgements.append(Judgement(spans[0], str(mark.label)))
         else:
-            report(f"offsets {mark.start} to {mark.end} do not hold {mark.quoted or 'any word'!r}")
+            report(
+                f"offsets {mark.start} to {mark.end} do not hold {mark.quoted or 'whole words'!r}"
+            )
             is_partial = True
     return Labelled(text, judgements, is_partial=is_partial)
 
@@ -109,4 +117,6 @@ def _readings(text: str, utf16_first: bool) -> Iterator[list[int]]:
 
 
 def _is_whole_words(text: str, span: Offsets) -> bool:
-    return not any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in span)
+    """Tell whether both edges are between words. In a script without spaces, any edge may be."""
+    pairs = (text[edge - 1 : edge + 1] for edge in span if 0 < edge < len(text))
+    return not any(pair.isalpha() and max(pair) < "\u0600" for pair in pairs)

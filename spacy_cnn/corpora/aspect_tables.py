@@ -10,7 +10,7 @@ from .annotation_tools import Report
 from .detokenize import detokenize
 from .judgements import Judgement, Labelled
 
-TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "comment")
+TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "reviewbody", "comment", "feedback")
 _NAMES = {
     "text": TEXT_NAMES,
     "aspect": ("aspect", "aspectterm", "term", "span", "target"),
@@ -80,10 +80,10 @@ def _occurrence(
     pattern = r"\s+".join(map(re.escape, term.split()))
     anywhere = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
     if cells["start"].strip():
-        spans = [span for span in anywhere if span[0] == int(cells["start"])]
+        spans = [span for span in anywhere if span[0] == float(cells["start"])]
     elif cells["ordinal"].strip():  # SetFit counts exact matches, even inside words.
         spans = ([match.span() for match in re.finditer(pattern, text)] or anywhere)[
-            int(cells["ordinal"]) :
+            int(float(cells["ordinal"])) :
         ][:1]
     else:
         spans = [

@@ -14,14 +14,13 @@ from ..files.table import fold
 from ..files.text import read_text_file
 from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
 from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
-from .formats import READERS, from_record, read_labelled
+from .formats import READERS, from_rows, read_labelled
 from .judgements import Labelled
 
 _TASK_READERS = {
     "label-studio": read_label_studio,
     "prodigy": read_prodigy,
     "doccano": read_doccano,
-    "jsonl": lambda record, report: from_record(record),
 }
 FORMATS = tuple(dict.fromkeys([*_TASK_READERS, "table", "setfit", "pyabsa", *READERS]))
 
@@ -63,6 +62,8 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
     rows = [row for row in rows if not row.error]
     with naming(str(path)):
         format = format or _record_format([row.fields for row in rows])
+        if format == "jsonl":
+            return list(from_rows([row.fields for row in rows]))
         if format in _TASK_READERS:
             return list(_read_tasks(rows, format, report))
         return list(read_table(rows, report)) if rows else []
@@ -84,8 +85,10 @@ def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list
             "as in --label 0=negative --label 1=positive."
         )
     spellings = {**_SPELLINGS, **(_SIGNS if are_signs else {})}
+    usual = {name: spellings.get(name.lower(), name) for name in names.values()}
     names = {
-        label: renames.get(name, spellings.get(name.lower(), name)) for label, name in names.items()
+        label: renames.get(name, renames.get(usual[name], usual[name]))
+        for label, name in names.items()
     }
     return [
         record._replace(

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -20,14 +20,16 @@ def read_semeval(path: Path) -> Iterator[Labelled]:
     if not sentences:
         raise ValueError("it has no <sentence> elements")
     for sentence in sentences:
-        text, judgements = sentence.findtext("text", ""), []
+        text, judgements, problems = sentence.findtext("text", ""), [], []
         for mark in (*sentence.iter("aspectTerm"), *sentence.iter("Opinion")):
-            term = mark.get("term", mark.get("target", "NULL"))
-            if term != "NULL":
-                span = _locate(text, term, int(mark.attrib["from"]))
-                judgements.append(Judgement(span, mark.get("polarity", "")))
+            if (term := mark.get("term", mark.get("target", "NULL"))) != "NULL":
+                try:
+                    span = _locate(text, term, int(mark.attrib["from"]))
+                    judgements.append(Judgement(span, mark.get("polarity", "")))
+                except ValueError as error:
+                    problems.append(str(error))
         if text.strip() and sentence.get("OutOfScope") != "TRUE":
-            yield Labelled(text, judgements)
+            yield Labelled(text, judgements, is_partial=bool(problems), problems=problems)
 
 
 def read_dmaste(path: Path) -> Iterator[Labelled]:
@@ -88,33 +90,37 @@ def read_tsa_md(path: Path) -> Iterator[Labelled]:
 
 
 def read_jsonl(path: Path) -> Iterator[Labelled]:
-    """Read JSON Lines in the form that `spacy-cnn analyze` writes, with the text under "text"."""
-    for line in _lines(path):
-        yield from_record(json.loads(line))
+    """Read JSON Lines in the form that `spacy-cnn analyze` writes."""
+    return from_rows([json.loads(line) for line in _lines(path)])
 
 
-def from_record(record: dict[str, Any]) -> Labelled:
-    """Read one record of `read_jsonl`'s format."""
-    text = record["text"]
+def from_rows(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
+    """Read each column that any mark names ("text" by default), of the rows that were analysed."""
+    marks = (mark for row in rows for key in ("aspects", "opinions") for mark in row.get(key, ()))
+    columns = dict.fromkeys(mark.get("column", "text") for mark in marks) or ["text"]
+    for row in rows:
+        if not (row.get("skipped") or row.get("error")):
+            yield from (_from_column(row, column) for column in columns if row.get(column))
 
-    def span(mark: dict[str, Any]) -> Offsets:
-        start, end = mark["start"], mark["end"]
-        if mark.get("text", text[start:end]) != text[start:end]:
-            raise ValueError(f"the offsets of {mark['text']!r} point at {text[start:end]!r}")
-        return start, end
 
-    def own(key: str) -> list[dict[str, Any]]:
-        return [mark for mark in record.get(key, ()) if mark.get("column", "text") == "text"]
+def _from_column(row: dict[str, Any], column: str) -> Labelled:
+    text, problems = row[column], []
+
+    def fitting(marks: Iterable[dict[str, Any]]) -> Iterator[tuple[Offsets, dict[str, Any]]]:
+        for mark in (mark for mark in marks if mark.get("column", column) == column):
+            found = text[mark["start"] : mark["end"]]
+            if mark.get("text", found) == found:
+                yield (mark["start"], mark["end"]), mark
+            else:
+                problems.append(f"the offsets of {mark['text']!r} point at {found!r}")
 
     judgements = [
-        Judgement(None, opinion["polarity"], span(opinion)) for opinion in own("opinions")
+        Judgement(None, own["polarity"], at) for at, own in fitting(row.get("opinions", ()))
     ]
-    for aspect in own("aspects"):
-        opinions = [span(opinion) for opinion in aspect.get("opinions", ()) if "opinions" in record]
-        judgements += [
-            Judgement(span(aspect), aspect["polarity"], opinion) for opinion in (None, *opinions)
-        ]
-    return Labelled(text, judgements, has_opinions="opinions" in record)
+    for term, aspect in fitting(row.get("aspects", ())):
+        opinions = [at for at, _ in fitting(aspect.get("opinions", ())) if "opinions" in row]
+        judgements += [Judgement(term, aspect["polarity"], at) for at in (None, *opinions)]
+    return Labelled(text, judgements, "opinions" in row, bool(problems), problems)
 
 
 READERS: dict[str, Callable[[Path], Iterator[Labelled]]] = {

@@ -30,6 +30,8 @@ class Labelled(NamedTuple):
     """Whether opinions are marked at all."""
     is_partial: bool = False
     """Whether unmarked words are unknown, rather than known not to be aspects."""
+    problems: Sequence[str] = ()
+    """Marks that were left out because they do not fit the text."""
 
 
 def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc:

@@ -5,13 +5,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from .table import HEAD_ROWS, Header, IsName, Row, Table, find_header, to_row
+from .header import Header, find_header
+from .table import HEAD_ROWS, IsName, Row, Table, to_row
 from .text import LONGEST_LINE
 
 Lines = Callable[[], Iterator[str]]
 Record = tuple[int, list[str], str | None]
 
-_DELIMITERS = ",\t;|"
+_DELIMITERS = (",", "\t", ";", "|", ", ")
 _NONE = "\x1f"  # For one column, whose commas people do not quote.
 
 
@@ -30,7 +31,7 @@ def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) ->
     """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     delimiter, header = max(
-        (_try(lines, delimiter, is_name) for delimiter in _NONE + _DELIMITERS),
+        (_try(lines, delimiter, is_name) for delimiter in (_NONE, *_DELIMITERS)),
         key=lambda trial: trial[0],
     )[1:]
     is_known = header.is_given and any(map(is_name, header.names))
@@ -39,45 +40,30 @@ def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) ->
     is_quoted = delimiter not in ("\t", _NONE) or _is_quoted(lines, delimiter, header)
 
     def rows() -> Iterator[Row]:
-        for line, cells, error in islice(
-            _records(lines(), delimiter, is_quoted), header.start, None
-        ):
-            if (
-                row := Row(line, {"raw": cells}, error)
-                if error
-                else to_row(line, cells, header.names)
-            ):
+        records = _records(lines(), delimiter, is_quoted)
+        for line, cells, error in islice(records, header.start, None):
+            row = Row(line, {"raw": cells}, error) if error else to_row(line, cells, header.names)
+            if row:
                 yield row
 
-    return Table(name, rows, header.is_given)
+    return Table(name, rows, header.is_given, header.titles)
 
 
 def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Header]:
     """Rate a delimiter: best is one that uncovers a known header, then one with steady columns."""
     head = [cells for _, cells, _ in islice(_records(lines(), delimiter, True), HEAD_ROWS)]
     header = find_header(head, is_name)
-    width = len(header.names)
-    widths = Counter(
-        len(cells) >= width
-        if delimiter == _NONE
-        else len(cells) == len(head[header.start - header.is_given])
-        for cells in head[header.start :]
-        if cells
-    )
-    steadiness = widths[True] / widths.total() if widths else 1.0
+    body, width = [cells for cells in head[header.start :] if cells], len(header.names)
+    steady = sum(len(cells) == len(head[header.row]) for cells in body)
+    steadiness = steady / len(body) if body else 1.0
     is_known = header.is_given and any(map(is_name, header.names))
-    is_table = width > 1 and steadiness >= (0.3 if is_known else 0.8)
-    return (
-        (
-            is_known and (is_table or delimiter == _NONE),
-            is_table,
-            steadiness,
-            delimiter == _NONE,
-            width,
-        ),
-        delimiter,
-        header,
-    )
+    # The commas of prose have a space after them.
+    later = [cell.startswith(" ") for cells in body for cell in cells[1:]]
+    is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(later) > len(later))
+    is_table = width > 1 and (steadiness >= 0.3 if is_known else steadiness >= 0.8 and not is_prose)
+    is_whole = delimiter == _NONE
+    rating = (is_known and (is_table or is_whole), is_table, steadiness, is_whole, width)
+    return rating, delimiter, header
 
 
 def _is_quoted(lines: Lines, delimiter: str, header: Header) -> bool:
@@ -111,7 +97,8 @@ def _records(lines: Iterator[str], delimiter: str, is_quoted: bool) -> Iterator[
         try:
             for cells in csv.reader(
                 feed(),
-                delimiter=delimiter,
+                delimiter=delimiter[0],
+                skipinitialspace=delimiter == ", ",
                 quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
                 strict=True,
             ):

@@ -41,7 +41,7 @@ def open_tables(path: Path, is_name: IsName, resources: ExitStack) -> list[Table
         path = copy
     with naming(name):
         tables = list(_unpack(name, opener(path), is_name, resources, 0))
-    return [table._replace(rows=partial(_named_rows, table)) for table in tables]
+    return [table._replace(rows=partial(_named_rows, table), file=name) for table in tables]
 
 
 @contextmanager
@@ -49,7 +49,15 @@ def naming(name: str) -> Iterator[None]:
     """Turn any failure to read into a ValueError that names the file."""
     try:
         yield
-    except (ValueError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        KeyError,
+        EOFError,
+        OSError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise ValueError(f"Cannot read {name}: {error}.") from error
 
 

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from .delimited import Lines
-from .table import HEAD_ROWS, Header, IsName, Row, Table, find_header, to_row
+from .header import Header, find_header
+from .table import HEAD_ROWS, IsName, Row, Table, to_row
 from .text import Opener
 
 LARGEST_JSON = 500_000_000
@@ -50,8 +51,11 @@ def load_json(open_bytes: Opener, encoding: str) -> Any:
 
 
 def read_json(name: str, document: Any, is_name: IsName) -> Table:
-    """Read a list of records, an object that wraps one such list, or a single record."""
-    if isinstance(document, dict) and not any(
+    """Read a list of records, an object that wraps one, pandas' columns, or a single record."""
+    if _is_by_column(document):
+        keys = dict.fromkeys(key for column in document.values() for key in column)
+        document = [{name: own.get(key) for name, own in document.items()} for key in keys]
+    elif isinstance(document, dict) and not any(
         is_name(key) and isinstance(value, str) for key, value in document.items()
     ):
         lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
@@ -99,6 +103,7 @@ def read_workbook(name: str, open_bytes: Opener, is_name: IsName) -> Iterator[Ta
             f"{name}:{title}" if len(sheets) > 1 else name,
             partial(_sheet_rows, grid, header),
             header.is_given,
+            header.titles,
         )
 
 
@@ -113,6 +118,13 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
     return Table(name, rows)
+
+
+def _is_by_column(document: Any) -> bool:
+    columns = document.values() if isinstance(document, dict) else ()
+    return bool(columns) and all(
+        isinstance(own, dict) and all(map(str.isdigit, own)) for own in columns
+    )
 
 
 def _sheet_rows(grid: list[list[Any]], header: Header) -> Iterator[Row]:

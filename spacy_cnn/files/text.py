@@ -1,6 +1,7 @@
 """Bytes to lines of text."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -12,6 +13,8 @@ Opener = Callable[[], IO[bytes]]
 
 LONGEST_LINE = 10_000_000
 """Characters. A longer line is refused, as it cannot be a row of reviews."""
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def opener(path: Path) -> Opener:
@@ -43,19 +46,17 @@ def find_encoding(open_bytes: Opener) -> str:
     )["encoding"]
     if encoding is None:
         raise ValueError("it is not text, nor a table in a known format")
-    return encoding
+    # A few stray bytes must not make all the other quotes and accents of a UTF-8 file gibberish.
+    letters = [letter for letter in evidence.decode("utf-8", "replace") if not letter.isascii()]
+    return "utf-8-sig" if 2 * letters.count("\ufffd") < len(letters) else encoding
 
 
 def read_lines(open_bytes: Opener, encoding: str) -> Iterator[str]:
     """Yield lines with their endings as they are."""
-    with io.TextIOWrapper(open_bytes(), encoding, newline="") as stream:
-        number = 0
-        try:
-            for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
-                if len(line) > LONGEST_LINE:
-                    raise ValueError(f"line {number} is over {LONGEST_LINE:,} characters long")
-                yield line
-        except UnicodeError as error:
-            raise ValueError(
-                f"some text after line {number} is not valid {encoding}; save the file as UTF-8"
-            ) from error
+    with io.TextIOWrapper(open_bytes(), encoding, "surrogateescape", newline="") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line) > LONGEST_LINE:
+                raise ValueError(f"line {number} is over {LONGEST_LINE:,} characters long")
+            if not line.isascii() and _UNDECODED.search(line):
+                raise ValueError(f"line {number} is not in the encoding of the rest ({encoding})")
+            yield line

@@ -66,6 +66,7 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
 
     options = {"constant_memory": True, "use_zip64": True, "default_date_format": "yyyy-mm-dd"}
     with xlsxwriter.Workbook(path, options) as workbook:
+        with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
         def add_sheet() -> Any:
             sheet = workbook.add_worksheet()
@@ -85,6 +86,8 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
                     type(value) in (int, float) and abs(value) < _EXACT_INTEGER
                 ):
                     sheet.write(y, x, value)
+                elif type(value) is datetime.datetime and not value.tzinfo:
+                    sheet.write_datetime(y, x, value, with_time)
                 elif (text := _to_text(value)) and sheet.write_string(y, x, text):
                     raise ValueError(
                         f"A value of {name!r} is over Excel's {_CELL_CHARACTERS:,} characters a "

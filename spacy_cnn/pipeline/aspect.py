@@ -58,6 +58,7 @@ class AspectFinder(BundledPipe):
         self.spans_key = spans_key
         self.threshold = threshold
         self._rehearsal: Rehearsal | None = None
+        self._has_seen_gold = False
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Annotate a stream, passing on each few thousand words while they are still in cache."""
@@ -81,6 +82,9 @@ class AspectFinder(BundledPipe):
         Given terms are taken as right, unless confidences should `doubt` them as the tagger does.
         """
         self.require_weights()
+        for name in (self.spans_key, *self.cfg["labels"], *self.cfg["opinion_labels"]):
+            # A memory zone would otherwise drop it.
+            self.vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
         annotations: list[Annotation] = []
         for batch in _slices(docs):
             lengths, spans = numpy.array([len(doc) for doc in batch]), None
@@ -123,9 +127,9 @@ class AspectFinder(BundledPipe):
             if not given:
                 return self.require_weights()
         else:
-            found, opinion_labels = self._survey(get_examples())
+            found, opinion_labels = self._survey(map(self._as_gold, get_examples()))
         labels = list(dict.fromkeys([*given, *found]))
-        self._rehearsal = None
+        self._rehearsal, self._has_seen_gold = None, bool(found)
         if fine_tune:
             self.load_bundled()
             self._rehearsal = Rehearsal(
@@ -157,6 +161,14 @@ class AspectFinder(BundledPipe):
         validate_examples(examples, "AspectFinder.update")
         self.require_weights()
         losses.setdefault(self.name, 0.0)
+        examples = list(map(self._as_gold, examples))
+        self._has_seen_gold |= any(self.spans_key in eg.reference.spans for eg in examples)
+        if examples and not self._has_seen_gold:  # Resumed training skips `initialize`'s check.
+            warnings.warn(
+                f"'{self.name}' is learning nothing: no example so far has "
+                f"doc.spans[{self.spans_key!r}]. Put the aspects there, or set `spans_key`.",
+                stacklevel=2,
+            )
         docs = [example.predicted for example in examples]
         if not any(map(len, docs)):
             return losses
@@ -193,7 +205,7 @@ class AspectFinder(BundledPipe):
         """Return the scorer's scores, and `<key>_polarity_acc`: the accuracy on the gold terms."""
         if self.scorer is None:
             return {}
-        examples = list(examples)
+        examples = list(map(self._as_gold, examples))
         hits = [hit for _, hit in self._judge_gold_terms(examples)]
         accuracy = sum(hits) / len(hits) if hits else None
         return {
@@ -205,7 +217,19 @@ class AspectFinder(BundledPipe):
         """Fit the confidences to examples that were held out of training."""
         self.require_weights()
         self.cfg["calibration"] = list(UNCALIBRATED)
-        self.cfg["calibration"] = fit_calibration(*self._outcomes(list(examples)))
+        self.cfg["calibration"] = fit_calibration(
+            *self._outcomes(list(map(self._as_gold, examples)))
+        )
+
+    def _as_gold(self, example: Example) -> Example:
+        """Return the example with its gold spans under `spans_key`, if its offsets can fit."""
+        predicted, reference = example.predicted[:].text, example.reference[:].text
+        if len(predicted) != len(reference):
+            raise ValueError(
+                f"An example's text, {predicted[:80]!r}, is spaced otherwise than its reference's. "
+                "Give the reference Doc its `spaces`."
+            )
+        return example
 
     def _outcomes(self, examples: list[Example]) -> tuple[numpy.ndarray, numpy.ndarray]:
         """Return confidences and whether each was right, whatever the threshold."""

@@ -6,7 +6,7 @@ import numpy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..annotations import get_aspect, opinions_key
+from ..annotations import NEUTRAL, get_aspect, opinions_key
 from ..annotations.aspects import is_partial
 from ..layers.aspect_cnn import slot_rows
 from ..models.aspect import Scores
@@ -48,9 +48,10 @@ def gold_targets(
     )
     for i, (_, gold) in enumerate(pairs):
         polarity[i, _index(labels, gold)] = 1
-        if aspect := get_aspect(gold):
+        if (aspect := get_aspect(gold)) or opinions is not None:
             links[i] = 0
-            for opinion in (align(doc, opinion) for opinion in aspect.opinions):
+            own = aspect.opinions if aspect else _nearest_opinion(gold, opinions or ())
+            for opinion in (align(doc, opinion) for opinion in own):
                 links[i, (slots[i] >= opinion.start) & (slots[i] < opinion.end)] = 1
     terms, opinion_tags = (
         _tags(doc, groups.get(spans_key), None),
@@ -59,6 +60,16 @@ def gold_targets(
     if is_partial(example.reference, spans_key):
         terms[:, 0] = opinion_tags[:, 0] = 0
     return Targets(spans, Scores(terms, opinion_tags, polarity, links))
+
+
+def _nearest_opinion(term: Span, opinions: Iterable[Span]) -> list[Span]:
+    """Guess the link that a doc without records leaves unsaid, preferring the term's polarity."""
+
+    def remoteness(opinion: Span) -> tuple[bool, int]:
+        gap = max(opinion.start - term.end, term.start - opinion.end)
+        return opinion.label_ != term.label_, gap
+
+    return [] if term.label_ == NEUTRAL else sorted(opinions, key=remoteness)[:1]
 
 
 def _tags(

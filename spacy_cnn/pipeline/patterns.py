@@ -1,6 +1,7 @@
 """The `cnn_aspect_patterns` component."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -40,8 +41,7 @@ class AspectPatterns(Pipe):
                 f"'{self.name}' needs a dependency parse and parts of speech, and this doc has "
                 "none. Add it after the parser of a pipeline such as en_core_web_sm."
             )
-        finders = (pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, AspectFinder))
-        finder = next((pipe for pipe in finders if pipe.spans_key == self.spans_key), self._bundled)
+        finder = self._finder if self.spans_key in doc.spans else self._bundled
         found = [
             (span.start, span.end)
             for span in (align(doc, span) for span in doc.spans.get(self.spans_key, ()))
@@ -60,3 +60,19 @@ class AspectPatterns(Pipe):
                 [doc], finder.judge([doc], [terms], finder.threshold, doubt=True)
             )
         return doc
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the bundled weights, if the rules depend on them."""
+        if self._finder is self._bundled:
+            self._bundled.to_disk(path, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "AspectPatterns":
+        """Load any weights that `to_disk` saved."""
+        if Path(path).exists():
+            self._bundled.from_disk(path, exclude=exclude)
+        return self
+
+    @property
+    def _finder(self) -> AspectFinder:
+        finders = (pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, AspectFinder))
+        return next((pipe for pipe in finders if pipe.spans_key == self.spans_key), self._bundled)

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from .. import weights
+from ..annotations import NEUTRAL
 from ..layers.parameters import resize, set_params
 from ..models.aspect import Scores
 from ..models.aspect_loss import Targets, join_targets, to_probabilities
@@ -85,7 +86,9 @@ def adapt_labels(
 
 def _merge(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """Add labels that extend the old scheme ("conflict"); let another scheme (stars) replace it."""
-    return list(dict.fromkeys([*old, *new] if not new or set(old) & set(new) else new))
+    judging = set(new) - {NEUTRAL}
+    is_extension = len(judging) < 2 or not judging.isdisjoint(old)
+    return list(dict.fromkeys([*old, *new] if is_extension else new))
 
 
 def _carry(old: Sequence[str], new: Sequence[str]) -> numpy.ndarray:

@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..annotations import Annotation
+from ..annotations import Annotation, opinions_key
 from ..models.aspect_loss import Targets
 from .aspect import AspectFinder
 from .gold import align
@@ -56,6 +56,16 @@ class SpanSentiment(AspectFinder):
         targets = super().get_targets(examples)
         targets.truths.terms[:] = 0
         return targets
+
+    def _as_gold(self, example: Example) -> Example:
+        """Read the gold from "aspects", as corpora have it, unless it is under our own key."""
+        if self.spans_key not in example.reference.spans and "aspects" in example.reference.spans:
+            gold = example.reference.copy()
+            gold.spans[self.spans_key] = gold.spans["aspects"]
+            if "opinions" in gold.spans:
+                gold.spans[opinions_key(self.spans_key)] = gold.spans["opinions"]
+            example = Example(example.predicted, gold)
+        return super()._as_gold(example)
 
     def _outcomes(self, examples: list[Example]) -> tuple[numpy.ndarray, numpy.ndarray]:
         confidences, hits = numpy.array(self._judge_gold_terms(examples)).reshape(-1, 2).T

@@ -1,5 +1,6 @@
 """The `cnn_aspect_topics` component."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
@@ -8,6 +9,7 @@ import numpy
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from thinc.api import Config
 
 from .. import weights
 from ..annotations import NEUTRAL, opinions_key
@@ -47,6 +49,10 @@ class AspectTopics(Pipe):
         self.spans_key = spans_key
         self.examples = None if topics is None else check_topics(topics)
         self.similarity = similarity
+        if topics and Config().from_str(Config({"t": topics}).to_str())["t"] != json.loads(
+            json.dumps(topics)
+        ):
+            raise ValueError("These `topics` would not survive saving: leave out : = # ; and $.")
 
     @cached_property
     def topics(self) -> Topics:

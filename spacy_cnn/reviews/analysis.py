@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
 from ..files.sources import naming
@@ -25,32 +25,48 @@ def choose_sources(
     tables: Sequence[Table], wanted: Wanted, say: Callable[[str], None]
 ) -> list[Source]:
     """Settle every table's columns, before any work is done."""
+    if wanted.group == SOURCE_FILE and len(tables) > 1:
+        wanted = wanted._replace(group=None)
+    heads = [_read_head(table, wanted) for table in tables]
+    is_named = [_has_named_text(head, wanted) for head in heads]
+    named_files = {table.file for table in compress(tables, is_named)}
     sources = []
-    for table in tables:
-        rows = list(islice(table.rows(), HEAD_ROWS))
-        head = [row.fields for row in rows if not row.error]
-        own = (
-            wanted._replace(group=None)
-            if wanted.group == SOURCE_FILE and len(tables) > 1
-            else wanted
-        )
+    for table, head, has_text in zip(tables, heads, is_named, strict=True):
+        if table.file in named_files and not has_text:
+            say(f"{table.name}: left out, as it has no column of reviews.")
+            continue
+        if table.titles:
+            say(f"{table.name}: passed over {table.titles} title row(s).")
         with naming(table.name):
             columns = (
-                choose_columns(head, own, has_header=table.has_header)
+                choose_columns(head, wanted, has_header=table.has_header)
                 if any(head)
                 else Columns("text")
             )
         sources.append(Source(table, columns))
     for columns in dict.fromkeys(source.columns for source in sources):
-        say(
-            "Columns: "
-            + ", ".join(
-                f"{role} in {name!r}"
-                for role, name in columns._asdict().items()
-                if name is not None
-            )
-        )
+        roles = [f"{role} in {name!r}" for role, name in columns._asdict().items() if name]
+        say(f"Columns: {', '.join(roles)}")
     return sources
+
+
+def _read_head(table: Table, wanted: Wanted) -> list[dict[str, Any]]:
+    """Return the first rows and, as JSON may lack a key for long, the first with the text's."""
+    rows = (row.fields for row in table.rows() if not row.error)
+    head = list(islice(rows, HEAD_ROWS))
+    if wanted.text and not any(wanted.is_text_name(name) for row in head for name in row):
+        head += islice((row for row in rows if any(map(wanted.is_text_name, row))), 1)
+    return head
+
+
+def _has_named_text(head: list[dict[str, Any]], wanted: Wanted) -> bool:
+    """Tell a sheet of reviews from the notes and pivot tables, or the README, packed beside it."""
+    return any(
+        isinstance(value, str) and " " in value and wanted.is_text_name(name)
+        for row in head
+        if list(row) != ["text"]
+        for name, value in row.items()
+    )
 
 
 def read_texts(sources: Iterable[Source]) -> Iterator[str]:
@@ -141,7 +157,10 @@ class Analysis:
         self.counts.update(
             rows=1, broken=bool(error), skipped="skipped" in found, aspects=len(found["aspects"])
         )
-        return {**self._fields(source, row), **found}, source.columns
+        columns = source.columns
+        if not self._ours.isdisjoint(columns):
+            columns = Columns._make(name and self._rename(name, row.fields) for name in columns)
+        return {**self._fields(source, row), **found}, columns
 
 
 def with_topics(

@@ -24,14 +24,18 @@ _TITLE = (
 _DATE = (
     "reviewdate", "date", "reviewsubmitdateandtime", "createdat", "created", "unixreviewtime",
     "reviewtime", "reviewsdate", "timestamp", "datetime", "at", "time", "recordeddate", "submitted",
-    "submittedat", "datecreated", "publishedat", "posted",
+    "submittedat", "datecreated", "publishedat", "posted", "reviewcreatedutc", "createdutc",
 )  # fmt: skip
 _RATING = (
     "starrating", "rating", "stars", "reviewrating", "reviewsrating", "overallrating", "overall",
-    "score", "reviewscore", "star",
+    "score", "reviewscore", "star", "reviewstars",
 )  # fmt: skip
+_ALSO_TEXT = re.compile(r"(product|guest|user|client|store|app)(review|feedback|comment|remark)s?")
 _SELLERS = re.compile(
-    r"reply|replies|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)_*(response|answer|comment)|^product"
+    r"reply|replies|^product(name|title|desc)|(response|answer)(from|by)"
+    r"|(hotel|store|shop|property|brand|staff|manager|our)(response|answer)"
+    r"|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)s?"
+    r"(response|answer|comment)"
 )
 
 
@@ -62,7 +66,7 @@ class Wanted(NamedTuple):
     def is_text_name(self, cell: str) -> bool:
         """Tell whether a cell could be the header of the text column."""
         return len(cell) < 500 and (
-            fold(cell) == fold(self.text) if self.text else fold(cell) in _TEXT
+            fold(cell) == fold(self.text) if self.text else _is_usual_text(cell)
         )
 
 
@@ -106,22 +110,13 @@ def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header
     )
     if not has_header:
         before = names[names.index(text) - 1] if names.index(text) else None
-        title = (
-            title
-            if wanted.title
-            else before
-            if before not in dates and words.get(before or "", 0) >= 2
-            else None
-        )
+        if not wanted.title and before and before not in dates and words.get(before, 0) >= 2:
+            title = before
         date = date if wanted.date else next(iter(dates), None)
-    elif (
-        title
-        and not wanted.title
-        and len(values[title]) >= 20
-        and len(set(map(str, values[title]))) < len(values[title]) / 5
-        and fold(title) == "title"
-    ):
-        title = None  # The same few titles over and over are products' names.
+    elif title and not wanted.title and fold(title) == "title":
+        # The same few titles over and over are products' names.
+        is_repeated = len(set(map(str, values[title]))) < len(values[title]) / 5
+        title = None if is_repeated and len(values[title]) >= 20 else title
     return Columns(text, title, date, rating, wanted.group and find(names, wanted.group))
 
 
@@ -131,16 +126,13 @@ def _choose_text(
     if len(names) == 1:
         return names[0]
     named = [name for key in _TEXT for name in words if fold(name) == key]
+    named += [name for name in words if _ALSO_TEXT.fullmatch(fold(name))]
+    if unmistakable := [name for name in named if fold(name) in _TEXT[:4]]:
+        return unmistakable[0]
     named = [name for name in named if fold(name) not in _WEAK_TEXT] or named
     candidates = [name for name in named if name in prose] or [
-        name for name in named if words[name] or not prose
+        name for name in named if words[name] > 1 or not prose
     ]
-    if (
-        candidates
-        and fold(candidates[0]).startswith("review")
-        and fold(candidates[0]) not in ("review", "reviews")
-    ):
-        return candidates[0]
     candidates = candidates or [name for name in prose if fold(name) not in _TITLE] or prose
     if not has_header and candidates:
         candidates = [
@@ -152,6 +144,10 @@ def _choose_text(
             f"{_listed(candidates or names)}"
         )
     return candidates[0]
+
+
+def _is_usual_text(name: str) -> bool:
+    return fold(name) in _TEXT or bool(_ALSO_TEXT.fullmatch(fold(name)))
 
 
 def _mean_words(values: list[Any]) -> float:

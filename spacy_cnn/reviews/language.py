@@ -1,6 +1,7 @@
 """Telling text that is clearly not English."""
 
 import re
+import unicodedata
 from functools import cache
 from typing import Any
 
@@ -24,7 +25,7 @@ def is_foreign(text: str) -> bool:
     Language identifiers are slow, and unreliable on short text, so one is asked only about text
     with few English words and enough others to go on.
     """
-    text = text[:_START].lower()
+    text = unicodedata.normalize("NFKC", text[:_START]).lower()
     if sum(map(_ENGLISH_ONLY.__contains__, parts := text.split())) > 0.1 * len(parts):
         return False
     words = _WORD.findall(text)

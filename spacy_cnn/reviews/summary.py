@@ -196,7 +196,8 @@ class Summary:
             return None
         values, places = values[is_rated], is_rated.cumsum(dtype="int32") - 1
         top = numpy.quantile(values, 0.99)
-        low = 0.4 * (5 if top <= 5 else 10 if top <= 10 else 100)
+        scale = next((size for size in (5, 10, 50) if top <= size), 100)
+        low = 0.4 * scale if values.min() > 0 or top > 1 else values.min()  # Else thumbs.
         has_complaint = numpy.zeros(len(values), bool)
         complaints: dict[str, numpy.ndarray] = {}
         for topic, _ in self.ranking("negative"):

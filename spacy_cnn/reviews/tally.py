@@ -9,6 +9,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -27,7 +28,8 @@ _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
 _LONG_ENOUGH_TO_BE_A_COPY = 100
-_RATING = re.compile(r"\s*(\d{1,3}(?:[.,]\d+)?)(?!\d)")
+_RATING = re.compile(r"(?<![\d.,])-?\d{1,3}(?:[.,]\d+)?(?!\d)")
+_NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
 class Quote(NamedTuple):
@@ -109,11 +111,7 @@ class Tally:
         if date not in (None, "") and not (day_first or month_first):
             self.unread_dates[next(iter(self.unread_dates), str(date)[:40])] += 1
 
-        rating = str(row.get(columns.rating)) if columns.rating is not None else ""
-        match = _RATING.match(rating)
-        self.ratings.append(
-            float(match[1].replace(",", ".")) if match else rating.count("★") or math.nan
-        )
+        self.ratings.append(read_rating(str(row.get(columns.rating or ""))[:60]))
 
         if self.by is not None:
             value = row.get(columns.group or self.by)
@@ -145,6 +143,15 @@ class Tally:
                 (heapq.heappush if len(mentions.quotes) < _QUOTES else heapq.heapreplace)(
                     mentions.quotes, quote
                 )
+
+
+@lru_cache(maxsize=1000)
+def read_rating(text: str) -> float:
+    """Read "4", "4,5", "Rated 4 out of 5", "FOUR" or a row of stars. Anything else is NaN."""
+    if match := _RATING.search(text):
+        return float(match[0].replace(",", "."))
+    stars = text.count("★") + text.count("⭐")
+    return stars or _NUMBERS.get(text.lower().partition(" ")[0], math.nan)
 
 
 def _excerpt(text: str, mark: Mapping[str, Any]) -> tuple[str, ...]:

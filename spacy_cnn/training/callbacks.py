@@ -25,9 +25,27 @@ def make_calibration_callback(
                 isinstance(component, AspectFinder)
                 and name not in nlp.config["training"]["frozen_components"]
             ):
+                _check_selection(nlp, component)
                 component.calibrate(examples)
             for example in examples:
                 example.predicted = component(example.predicted)
         return nlp
 
     return calibrate
+
+
+def _check_selection(nlp: Language, component: AspectFinder) -> None:
+    """Refuse settings under which `model-best` would not be the best."""
+    if component.threshold:
+        raise ValueError(
+            f"Train '{component.name}' with a `threshold` of 0, and set one when you load it: "
+            "checkpoints are scored before their confidences are calibrated."
+        )
+    key, weights = component.spans_key, nlp.config["training"]["score_weights"]
+    scores = (f"spans_{key}_", f"{key}_")
+    is_alone = len(nlp.pipeline) == 1
+    if is_alone and not any(weight and name.startswith(scores) for name, weight in weights.items()):
+        raise ValueError(
+            f"No score of {key!r} has any weight, so training cannot choose a checkpoint. "
+            f"Add `spans_{key}_f = 1.0` to [training.score_weights]."
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import srsly
+import xlsxwriter
 from helpers import EXAMPLES, MIXED, REVIEWS, TEXTS, json_lines, labelled, python
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
@@ -65,9 +66,10 @@ def test_fields_named_like_results_are_kept(cli):
     assert len(row["aspects"]) == 2 and "error" not in row
 
 
-def test_a_sellers_reply_is_never_analysed(cli):
+@pytest.mark.parametrize("name", ["Developer Reply Text", "Hotel response", "Product title"])
+def test_a_sellers_words_are_never_analysed(cli, name):
     reply = "We are so sorry about the terrible service and the awful food, please come back"
-    (row,) = analyze(cli, [{"Developer Reply Text": reply, "What you said": MIXED}])
+    (row,) = analyze(cli, [{name: reply, "What you said": MIXED}])
     assert {aspect["column"] for aspect in row["aspects"]} == {"What you said"}
 
 
@@ -94,6 +96,20 @@ def test_several_files_say_where_each_row_is_from(cli):
         ("a.txt", 2),
         ("b.csv", 1),
     ]
+
+
+def test_other_sheets_of_a_workbook_are_left_out_and_named(cli):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        for title, rows in {
+            "Data": [["Review"], [MIXED]],
+            "Pivot": [["Month", "Reviews"], ["May", 1]],
+        }.items():
+            sheet = book.add_worksheet(title)
+            for y, row in enumerate(rows):
+                sheet.write_row(y, 0, row)
+    done = cli("analyze", "in.xlsx")
+    assert [row["Review"] for row in json_lines(done.out)] == [MIXED]
+    assert "in.xlsx:Pivot: left out" in done.err
 
 
 def test_a_broken_row_is_kept_named_and_fails_the_run(cli):

@@ -104,6 +104,22 @@ def test_what_cannot_be_aligned_is_reported_and_not_taught_as_nothing(cli):
     assert labelled(doc) == GOLD[:1] and doc.spans["aspects"].attrs["partial"]
 
 
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [("doccano.jsonl", "[7, 11,", "[4, 9,"), ("semeval.xml", 'from="7"', 'from="0"')],
+)
+def test_one_bad_offset_costs_only_its_mark(cli, name, right, wrong):
+    assert "1 annotations could not" in convert(cli, name, FILES[name].replace(right, wrong)).err
+    assert [labelled(doc) for doc in read("all.spacy")] == [GOLD[1:]]
+
+
+def test_analysed_rows_convert_whatever_their_columns(cli):
+    mark = {"start": 7, "end": 11, "polarity": "Conflict", "column": "Body"}
+    rows = lines({"Body": TEXT, "aspects": [mark]}, {"Body": "Gut", "aspects": [], "skipped": "x"})
+    convert(cli, "a.jsonl", rows, "--label", "conflict=mixed")
+    assert [labelled(doc) for doc in read("all.spacy")] == [[("soup", "mixed")]]
+
+
 def test_a_repeated_term_needs_its_ordinal(cli):
     rows = "Good tea then bad tea,tea,neg,{}\nFine soup,soup,pos,\n"
     done = convert(cli, "a.csv", "text,aspect,polarity,ordinal\n" + rows.format(""))

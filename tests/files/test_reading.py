@@ -78,6 +78,9 @@ FILES = {
     "lines.json": "\n".join(map(json.dumps, RECORDS)).encode(),
     "list.json": json.dumps(RECORDS, indent=1).encode("utf-8-sig"),
     "wrapped.json": json.dumps({"count": 3, "data": RECORDS}).encode(),
+    "pandas.json": json.dumps(
+        {k: {str(i): r[k] for i, r in enumerate(RECORDS)} for k in HEADER}
+    ).encode(),
     "book.xlsx": workbook([["Reviews"], [], HEADER, *ROWS]),
     "table.parquet": parquet_file(),
 }
@@ -106,6 +109,40 @@ def test_one_column_keeps_its_commas(tmp_path, name, header):
     texts = ["Good, cheap, fast.", "Slow, dear, bad.", "Fine, I guess, yes."]
     rows = read(tmp_path, name, header + "\n".join(texts))
     assert [row.fields["text"] for row in rows] == texts
+
+
+@pytest.mark.parametrize(
+    ("data", "names", "count"),
+    [
+        (
+            "id,Type,Why?\n1,Complaint,Far too slow.\n2,Feedback,Nice staff.\n3,Complaint,Too "
+            "dear.",
+            "id,Type,Why?",
+            3,
+        ),
+        ("Type,Why?\nComplaint,Too slow\nFeedback,Nice staff\nComplaint,Too dear", "Type,Why?", 3),
+        (
+            "Product,Kettle\nType,Reviews\n\nReview,Rating\nBoils fast,5\nToo loud,2",
+            "Review,Rating",
+            2,
+        ),
+        ("Great food\nNice, but slow.\nGood, but dear.", "column_1", 3),
+        ('id, review\n1, "Nice, but slow."\n2, "Good, but dear."', "id,review", 2),
+        ("Id,Why?\n,Open-Ended Response\n1,Far too slow.", "Id,Why?", 1),
+        (
+            "Rate your stay with us from one to five,Thoughts\n3,Far too slow.",
+            "Rate your stay with us from one to five,Thoughts",
+            1,
+        ),
+    ],
+)
+def test_the_header_is_told_from_the_data(tmp_path, data, names, count):
+    assert [",".join(row.fields) for row in read(tmp_path, "a.csv", data)] == [names] * count
+
+
+def test_one_stray_byte_is_named_rather_than_garbling_the_rest(tmp_path):
+    with pytest.raises(ValueError, match="line 21 is not in the encoding"):
+        read(tmp_path, "a.txt", "I didn’t like it.\n".encode() * 20 + b"It\x92s bad.")
 
 
 def test_a_late_accent_decides_the_encoding(tmp_path):
@@ -153,12 +190,15 @@ def test_limits_are_stated(tmp_path, monkeypatch):
     "spelt",
     ["2024-03-25", "2024-03-25T23:10:00Z", "25/03/2024", "3/25/24 9:15 PM", "25.03.2024",
      "Mar 25 2024", "25 MARCH 2024", "Reviewed in Canada on March 25, 2024", "03 25, 2024",
-     "20240325", 45376, 1711368000, 1711368000000, datetime.datetime(2024, 3, 25, 8)],
+     "20240325", "Mon 25/03/2024 10 AM", "Mon Mar 25 10:00:00 +0000 2024",
+     45376, 1711368000, 1711368000000, datetime.datetime(2024, 3, 25, 8)],
 )  # fmt: skip
 def test_dates_are_read_however_spelt(spelt):
     assert set(read_date(spelt)) - {NO_DATE} == {datetime.date(2024, 3, 25).toordinal()}
 
 
-@pytest.mark.parametrize("spelt", ["", "soon", "3 weeks ago", "31/31/2024"])
+@pytest.mark.parametrize(
+    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 März 2024", "Q3 2024"]
+)
 def test_other_things_are_not_dates(spelt):
     assert read_date(spelt) == (NO_DATE, NO_DATE)

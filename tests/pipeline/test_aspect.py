@@ -182,6 +182,14 @@ def test_two_components_keep_their_own_records():
     assert found._.aspect.confidence != given._.aspect.confidence
 
 
+def test_labels_outlive_a_memory_zone():
+    nlp = make()
+    doc = nlp.make_doc(MIXED)
+    with nlp.memory_zone():
+        nlp(doc)
+    assert labelled(doc) == [("food", "positive"), ("waiter", "negative")]
+
+
 def test_global_settings_are_left_alone():
     def settings():
         return torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().tolist()

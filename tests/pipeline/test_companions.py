@@ -62,10 +62,12 @@ def test_each_rule(sentence, given, opinions, rules, expected):
 
 
 @pytest.mark.parametrize("factories", [[], ["cnn_aspect"]])
-def test_patterns_work_alone_and_after_the_cnn(load_trained, factories):
+def test_patterns_work_alone_and_after_the_cnn(load_trained, factories, tmp_path):
     nlp = load_trained("en_core_web_sm")
     for factory in (*factories, "cnn_aspect_patterns"):
         nlp.add_pipe(factory)
+    nlp.to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
     assert labelled(nlp(MIXED)) == [("food", "positive"), ("waiter", "negative")]
     assert labelled(nlp("")) == []
 
@@ -79,6 +81,11 @@ def test_built_in_topics_join_like_terms_and_part_unlike_ones():
     match = make("cnn_aspect", "cnn_aspect_topics").get_pipe("cnn_aspect_topics").topics.match
     assert {match(term) for term in ("waiter", "Waitresses", "staff", "wait staff")} == {"staff"}
     assert (match("screen"), match("batteries"), match("hotel")) == ("screen", "battery", "overall")
+
+
+def test_topic_names_that_a_config_would_garble_are_refused():
+    with pytest.raises(ValueError, match="survive saving"):
+        make("cnn_aspect_topics", topics={"food: taste": ["food"]})
 
 
 def test_named_topics_leave_out_what_fits_none(tmp_path):

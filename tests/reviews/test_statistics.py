@@ -90,6 +90,11 @@ def test_ambiguous_dates_need_an_order():
     assert summarize(rows).change(None, None).split == datetime.date(2024, 3, 2)
 
 
+@pytest.mark.parametrize("spelt", ["4", "4.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "★★★★☆"])
+def test_ratings_are_read_however_spelt(spelt):
+    assert summarize([{"text": "x", "rating": spelt, "aspects": []}]).ratings().mean == 4
+
+
 def test_low_ratings_without_a_complaint_are_unexplained():
     rows = make_rows()
     low = sum(row["rating"] <= 2 for row in rows)

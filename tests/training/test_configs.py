@@ -36,7 +36,7 @@ def relabel(records, rename):
     [
         ("aspect", "spans_aspects_f"),
         ("aspect_poria", "spans_aspects_f"),
-        ("sentiment", "aspects_polarity_acc"),
+        ("sentiment", "sentiment_polarity_acc"),
     ],
 )
 def test_each_config_learns_its_training_data(tmp_path, records, config, score):
@@ -78,6 +78,46 @@ def test_fine_tuning_on_bad_data_leaves_the_bundled_model_as_best(tmp_path, reco
     wrong = relabel(records[:40], lambda m: "negative" if m.polarity == "positive" else "positive")
     best = fit(tmp_path, "aspect_finetune", wrong, 40, dev=records[:40])
     assert list(map(describe, best.pipe(TEXTS))) == list(map(describe, nlp.pipe(TEXTS)))
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (["bad", "good", "neutral"], ("bad", "good", "neutral")),
+        (["conflict"], ("negative", "neutral", "positive", "conflict")),
+    ],
+)
+def test_fine_tuning_tells_a_new_scheme_from_a_new_label(given, expected):
+    nlp = spacy.blank("en")
+    spans = [{"spans": {"aspects": [(4, 8, label)]}} for label in given]
+    pipe = nlp.add_pipe("cnn_aspect")
+    pipe.initialize(
+        lambda: [Example.from_dict(nlp.make_doc(MIXED), s) for s in spans], fine_tune=True
+    )
+    assert pipe.labels == expected
+
+
+def test_docs_without_records_link_each_term_to_its_nearest_opinion(nlp):
+    groups = {"aspects": [(4, 8, "positive"), (31, 37, "negative")]}
+    groups["opinions"] = [(13, 22, "positive"), (42, 46, "negative")]
+    pipe = nlp.get_pipe("cnn_aspect")
+    pipe.require_weights()
+    links = pipe.get_targets(
+        [Example.from_dict(nlp.make_doc(MIXED), {"spans": groups})]
+    ).truths.links
+    assert [row.nonzero()[0].tolist() for row in links] == [[17 + 2], [17 + 2]]
+
+
+def test_a_threshold_in_training_is_refused(tmp_path, records):
+    with pytest.raises(ValueError, match="`threshold` of 0"):
+        fit(tmp_path, "aspect", records[:5], 1, **{"components.cnn_aspect.threshold": 0.5})
+
+
+def test_resumed_training_without_gold_says_so():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect")
+    with pytest.warns(UserWarning, match="learning nothing"):
+        nlp.update([Example.from_dict(nlp.make_doc(MIXED), {})], sgd=nlp.resume_training())
 
 
 def test_data_without_aspects_is_refused():

@@ -84,7 +84,7 @@ commands:
   - name: distill-bundle
     help: Tune RoBERTa and distil it. About two hours on two cores; resumes if stopped.
     script:
-      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --teacher-epochs 2 --gpu-id ${vars.gpu_id}
+      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --teacher-epochs 2 --budget 1725000 --epochs 11 --gpu-id ${vars.gpu_id}
     deps: [corpus/bundle]
     outputs: [training/bundle/model]
 

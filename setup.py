@@ -10,7 +10,7 @@ setup(
     description="Fast convolutional networks for spaCy, with a bundled model for aspect-based "
     "sentiment",
     license="MIT",
-    python_requires=">=3.10",
+    python_requires=">=3.11",
     packages=[*find_packages(include=["spacy_cnn*"]), "spacy_cnn.configs"],
     package_dir={"spacy_cnn.configs": "configs"},
     package_data={"": ["py.typed", "*.cfg", "*.json", "*.msgpack", "*.md", "*.yml", "*.html"]},

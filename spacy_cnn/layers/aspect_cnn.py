@@ -77,20 +77,24 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     Xr, spans = inputs
     lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
 
+    if not len(spans):
+        empty = (
+            model.ops.alloc2f(0, model.get_dim("nO")),
+            model.ops.alloc2f(0, len(model.get_param("q"))),
+        )
+        return empty, lambda _: (Ragged(model.ops.xp.zeros_like(Xr.dataXd), Xr.lengths), None)
+
     def kernel(X: Tensor, **w: Tensor) -> list[Tensor]:
         # Row 0 stands for slots outside the sequence. Its zeros cannot raise a maximum of
         # products that are never negative.
         tokens = torch.constant_pad_nd(convolve_sequences(X, lengths, w["W"], w["b"]), (0, 0, 1, 0))
-        keys, values = tokens[:, :nH].contiguous(), tokens[:, nH:].relu()
-        aspects = pool(
-            X.index_select(0, as_index(span_rows(spans), X)), spans[:, 1] - spans[:, 0], "mean"
-        )
+        keys, values = tokens.narrow(1, 0, nH).contiguous(), tokens.narrow(1, nH, nH).relu()
+        aspects = pool(X, span_rows(spans), spans[:, 1] - spans[:, 0], "mean")
         slots = as_index(slot_rows(spans, lengths, model.attrs["reach"]) + 1, X)
-        queries = F.linear(aspects, w["U"])[:, None]
+        queries = F.linear(aspects, w["U"]).unsqueeze(1)
         pooled, links = [], []
-        for rows, query in zip(
-            slots.split(_SPANS_AT_ONCE), queries.split(_SPANS_AT_ONCE), strict=True
-        ):
+        for start in range(0, len(spans), _SPANS_AT_ONCE):
+            rows, query = (own[start : start + _SPANS_AT_ONCE] for own in (slots, queries))
             gates = torch.embedding(keys, rows).add_(query).add_(w["D"]).relu_()
             pooled.append((gates * torch.embedding(values, rows)).amax(1))
             links.append(gates @ w["p"])

@@ -26,14 +26,19 @@ def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
     """Convolve (rows, nI) with (nO, width, nI) filters of odd width, with zeros past the ends."""
     rows, (nO, width, nI) = X.shape[0], W.shape
     padding = dilation * (width // 2)
-    # The native convolution is the fastest forwards, but its gradient is slower than a product's.
-    if width > 1 and rows > _FEW_ROWS and not torch.is_grad_enabled():
+    if width == 1:
+        return F.linear(X, W.view(nO, nI), b)
+    # Each way of forming the windows is the fastest in its own case, by up to a half.
+    is_training = torch.is_grad_enabled()
+    if rows > _FEW_ROWS and not is_training:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T
-    if width > 1:
-        padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
-        X = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
-    return F.linear(X, W.view(nO, width * nI), b)
+    padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
+    if is_training:
+        windows = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
+    else:
+        windows = padded.as_strided((rows, width, nI), (nI, dilation * nI, 1)).flatten(1)
+    return F.linear(windows, W.flatten(1), b)
 
 
 def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reach: int) -> Tensor:
@@ -67,11 +72,10 @@ def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) 
     return in_blocks(lambda block, _: convolve(block, W, b), X, lengths, gap=reach, reach=reach)
 
 
-def pool(X: Tensor, lengths: numpy.ndarray, mode: str) -> Tensor:
-    """Reduce each sequence to its "max" or "mean" row. An empty sequence gives zeros."""
+def pool(X: Tensor, rows: numpy.ndarray, lengths: numpy.ndarray, mode: str) -> Tensor:
+    """Reduce runs of `rows`, of the given lengths, to their "max" or "mean". Empty ones give 0."""
     starts = lengths.cumsum(dtype="int64") - lengths
-    rows = torch.arange(X.shape[0], device=X.device)
-    return F.embedding_bag(rows, X, as_index(starts, X), mode=mode)
+    return F.embedding_bag(as_index(rows, X), X, as_index(starts, X), mode=mode)
 
 
 def dropout_rate(model: Model, is_train: bool) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 
@@ -28,6 +29,9 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Reduce each sequence to one row."""
     lengths = model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
-        model, lambda X: [pool(X, lengths, model.attrs["mode"])], [Xr.dataXd], is_train
+        model,
+        lambda X: [pool(X, numpy.arange(len(X)), lengths, model.attrs["mode"])],
+        [Xr.dataXd],
+        is_train,
     )
     return Y, lambda dY: Ragged(backprop(dY)[0], Xr.lengths)

@@ -60,6 +60,8 @@ def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> Found:
     """
     probabilities = softmax(scores)
     rows = (probabilities[:, 0] < _SURELY_OUTSIDE).nonzero()[0]
+    if not len(rows):
+        return Found(rows.reshape(0, 2), rows, probabilities[rows, 0])
     # Within one stretch, a row less its rank stays the same, and so does its sequence.
     stretches = rows - numpy.arange(len(rows)) + lengths.cumsum().searchsorted(rows, side="right")
     sizes = numpy.bincount(stretches)

@@ -28,19 +28,7 @@ def read_scores(
     polarity = softmax(to_numpy(scores.polarity))
     confidences = calibrate(terms.probabilities * polarity.max(1), state["calibration"])
     opinions = decode(model.get_ref("opinions_crf"), to_numpy(scores.opinions), lengths)
-
-    owners = numpy.full(len(scores.opinions) + 1, -1)  # The extra one is for slots outside the doc.
-    owners[span_rows(opinions.spans)] = numpy.arange(len(opinions.spans)).repeat(
-        opinions.spans[:, 1] - opinions.spans[:, 0]
-    )
-    nearby = owners[slot_rows(terms.spans, lengths, model.get_ref("polarity").attrs["reach"])]
-    is_linked = (nearby >= 0) & (to_numpy(scores.links) > 0)
-    linked: dict[int, dict[int, None]] = {}
-    for term, opinion in zip(
-        is_linked.nonzero()[0].tolist(), nearby[is_linked].tolist(), strict=True
-    ):
-        linked.setdefault(term, {})[opinion] = None
-
+    linked = _link(model, scores, terms, opinions, lengths)
     bounds = [0, *lengths.cumsum().tolist()]
     term_bounds, opinion_bounds = (
         _first_of_each_doc(found, lengths) for found in (terms, opinions)
@@ -63,6 +51,26 @@ def read_scores(
         ]
         annotations.append(Annotation(aspects, own if opinion_labels else None, links))
     return annotations
+
+
+def _link(
+    model: Model, scores: Scores, terms: Found, opinions: Found, lengths: numpy.ndarray
+) -> dict[int, dict[int, None]]:
+    """Return the opinions, as an ordered set, that each term points at."""
+    if not (len(terms.spans) and len(opinions.spans)):
+        return {}
+    owners = numpy.full(len(scores.opinions) + 1, -1)  # The extra one is for slots outside the doc.
+    owners[span_rows(opinions.spans)] = numpy.arange(len(opinions.spans)).repeat(
+        opinions.spans[:, 1] - opinions.spans[:, 0]
+    )
+    nearby = owners[slot_rows(terms.spans, lengths, model.get_ref("polarity").attrs["reach"])]
+    is_linked = (nearby >= 0) & (model.ops.to_numpy(scores.links) > 0)
+    linked: dict[int, dict[int, None]] = {}
+    for term, opinion in zip(
+        is_linked.nonzero()[0].tolist(), nearby[is_linked].tolist(), strict=True
+    ):
+        linked.setdefault(term, {})[opinion] = None
+    return linked
 
 
 def _first_of_each_doc(found: Found, lengths: numpy.ndarray) -> list[int]:

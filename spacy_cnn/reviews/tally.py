@@ -130,7 +130,10 @@ class Tally:
             count_bounded(mentions.terms, mark["text"].lower()[:60], _COUNTED_PHRASES)
         for opinion in mark.get("opinions", [mark]):
             if opinion["polarity"] == mark["polarity"]:
-                count_bounded(mentions.opinions, opinion["text"].lower()[:60], _COUNTED_PHRASES)
+                words = opinion["text"].lower()[:60]
+                if words == "no" and opinion is not mark:  # Says nothing without its term.
+                    words = f"no {mark['text'].lower()[:60]}"
+                count_bounded(mentions.opinions, words, _COUNTED_PHRASES)
         if mentions.reviews and mentions.reviews[-1] == number:
             return
         mentions.reviews.append(number)

@@ -115,7 +115,7 @@ def test_weights_survive_serialisation(name):
         ("TDNN", {"dilations": [1, 0]}),
         ("Window", {"window_size": -1}),
         ("AspectCNN", {"reach": 0}),
-        ("Lookup", {"nO": "6"}),
+        ("Lookup", {"nO": 0}),
         ("Pool", {"mode": "sum"}),
     ],
 )

@@ -1,5 +1,6 @@
 """The `spacy-cnn` command. Each subcommand imports what it needs, so that help is instant."""
 
+import gc
 import signal
 import sys
 
@@ -27,6 +28,7 @@ def main() -> None:
     signal.signal(
         signal.SIGTERM, lambda number, _: sys.exit(128 + number)
     )  # So that drafts are removed.
+    gc.set_threshold(100_000)  # Rows hold no cycles, and each pass would walk all of torch.
     try:
         app()
     except (ValueError, OSError) as error:

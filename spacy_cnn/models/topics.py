@@ -1,7 +1,9 @@
 """Sorting phrases under topics by the likeness of their word vectors, with no training."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy
 
@@ -20,7 +22,7 @@ _FILLERS = _ENDS_HEAD | {
     "didn", "don", "doesn", "i", "out", "up", "off", "well", "area",
 }  # fmt: skip
 _HEAD_WEIGHT = 1.5
-_REMEMBERED = 50_000
+_REMEMBERED = 20_000
 
 
 class Topics:
@@ -46,8 +48,7 @@ class Topics:
         self._exact: dict[str, str] = {}
         self._matches: dict[str, str | None] = {}
         self._owners: list[str] = []
-        self._rows: list[numpy.ndarray] = []
-        self._matrix: numpy.ndarray | None = None
+        self._matrix = numpy.zeros((0, 0), "float32")
         for name, phrases in examples.items():
             self.add(name, phrases)
         for name in examples:  # A topic's name is an example too, unless another topic claims it.
@@ -61,14 +62,13 @@ class Topics:
         rows = [
             row
             for phrase in phrases or [name]
-            if (row := self._embed(phrase_key(phrase))) is not None
+            if (row := _embed(self.vectors, phrase_key(phrase))) is not None
         ]
         rows += [_unit(numpy.sum(rows, axis=0))] if len(rows) > 1 else []
         if rows:
             self._centres[name] = rows[-1]
-        self._rows += rows
+            self._matrix = numpy.vstack([self._matrix, *rows] if self._owners else rows)
         self._owners += [name] * len(rows)
-        self._matrix = None
         self._matches = {}
 
     def match(self, phrase: str) -> str | None:
@@ -82,31 +82,34 @@ class Topics:
         return matches[phrase]
 
     def _nearest(self, key: str) -> str | None:
-        vector = self._embed(key)
-        if vector is None or not self._rows:
+        vector = _embed(self.vectors, key)
+        if vector is None or not self._owners:
             return self._exact.get(key.rpartition(" ")[2])
-        if self._matrix is None:
-            self._matrix = numpy.stack(self._rows)
         least = self.similarity
         if self.kinds and (kind := self.kinds.match(key)) not in (None, OVERALL):
             vector, least = _unit(vector + self.kinds._centres[str(kind)]), min(2 * least, 0.9)
         likeness = self._matrix @ vector
-        return self._owners[likeness.argmax()] if likeness.max() >= least else None
-
-    def _embed(self, key: str) -> numpy.ndarray | None:
-        words = key.split()
-        head = next(
-            (i - 1 for i, word in enumerate(words) if i and word in _ENDS_HEAD), len(words) - 1
-        )
-        content = [i for i, word in enumerate(words) if word not in _FILLERS] or range(len(words))
-        rows = [
-            _unit(row) * (_HEAD_WEIGHT if i == head else 1)
-            for i in content
-            if (row := self.vectors(words[i])) is not None
-        ]
-        return _unit(numpy.sum(rows, axis=0)) if rows else None
+        best = likeness.argmax()
+        return self._owners[best] if likeness[best] >= least else None
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _embed(vectors: Vectors, key: str) -> numpy.ndarray | None:
+    words = key.split()
+    if len(words) == 1:
+        return None if (vector := vectors(key)) is None else _unit(vector)
+    ends = (i - 1 for i, word in enumerate(words) if i and word in _ENDS_HEAD)
+    head = next(ends, len(words) - 1)
+    content = [i for i, word in enumerate(words) if word not in _FILLERS] or range(len(words))
+    rows = [
+        row * _HEAD_WEIGHT if i == head else row
+        for i in content
+        if (row := _embed(vectors, words[i])) is not None
+    ]
+    return _unit(sum(rows[1:], rows[0])) if rows else None
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def phrase_key(phrase: str) -> str:
     """Fold a phrase's case and punctuation."""
     return " ".join(_WORD.findall(phrase.lower())) or phrase
@@ -134,4 +137,5 @@ def check_topics(topics: object) -> dict[str, list[str]]:
 
 def _unit(vector: numpy.ndarray) -> numpy.ndarray:
     vector = vector.astype("float32")
-    return vector / (numpy.sqrt(vector @ vector) + 1e-9)
+    vector *= 1 / (math.sqrt(vector.dot(vector)) + 1e-9)
+    return vector

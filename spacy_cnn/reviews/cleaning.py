@@ -13,6 +13,7 @@ _MARKUP = re.compile(
     r"|[\ud800-\udfff]",  # Half of an emoji, which spaCy cannot store.
     re.IGNORECASE,
 )
+_HALF_EMOJI = re.compile("[\ud800-\udfff]")
 _LONGEST_RUN = 64  # spaCy's tokenizer takes quadratic time on runs of punctuation or emoji.
 _RUN = re.compile(rf"\S{{{_LONGEST_RUN}}}(?=\S)")
 
@@ -32,7 +33,7 @@ class Cleaned(NamedTuple):
 def clean(text: str) -> Cleaned:
     """Resolve HTML tags and entities, and put a space into any very long run without one."""
     cleaned = Cleaned(text, range(len(text)), range(1, len(text) + 1))
-    if "<" in text or "&" in text or not text.isascii():
+    if "<" in text or "&" in text or _HALF_EMOJI.search(text):
         cleaned = _replace(
             cleaned, ((*match.span(), _resolve(match)) for match in _MARKUP.finditer(text))
         )

@@ -1,5 +1,6 @@
 """Giving findings their topics: the user's own, or ones found in the reviews."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -133,7 +134,8 @@ class TopicSorter:
         members, kept = self._members(mentions), {}
         for name, examples in self.topics.examples.items():
             own = [f" {phrase_key(example)} " for example in (name, *examples)]
-            named = sum(n for key, n in members[name].items() if any(e in f" {key} " for e in own))
+            holds_example = re.compile("|".join(map(re.escape, own))).search
+            named = sum(count for key, count in members[name].items() if holds_example(f" {key} "))
             if name == OVERALL or members[name].total() < _LEAST_EVIDENCE * (named + 1):
                 kept[name] = examples
         self.topics = Topics(kept, self.topics.vectors, self.topics.similarity)
@@ -148,11 +150,10 @@ class TopicSorter:
         self.topics = Topics(renamed, self.topics.vectors, self.topics.similarity)
 
     def _term_topic(self, term: str) -> str | None:
-        if self._wholes and (
-            (key := phrase_key(term)) in self._wholes or key.rpartition(" ")[2] in self._wholes
-        ):
+        key = phrase_key(term)
+        if key in self._wholes or key.rpartition(" ")[2] in self._wholes:
             return OVERALL
-        return self.topics.match(term)
+        return self.topics.match(key)
 
     def _found(self, key: str) -> None:
         if (

@@ -48,7 +48,7 @@ def analyze_all(
     try:
         for items, reviews in chain(first, batches):
             pending.append((items, pool.submit(_work, reviews)))
-            if len(pending) > 3 * processes:
+            if len(pending) > 6 * processes:
                 items, future = pending.popleft()
                 yield from zip(items, future.result(), strict=True)
         for items, future in pending:

@@ -18,7 +18,7 @@ ENTRY = numpy.dtype([("row", "<i4"), ("weight", "<f4")])
 """A bag is packed entries, so that a batch of bags is joined with one copy."""
 
 _LONGEST = 40  # Characters read from a word: half from each end of a longer one.
-_REMEMBERED = 100_000  # Words whose bags are kept, at about 250 bytes each.
+_REMEMBERED = 50_000  # Words whose bags are kept, at about 250 bytes each.
 _PIECES = re.compile(r"\w+?(?=n't)|n't|\w+|\S")
 _STRETCHED = re.compile(r"(\D)\1{2,}")
 _UNMARKED = re.compile(

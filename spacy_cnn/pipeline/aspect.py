@@ -96,7 +96,7 @@ class AspectFinder(BundledPipe):
             scores, found = self.model.predict((batch, spans))
             if doubt:
                 found = rate_spans(self.model.ops.to_numpy(scores.terms), found.spans)
-            annotations += read_scores(self.model, scores, found, lengths, self.cfg, threshold)
+            annotations += read_scores(self.model, scores, found, batch, self.cfg, threshold)
         return annotations
 
     def set_annotations(self, docs: Iterable[Doc], annotations: Sequence[Annotation]) -> None:

@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy
+from spacy.attrs import ORTH
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..annotations import NEUTRAL, Annotation
@@ -11,12 +14,16 @@ from ..models.aspect import Scores
 from ..models.calibration import calibrate
 from ..models.span_tags import Found, decode, softmax
 
+_SENTENCE_ENDS = numpy.array(
+    [[get_string_id(end)] for end in (".", "!", "\n", "\n\n", "。")], "uint64"
+)
+
 
 def read_scores(
     model: Model,
     scores: Scores,
     terms: Found,
-    lengths: numpy.ndarray,
+    docs: list[Doc],
     state: dict[str, Any],
     threshold: float,
 ) -> list[Annotation]:
@@ -25,10 +32,11 @@ def read_scores(
     `terms` are in order of their docs, and `state` holds the labels and the calibration.
     """
     to_numpy, labels, opinion_labels = model.ops.to_numpy, state["labels"], state["opinion_labels"]
+    lengths = numpy.array([len(doc) for doc in docs])
     polarity = softmax(to_numpy(scores.polarity))
     confidences = calibrate(terms.probabilities * polarity.max(1), state["calibration"])
     opinions = decode(model.get_ref("opinions_crf"), to_numpy(scores.opinions), lengths)
-    linked = _link(model, scores, terms, opinions, lengths)
+    linked = _link(model, scores, terms, opinions, docs)
     bounds = [0, *lengths.cumsum().tolist()]
     term_bounds, opinion_bounds = (
         _first_of_each_doc(found, lengths) for found in (terms, opinions)
@@ -54,16 +62,20 @@ def read_scores(
 
 
 def _link(
-    model: Model, scores: Scores, terms: Found, opinions: Found, lengths: numpy.ndarray
+    model: Model, scores: Scores, terms: Found, opinions: Found, docs: list[Doc]
 ) -> dict[int, dict[int, None]]:
-    """Return the opinions, as an ordered set, that each term points at."""
+    """Return the opinions, as an ordered set, that each term points at in its own sentence."""
     if not (len(terms.spans) and len(opinions.spans)):
         return {}
     owners = numpy.full(len(scores.opinions) + 1, -1)  # The extra one is for slots outside the doc.
     owners[span_rows(opinions.spans)] = numpy.arange(len(opinions.spans)).repeat(
         opinions.spans[:, 1] - opinions.spans[:, 0]
     )
-    nearby = owners[slot_rows(terms.spans, lengths, model.get_ref("polarity").attrs["reach"])]
+    lengths = numpy.array([len(doc) for doc in docs])
+    slots = slot_rows(terms.spans, lengths, model.get_ref("polarity").attrs["reach"])
+    words = numpy.concatenate([doc.to_array(ORTH) for doc in docs])
+    sentences = (words == _SENTENCE_ENDS).any(0).cumsum()
+    nearby = numpy.where(sentences[slots] == sentences[terms.spans[:, :1]], owners[slots], -1)
     is_linked = (nearby >= 0) & (model.ops.to_numpy(scores.links) > 0)
     linked: dict[int, dict[int, None]] = {}
     for term, opinion in zip(

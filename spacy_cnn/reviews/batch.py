@@ -20,8 +20,8 @@ LONGEST_TEXT = 1_000_000
 NOT_ENGLISH = "not English"
 TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
-_MOST_STRINGS = 150_000  # New words that a vocabulary may gather for good.
-_TOKENIZER_CACHE = 100_000
+_MOST_STRINGS = 70_000  # New words that a vocabulary may gather for good.
+_TOKENIZER_CACHE = 60_000
 
 
 class Analyzer:

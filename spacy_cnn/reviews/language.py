@@ -38,6 +38,12 @@ def is_foreign(text: str) -> bool:
     return ranking[0][1] > 0.5 and dict(ranking)["en"] < 0.005
 
 
+def preload() -> None:
+    """Load what `is_foreign` may need, about 100 MB, so that forked workers share one copy."""
+    load_meanings()
+    _identifier()
+
+
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier

@@ -1,5 +1,6 @@
 """Spreading batches over the cores, in order and in flat memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 import torch
 
 from .batch import Analyzer
+from .language import preload
 
 Item = TypeVar("Item")
 Job = tuple[Item, dict[str, str]]
@@ -42,6 +44,9 @@ def analyze_all(
         for items, reviews in chain(first, batches):
             yield from zip(items, analyzer(reviews), strict=True)
         return
+    if analyzer.skips_foreign:
+        preload()
+    gc.freeze()  # Or each worker's collector would touch, and so copy, all the parent's objects.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(processes, context, _start_worker, (analyzer,))
     pending: deque[tuple[list[Item], Future]] = deque()
@@ -55,6 +60,7 @@ def analyze_all(
             yield from zip(items, future.result(), strict=True)
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _batches(jobs: Iterable[Job]) -> Iterator[tuple[list[Any], list[dict[str, str]]]]:

@@ -12,6 +12,7 @@ from thinc.api import fix_random_seed
 
 from ..annotations import score_aspects
 from ..layers import AspectCNN, Window
+from ..layers.aspect_cnn import slot_rows
 from ..layers.bridge import Array
 from ..models import build_aspect_model
 from ..models.aspect_loss import Targets, join_targets, split_targets, to_probabilities
@@ -110,7 +111,11 @@ class Teacher:
             lengths = numpy.array([len(docs[i]) for i in indices])
             with tapped(model, heard.append):
                 scores, found = model.predict(([docs[i] for i in indices], None))
-            targets = split_targets(Targets(found.spans, to_probabilities(model, scores)), lengths)
+            truths = to_probabilities(model, scores)
+            # The student reads passages strung together, and must not link one to the next.
+            reach = model.get_ref("polarity").attrs["reach"]
+            truths.links[slot_rows(found.spans, lengths, reach) < 0] = 0
+            targets = split_targets(Targets(found.spans, truths), lengths)
             vectors = numpy.split(model.ops.to_numpy(heard.pop()), lengths.cumsum()[:-1])
             results.update(zip(indices, zip(targets, vectors, strict=True), strict=True))
         ordered = [results[i] for i in range(len(docs))]

@@ -44,6 +44,12 @@ def test_an_opinion_needs_no_term(nlp):
     assert [span.label_ for span in doc.spans["opinions"]] == ["negative"]
 
 
+def test_an_opinion_is_not_given_to_a_term_of_another_sentence(nlp):
+    doc = nlp("The waiter was rude. Way too expensive.")
+    assert describe(doc)[0] == [(4, 10, "negative", ["rude"])]
+    assert len(doc.spans["opinions"]) == 2
+
+
 def test_a_repeated_term_is_judged_each_time(nlp):
     doc = nlp("On Monday the soup was wonderful. A week later the soup was disgusting.")
     assert labelled(doc) == [("soup", "positive"), ("soup", "negative")]

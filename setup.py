@@ -2,7 +2,65 @@
 
 from setuptools import find_packages, setup
 
-LAYERS = ["AspectCNN", "CRF", "Lookup", "Pool", "PoriaWindow", "TDNN", "Window"]
+FACTORIES = {
+    "cnn_aspect": "make_aspect",
+    "cnn_aspect_category": "make_aspect_category",
+    "cnn_aspect_patterns": "make_patterns",
+    "cnn_aspect_topics": "make_aspect_topics",
+    "cnn_ranker": "make_ranker",
+    "cnn_sentiment": "make_sentiment",
+    "cnn_srl": "make_srl",
+    "cnn_summarizer": "make_summarizer",
+    "cnn_tagger": "make_tagger",
+    "cnn_textcat": "make_textcat",
+    "cnn_translator": "make_translator",
+}
+LAYERS = [
+    "AspectCNN", "CategoryCNN", "ConvS2S", "CRF", "Filters", "Fold", "Frames", "Join", "KMax",
+    "Lookup", "Marks", "Output", "Pool", "PoriaWindow", "Projection", "RowConv", "SentenceNetwork",
+    "TDNN", "Window", "WindowRanking",
+]  # fmt: skip
+REGISTERED = {
+    "spacy_architectures": {
+        "Aspect.v1": "models:build_aspect_model",
+        "Categories.v1": "models:build_category_model",
+        "CLSM.v1": "models:build_clsm",
+        "DCNN.v1": "models:build_dcnn",
+        "DocumentCNN.v1": "models:build_document_cnn",
+        "Encoder.v1": "models:build_encoder",
+        "NgramBag.v1": "models:build_ngram_bag",
+        "Overlap.v1": "models:build_overlap",
+        "PairCNN.v1": "models:build_pair_cnn",
+        "PhraseMarks.v1": "models:build_phrase_marks",
+        "PretrainRanking.v1": "training.pretraining:make_ranking_objective",
+        "Roles.v1": "models:build_role_labeller",
+        "ShortTextCNN.v1": "models:build_short_text_cnn",
+        "Tagger.v1": "models:build_tagger",
+        "TextCNN.v1": "models:build_text_cnn",
+        "WithReviewEncoder.v1": "models:build_with_review_encoder",
+        "WordLookup.v1": "models:build_word_lookup",
+        "WordLookup.v2": "models:build_word_lookup_v2",
+        "WordTable.v1": "models:build_word_table",
+    },
+    "spacy_callbacks": {"calibrate.v1": "training.callbacks:make_calibration_callback"},
+    "spacy_readers": {
+        "AspectCorpus.v1": "corpora:make_aspect_corpus",
+        "PairCorpus.v1": "corpora:make_pair_corpus",
+        "ParallelCorpus.v1": "corpora:make_parallel_corpus",
+    },
+    "spacy_scorers": {
+        "aspect_scorer.v1": "annotations.scoring:make_aspect_scorer",
+        "category_scorer.v1": "annotations.categories:make_category_scorer",
+        "ranking_scorer.v1": "annotations.relevance:make_ranking_scorer",
+        "roles_scorer.v1": "annotations.frames:make_roles_scorer",
+        "tagger_scorer.v1": "pipeline.tag_targets:make_tagger_scorer",
+        "textcat_scorer.v1": "pipeline.textcat:make_textcat_scorer",
+        "translation_scorer.v1": "annotations.translation:make_translation_scorer",
+    },
+    "spacy_tokenizers": {"Tokenizer.v1": "corpora.tokenizer:make_tokenizer"},
+    "thinc_layers": {f"{name}.v1": f"layers:{name}" for name in LAYERS},
+    "thinc_optimizers": {"Muon.v1": "training.optimizer:make_optimizer"},
+}
 
 setup(
     name="spacy-cnn",
@@ -17,12 +75,16 @@ setup(
     install_requires=[
         "spacy>=3.8.7,<3.9",
         "torch>=2.6,<3",
+        "bm25s>=0.3,<0.4",
         "chardet>=7.8,<8",
         "jinja2>=3.1",
         "py3langid>=0.4,<0.5",
         "pyarrow>=18",
+        "PyStemmer>=2.2",
         "python-calamine>=0.12,<1",
         "python-dateutil>=2.9",
+        "sacrebleu>=2.4,<3",
+        "sentencepiece>=0.2",
         "tqdm>=4.66",
         "typer>=0.16",
         "XlsxWriter>=3.2",
@@ -41,31 +103,20 @@ setup(
             "gunicorn",
             "uvicorn-worker",
             "playwright",
+            "scikit-learn",
             "scipy",
             "psutil",
         ],
     },
     entry_points={
         "console_scripts": ["spacy-cnn = spacy_cnn.cli:main"],
-        "spacy_factories": [
-            "cnn_aspect = spacy_cnn.pipeline.factories:make_aspect",
-            "cnn_aspect_patterns = spacy_cnn.pipeline.factories:make_patterns",
-            "cnn_aspect_topics = spacy_cnn.pipeline.factories:make_aspect_topics",
-            "cnn_sentiment = spacy_cnn.pipeline.factories:make_sentiment",
-        ],
-        "spacy_architectures": [
-            "spacy_cnn.Aspect.v1 = spacy_cnn.models:build_aspect_model",
-            "spacy_cnn.Encoder.v1 = spacy_cnn.models:build_encoder",
-            "spacy_cnn.WordLookup.v1 = spacy_cnn.models:build_word_lookup",
-        ],
-        "thinc_layers": [f"spacy_cnn.{name}.v1 = spacy_cnn.layers:{name}" for name in LAYERS],
-        "spacy_readers": ["spacy_cnn.AspectCorpus.v1 = spacy_cnn.corpora:make_aspect_corpus"],
-        "spacy_scorers": [
-            "spacy_cnn.aspect_scorer.v1 = spacy_cnn.annotations.scoring:make_aspect_scorer"
-        ],
         "spacy_displacy_colors": ["spacy_cnn = spacy_cnn.annotations.aspects:COLORS"],
-        "spacy_callbacks": [
-            "spacy_cnn.calibrate.v1 = spacy_cnn.training.callbacks:make_calibration_callback"
+        "spacy_factories": [
+            f"{name} = spacy_cnn.pipeline.factories:{maker}" for name, maker in FACTORIES.items()
         ],
+        **{
+            group: [f"spacy_cnn.{name} = spacy_cnn.{path}" for name, path in paths.items()]
+            for group, paths in REGISTERED.items()
+        },
     },
 )

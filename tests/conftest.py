@@ -1,15 +1,18 @@
 import os
+import runpy
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import spacy
-from helpers import EXAMPLES
+from helpers import EXAMPLES, LESSONS, fit
 from hypothesis import settings
 from spacy.training import Example
 
 from spacy_cnn.cli import main
+from spacy_cnn.cli.convert import convert
 from spacy_cnn.corpora import read_labelled, to_doc
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -77,3 +80,34 @@ def cli(capfd, monkeypatch, tmp_path):
         return SimpleNamespace(status=stop.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """The folder of toy corpora, converted where a config wants .spacy files."""
+    folder = tmp_path_factory.mktemp("samples")
+    runpy.run_path(EXAMPLES / "make_samples.py")["main"](folder)
+    columns = {"tagged": "word,tag,chunks,ents,roles", "ents": "word,-,ents,-,-"}
+    for name, own in columns.items():
+        convert([folder / "tagged.tsv"], folder / f"{name}.spacy", columns=own)
+    convert([folder / "classes.csv"], folder / "classes.spacy", label_column="label")
+    convert([folder / "categories.jsonl"], folder / "categories.spacy")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(samples, tmp_path_factory):
+    """Train a shipped config on its toy corpus, once, and give the saved pipeline's folder."""
+
+    @cache
+    def get(config):
+        file, steps = LESSONS[config]
+        return fit(tmp_path_factory.mktemp(config), config, samples / file, steps)
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def loaded(trained):
+    """The same, loaded. Tests that change a pipeline load their own."""
+    return cache(lambda config: spacy.load(trained(config)))

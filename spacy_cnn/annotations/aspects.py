@@ -1,9 +1,8 @@
 """Aspects on a Doc: two span groups, and the record behind `span._.aspect`.
 
-Records are plain values in `doc.user_data`, under keys of the form that spaCy uses for span
-extensions, so `Doc.from_docs` and `Span.as_doc` move them. Offsets inside a record count from the
-aspect's own start, so they need no moving. A span's `id_` names its group, which keeps apart
-the records of two components that mark the same words.
+Offsets inside a record count from the aspect's own start, so they need no moving when docs are cut
+or joined. A span's `id_` names its group, which keeps apart the records of two components that
+mark the same words.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
+
+from .records import record_key
 
 NEUTRAL = "neutral"
 """The polarity of a bare mention, which never counts as an opinion."""
@@ -111,8 +112,8 @@ def offsets(spans: Iterable[Span]) -> list[tuple[int, int]]:
     return [(span.start_char, span.end_char) for span in spans]
 
 
-def _record_key(spans_key: str, span: Span) -> Any:  # spaCy's stubs admit only strings.
-    return ("._.", f"spacy_cnn:{spans_key}", span.start_char, span.end_char)
+def _record_key(spans_key: str, span: Span) -> Any:
+    return record_key(spans_key, span.start_char, span.end_char)
 
 
 Span.set_extension("aspect", getter=get_aspect, force=True)

@@ -1,7 +1,7 @@
 """Scores for aspects. Spans match on exact character offsets, whatever the tokens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy
@@ -46,8 +46,22 @@ def score_aspects(
             [[{s for s in side if s[2] not in ("", NEUTRAL)} for side in pair] for pair in pairs],
         ),
         **_labelled_prf(spans_key, pairs),
-        **_labelled_prf(opinions_key(spans_key), _pairs(examples, opinions_key(spans_key))),
+        **score_groups(examples, opinions_key(spans_key)),
         f"{spans_key}_ece": calibration_error(*outcomes(examples, spans_key)),
+    }
+
+
+def score_groups(examples: Iterable[Example], key: str) -> dict[str, Any]:
+    """Return `spans_<key>_p/r/f/per_type`, over the docs whose reference has the group."""
+    return _labelled_prf(key, _pairs(list(examples), key))
+
+
+def flatten_scores(scores: Mapping[str, PRFScore]) -> dict[str, float | None]:
+    """Return `<name>_p/r/f` for each score, or None where nothing was scored."""
+    return {
+        f"{name}_{measure}": value if len(score) else None
+        for name, score in scores.items()
+        for measure, value in score.to_dict().items()
     }
 
 

@@ -11,6 +11,9 @@ from .config import config
 from .convert import convert
 from .distill import distill
 from .evaluate import evaluate
+from .inspect import inspect
+from .search import ask, search
+from .similar import similar
 from .terminal import say
 
 app = typer.Typer(
@@ -19,7 +22,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (analyze, convert, evaluate, distill, config):
+for command in (analyze, convert, evaluate, distill, config, inspect, similar, search, ask):
     app.command()(command)
 
 

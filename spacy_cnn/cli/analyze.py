@@ -117,7 +117,9 @@ def analyze(
                 tally.add(row, columns)
                 yield row, columns
 
-        export(results(), output, format, analysis.input_rows)
+        export(
+            results(), output, format, analysis.input_rows, has_categories=analyzer.has_categories
+        )
 
     summary, counts = Summary(tally), analysis.counts
     say(

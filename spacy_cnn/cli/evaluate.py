@@ -21,23 +21,20 @@ def evaluate(
     """Print every score of a pipeline, including those that `spacy evaluate` does not show."""
     check_outputs([output], [data])
 
+    import spacy
     from spacy.training import Corpus
 
     from ..files.output import whole
     from ..files.writers import to_json
     from ..reviews import Analyzer
 
-    analyzer = Analyzer.load(None if model == "bundled" else model)
-    examples = list(Corpus(data)(analyzer.nlp))
+    nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
+    scores = nlp.evaluate(list(Corpus(data)(nlp)))
     if not any(
-        key in example.reference.spans
-        for example in examples
-        for key in (*analyzer.keys, "aspects")
+        isinstance(value, float) and name != "speed" and not name.startswith("token_")
+        for name, value in scores.items()
     ):
-        raise ValueError(
-            f"{data} has no docs with the span group {' or '.join(map(repr, analyzer.keys))}."
-        )
-    scores = analyzer.nlp.evaluate(examples)
+        raise ValueError(f"{data} has none of the annotations that {nlp.pipe_names} predict.")
     typer.echo(format_scores(scores))
     if output:
         with whole(output) as draft:

@@ -72,6 +72,7 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
 def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
     """Spell polarities as the bundled model does. Others, such as stars, stay as they are."""
     given = {mark.polarity for record in records for mark in record.judgements}
+    given |= {polarity for record in records for _, polarity in record.categories or ()}
     names = {
         label: re.sub(r"^([-+]?\d+)\.0$", r"\1", label.strip().replace("−", "-")) for label in given
     }
@@ -92,13 +93,15 @@ def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list
     }
     return [
         record._replace(
-            judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements]
+            judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements],
+            categories=record.categories
+            and [(name, names[own]) for name, own in record.categories],
         )
         for record in records
     ]
 
 
-def split(records: Sequence[Labelled], dev_share: float) -> tuple[list[Labelled], list[Labelled]]:
+def split(records: Sequence[Any], dev_share: float) -> tuple[list[Any], list[Any]]:
     """Draw a development set, the same on every run, that shares no text with the training set."""
     texts = list(dict.fromkeys(record.text for record in records))
     count = min(max(round(dev_share * len(texts)), 1), len(texts) - 1) if dev_share else 0
@@ -137,7 +140,7 @@ def _record_format(records: list[dict[str, Any]]) -> str:
         or "annotation_id" in keys
     ):
         return "label-studio"
-    if "aspects" in lists:
+    if "aspects" in lists or ("categories" in lists and isinstance(lists["categories"][0], dict)):
         return "jsonl"
     if "spans" in keys or "_input_hash" in keys:
         return "prodigy"

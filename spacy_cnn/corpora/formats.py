@@ -10,13 +10,18 @@ from xml.etree import ElementTree
 
 from .detokenize import detokenize
 from .judgements import Judgement, Labelled, Offsets
+from .tokenizer import UNSPACED
 
 _SHORT = {"pos": "positive", "neg": "negative", "neu": "neutral"}
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SPACED_LETTER = rf"[^\W{UNSPACED}]"
 
 
 def read_semeval(path: Path) -> Iterator[Labelled]:
-    """Read the XML of SemEval-2014, 2015 and 2016, and of MAMS. Implicit targets are left out."""
-    sentences = list(ElementTree.parse(path).iter("sentence"))
+    """Read the XML of SemEval-2014, 2015 and 2016, and of MAMS. Implicit targets give no term."""
+    root = ElementTree.parse(path)
+    sentences = list(root.iter("sentence"))
+    has_categories = any(mark.get("category") for mark in root.iter())
     if not sentences:
         raise ValueError("it has no <sentence> elements")
     for sentence in sentences:
@@ -29,7 +34,16 @@ def read_semeval(path: Path) -> Iterator[Labelled]:
                 except ValueError as error:
                     problems.append(str(error))
         if text.strip() and sentence.get("OutOfScope") != "TRUE":
-            yield Labelled(text, judgements, is_partial=bool(problems), problems=problems)
+            marks = (mark for mark in sentence.iter() if mark.get("category"))
+            categories = [(mark.attrib["category"], mark.get("polarity", "")) for mark in marks]
+            yield Labelled(
+                text,
+                judgements,
+                False,
+                bool(problems),
+                problems,
+                categories if has_categories else None,
+            )
 
 
 def read_dmaste(path: Path) -> Iterator[Labelled]:
@@ -54,10 +68,11 @@ def read_m_absa(path: Path) -> Iterator[Labelled]:
         tokens, _, triples = line.rpartition("####")
         text = detokenize(tokens.split())[0]
         marks = [
-            (term, _SHORT.get(label.strip().lower()[:3], ""))
-            for term, _, label in ast.literal_eval(triples)
+            (term, category, _SHORT.get(label.strip().lower()[:3], ""))
+            for term, category, label in ast.literal_eval(triples)
         ]
-        yield Labelled(text, _search(text, [mark for mark in marks if mark[0] != "NULL"]))
+        terms = [mark[::2] for mark in marks if mark[0] != "NULL"]
+        yield Labelled(text, _search(text, terms), categories=[mark[1:] for mark in marks])
 
 
 def read_hu_liu(path: Path) -> Iterator[Labelled]:
@@ -96,7 +111,8 @@ def read_jsonl(path: Path) -> Iterator[Labelled]:
 
 def from_rows(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
     """Read each column that any mark names ("text" by default), of the rows that were analysed."""
-    marks = (mark for row in rows for key in ("aspects", "opinions") for mark in row.get(key, ()))
+    keys = ("aspects", "opinions", "categories")
+    marks = (mark for row in rows for key in keys for mark in row.get(key, ()))
     columns = dict.fromkeys(mark.get("column", "text") for mark in marks) or ["text"]
     for row in rows:
         if not (row.get("skipped") or row.get("error")):
@@ -120,7 +136,19 @@ def _from_column(row: dict[str, Any], column: str) -> Labelled:
     for term, aspect in fitting(row.get("aspects", ())):
         opinions = [at for at, _ in fitting(aspect.get("opinions", ())) if "opinions" in row]
         judgements += [Judgement(term, aspect["polarity"], at) for at in (None, *opinions)]
-    return Labelled(text, judgements, "opinions" in row, bool(problems), problems)
+    categories = [
+        (mark["category"], mark.get("polarity", ""))
+        for mark in row.get("categories", ())
+        if mark.get("column", column) == column
+    ]
+    return Labelled(
+        text,
+        judgements,
+        "opinions" in row,
+        bool(problems),
+        problems,
+        categories if "categories" in row else None,
+    )
 
 
 READERS: dict[str, Callable[[Path], Iterator[Labelled]]] = {
@@ -165,6 +193,9 @@ def _search(text: str, marks: list[tuple[str, str]]) -> list[Judgement]:
     judgements = []
     for term, polarity in marks:
         pattern = r"\s*".join(map(re.escape, term.split()))
-        if pattern and (match := re.search(rf"(?<!\w){pattern}(?!\w)", text, re.IGNORECASE)):
+        whole = f"(?<!{_SPACED_LETTER}){pattern}(?!{_SPACED_LETTER})"
+        if _UNSPACED.search(term):
+            whole = pattern
+        if pattern and (match := re.search(whole, text, re.IGNORECASE)):
             judgements.append(Judgement(match.span(), polarity))
     return judgements

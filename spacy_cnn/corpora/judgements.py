@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations import NEUTRAL, Annotation, annotate
+from ..annotations import NEUTRAL, Annotation, annotate, set_categories
 
 Offsets = tuple[int, int]
 
@@ -32,6 +32,8 @@ class Labelled(NamedTuple):
     """Whether unmarked words are unknown, rather than known not to be aspects."""
     problems: Sequence[str] = ()
     """Marks that were left out because they do not fit the text."""
+    categories: Sequence[tuple[str, str]] | None = None
+    """The name and polarity of each, or None if they are not marked at all."""
 
 
 def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc:
@@ -68,6 +70,8 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
         [sorted(map(order.index, terms[term][1])) for term in sorted(terms)],
     )
     annotate(doc, spans_key, annotation)
+    if labelled.categories is not None and len(doc):
+        set_categories(doc, [(0, len(doc), *category, 1.0) for category in labelled.categories])
     if labelled.is_partial:
         doc.spans[spans_key].attrs["partial"] = True
     return doc

@@ -5,7 +5,9 @@ flips between training and prediction, so threads can predict at once.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy
@@ -19,9 +21,21 @@ Array = Any
 Kernel = Callable[..., Sequence[Tensor]]
 Backprop = Callable[..., list[Array]]
 
+_IS_EXPLAINING = ContextVar("is_explaining", default=False)
+
 if hasattr(os, "register_at_fork"):
     # A forked child inherits OpenMP's pool without its threads, and would wait on them forever.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Backpropagate to the kernels' inputs only, in this thread, leaving the models untouched."""
+    token = _IS_EXPLAINING.set(True)
+    try:
+        yield
+    finally:
+        _IS_EXPLAINING.reset(token)
 
 
 def as_tensor(array: Array) -> Tensor:
@@ -41,14 +55,19 @@ def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
 
 
 def run_kernel(
-    model: Model, kernel: Kernel, inputs: Sequence[Array], is_train: bool
+    model: Model,
+    kernel: Kernel,
+    inputs: Sequence[Array],
+    is_train: bool,
+    names: Sequence[str] | None = None,
 ) -> tuple[list[Array], Backprop]:
     """Call `kernel(*inputs, **parameters)` on tensors, and return its outputs as arrays.
 
     The callback takes one gradient per output, adds to the model's gradients, and returns one
     gradient per input. Prediction records no graph, so its callback runs the kernel again.
+    `names` chooses the parameters, by default all.
     """
-    names = model.param_names
+    names = model.param_names if names is None else names
     tensors = [as_tensor(array) for array in (*inputs, *map(model.get_param, names))]
 
     def run(record: bool) -> Sequence[Tensor]:
@@ -63,12 +82,12 @@ def run_kernel(
     def backprop(*d_outputs: Array) -> list[Array]:
         gradients = torch.autograd.grad(
             outputs if is_train else run(True),
-            tensors,
+            tensors[: len(inputs)] if _IS_EXPLAINING.get() else tensors,
             [as_tensor(d_output) for d_output in d_outputs],
             materialize_grads=True,
         )
         arrays = [as_array(gradient.contiguous(), model) for gradient in gradients]
-        for name, array in zip(names, arrays[len(inputs) :], strict=True):
+        for name, array in zip(names, arrays[len(inputs) :], strict=False):
             model.inc_grad(name, array)
         return arrays[: len(inputs)]
 

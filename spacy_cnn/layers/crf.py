@@ -7,15 +7,16 @@ import numpy
 import torch
 from thinc.api import Model, registry
 from thinc.types import Floats1d, Ragged
-from torch import Tensor
 
-from .bridge import Array, as_index, as_tensor, run_kernel
+from .bridge import Array, as_array, as_index, as_tensor
 from .parameters import check_integers, infer_widths, set_params
 
 InT = tuple[Ragged, Array]
 OutT = Floats1d
 
-_NEVER = -1e4  # Finite, because infinite scores have NaN gradients.
+_NEVER = -1e4
+_UNLIKELY = -100.0  # In training: gold that breaks the rules then has a large loss, and not NaN.
+_MOST_TAGS, _BEAM = 24, 8
 
 
 @registry.layers("spacy_cnn.CRF.v1")
@@ -37,48 +38,82 @@ def CRF(nO: int | None = None) -> Model[InT, OutT]:
 
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
-    """Run the forward algorithm over all paths and over the permitted ones, side by side."""
+    """Run the forward algorithm over all paths and over the permitted ones, side by side.
+
+    It works on probabilities, rescaled at each step, so that a step is one matrix product. The
+    gradient comes from the backward algorithm, at a fraction of autograd's cost.
+    """
     Xr, permitted = inputs
-    lengths = model.ops.to_numpy(Xr.lengths)
+    lengths, X = model.ops.to_numpy(Xr.lengths), as_tensor(Xr.dataXd)
     order, rows, bounds = _by_time_step(lengths)
+    steps, sizes = list(pairwise(bounds)), numpy.diff(bounds)
+    ranks = as_index(numpy.arange(len(rows)) - numpy.repeat(bounds[:-1], sizes).astype(int), X)
+    lasts = as_index(numpy.array(bounds)[lengths[order] - 1] + numpy.arange(len(order)), X)
+    order, rows = as_index(order, X), as_index(rows, X)
 
-    def kernel(X: Tensor, A: Tensor) -> list[Tensor]:
-        A = A + torch.as_tensor(_penalties(model)).to(A)
-        both = torch.stack([X, X.masked_fill(~as_tensor(permitted), _NEVER)], dim=1)
-        steps = both[as_index(rows, X)].split(numpy.diff(bounds).tolist() or [0])
-        alpha, ended = steps[0] + A[-1, :-1], []
-        for emissions in steps[1:]:
-            ended.append(alpha[len(emissions) :])
-            alpha = emissions + (alpha[: len(emissions), :, :, None] + A[:-1, :-1]).logsumexp(2)
-        totals = (torch.cat([alpha, *reversed(ended)]) + A[:-1, -1]).logsumexp(2)
-        return [
-            X.new_zeros(len(lengths)).index_copy(0, as_index(order, X), totals[:, 0] - totals[:, 1])
-        ]
+    A = as_tensor(model.get_param("A")).double()
+    moves = (A + torch.as_tensor(_penalties(model)).to(A).clamp(min=_UNLIKELY)).exp()
+    inner, ends = moves[:-1, :-1].contiguous(), moves[:-1, -1]
+    both = torch.stack([X, X.masked_fill(~as_tensor(permitted), -torch.inf)], 1)[rows].double()
+    tops = both.amax(2, keepdim=True)
+    emissions = both.sub_(tops).exp_()
+    alpha, norms, incoming = torch.empty_like(both), torch.empty_like(tops), moves[-1:, :-1]
+    for start, end in steps:
+        own = torch.mul(incoming[: end - start], emissions[start:end], out=alpha[start:end])
+        incoming = own.div_(torch.sum(own, 2, keepdim=True, out=norms[start:end])) @ inner
+    finals = (alpha[lasts] @ ends)[:, :, None]
+    totals = finals.log().index_add_(0, ranks, norms.log() + tops)[:, :, 0]
+    losses = X.new_zeros(len(lengths)).index_copy_(0, order, (totals[:, 0] - totals[:, 1]).to(X))
 
-    (losses,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
-    return losses, lambda d_losses: (Ragged(backprop(d_losses)[0], Xr.lengths), None)
+    def backprop(d_losses: OutT) -> tuple[Ragged, None]:
+        beta, passed = torch.empty_like(alpha), emissions / norms
+        signs = as_tensor(d_losses)[order, None, None] * A.new_tensor([[1], [-1]])
+        beta[lasts] = signs * ends / finals
+        for (before, _), (start, end) in reversed(list(pairwise(steps))):
+            beta[before : before + end - start] = passed[start:end].mul_(beta[start:end]) @ inner.T
+        marginals, dA = (alpha * beta).sum(1), torch.zeros_like(A)
+        previous = numpy.arange(len(order), len(rows)) - sizes[:-1].repeat(sizes[1:])
+        before, after = alpha[as_index(previous, X)], passed[len(order) :]
+        dA[:-1, :-1] = inner * (before.flatten(0, 1).T @ after.flatten(0, 1))
+        dA[-1, :-1], dA[:-1, -1] = marginals[: len(order)].sum(0), marginals[lasts].sum(0)
+        model.inc_grad("A", as_array(dA.to(X), model))
+        dX = torch.empty_like(X).index_copy_(0, rows, marginals.to(X))
+        return Ragged(as_array(dX, model), Xr.lengths), None
+
+    return as_array(losses, model), backprop
 
 
 def viterbi(model: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
-    """Return the best legal tag path of every sequence: (tokens, nO) scores to (tokens,) tags."""
+    """Return the best legal tag path of every sequence: (tokens, nO) scores to (tokens,) tags.
+
+    With over 24 tags, only tag 0 and each token's seven best others are tried.
+    """
     A = model.ops.to_numpy(model.get_param("A")) + _penalties(model)
-    moves = A[:-1, :-1, None]
     _, rows, bounds = _by_time_step(lengths)
-    steps = list(pairwise(bounds))
+    scores, steps = scores[rows], [slice(*step) for step in pairwise(bounds)]
     # Tags run down and tokens across, so that NumPy's inner loops are the long ones.
-    best = numpy.ascontiguousarray(scores[rows].T)
-    previous = None
-    for start, end in steps:
-        if previous is None:
-            best[:, start:end] += A[-1, :-1, None]
-        else:
-            best[:, start:end] += (best[:, None, previous : previous + end - start] + moves).max(0)
-        previous = start
+    is_pruned = scores.shape[1] > _MOST_TAGS
+    if is_pruned:
+        tried = numpy.zeros((_BEAM, len(rows)), "int64")
+        tried[1:] = torch.from_numpy(scores[:, 1:]).topk(_BEAM - 1, sorted=False)[1].numpy().T + 1
+        scores = numpy.take_along_axis(scores, tried.T, 1)
+    best = numpy.ascontiguousarray(scores.T)
+    for before, step in pairwise([None, *steps]):
+        assert step is not None
+        if before is None:
+            best[:, step] += A[-1, tried[:, step]] if is_pruned else A[-1, :-1, None]
+            continue
+        before = slice(before.start, before.start + step.stop - step.start)
+        moves = A[tried[:, None, before], tried[:, step]] if is_pruned else A[:-1, :-1, None]
+        best[:, step] += (best[:, None, before] + moves).max(0)
     following = numpy.full(len(lengths), len(A) - 1)
     tags = numpy.empty(len(rows), dtype="int64")
-    for start, end in reversed(steps):
-        chosen = (best[:, start:end] + A[:-1, following[: end - start]]).argmax(0)
-        tags[rows[start:end]] = following[: end - start] = chosen
+    for step in reversed(steps):
+        after = following[: step.stop - step.start]
+        chosen = (best[:, step] + A[tried[:, step] if is_pruned else slice(-1), after]).argmax(0)
+        if is_pruned:
+            chosen = tried[:, step][chosen, numpy.arange(len(chosen))]
+        tags[rows[step]] = after[:] = chosen
     return tags
 
 

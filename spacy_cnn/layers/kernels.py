@@ -23,7 +23,10 @@ Stack = Callable[[Tensor, Tensor | None], Tensor]
 
 
 def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
-    """Convolve (rows, nI) with (nO, width, nI) filters of odd width, with zeros past the ends."""
+    """Convolve (rows, nI) with (nO, width, nI) filters, with zeros past the ends.
+
+    A window of even width has its extra row before its middle.
+    """
     rows, (nO, width, nI) = X.shape[0], W.shape
     padding = dilation * (width // 2)
     if width == 1:
@@ -32,7 +35,7 @@ def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
     is_training = torch.is_grad_enabled()
     if rows > _FEW_ROWS and not is_training:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
-        return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T
+        return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
     padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
     if is_training:
         windows = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
@@ -80,7 +83,7 @@ def pool(X: Tensor, rows: numpy.ndarray, lengths: numpy.ndarray, mode: str) -> T
 
 def dropout_rate(model: Model, is_train: bool) -> float:
     """Return the rate that `thinc.api.set_dropout_rate` gave a layer, or 0 when predicting."""
-    return model.attrs["dropout_rate"] if is_train else 0.0
+    return model.attrs.get("dropout_rate", 0.0) if is_train else 0.0
 
 
 def dropout(X: Tensor, rate: float) -> Tensor:

@@ -9,7 +9,7 @@ from thinc.api import Model, registry
 from thinc.types import Floats2d
 from torch import Tensor
 
-from .bridge import as_index, run_kernel
+from .bridge import as_array, as_index, as_tensor, run_kernel
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, random_weights, set_params
 
@@ -51,17 +51,25 @@ def Lookup(nO: int, nV: int | None = None) -> Model[InT, OutT]:
 
 def forward(model: Model[InT, OutT], bags: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Sum each distinct bag once, then each token's bags."""
+    E = as_tensor(model.get_param("E"))
+    rows, weights, starts, tokens = (as_index(array, E) for array in bags)
+    vectors = F.embedding_bag(rows, E, starts, mode="sum", per_sample_weights=weights.to(E.dtype))
 
-    def kernel(E: Tensor) -> list[Tensor]:
-        rows, weights, starts, tokens = (as_index(array, E) for array in bags)
-        vectors = F.embedding_bag(
-            rows, E, starts, mode="sum", per_sample_weights=weights.to(E.dtype)
-        )
-        return [
-            dropout(F.embedding_bag(tokens, vectors, mode="sum"), dropout_rate(model, is_train))
-        ]
+    def kernel(vectors: Tensor) -> list[Tensor]:
+        Y = F.embedding_bag(tokens, vectors, mode="sum")
+        return [dropout(Y, dropout_rate(model, is_train))]
 
-    (Y,), backprop = run_kernel(model, kernel, [], is_train)
+    (Y,), backprop_tokens = run_kernel(model, kernel, [as_array(vectors, model)], is_train, ())
+
+    def backprop(dY: OutT) -> list:
+        # Autograd would make, and add up, a gradient as large as the table for every batch.
+        if not model.has_grad("E"):
+            model.set_grad("E", model.ops.xp.zeros_like(model.get_param("E")))
+        owners = numpy.arange(len(starts)).repeat(numpy.diff(bags.starts, append=len(rows)))
+        d_rows = as_tensor(backprop_tokens(dY)[0])[as_index(owners, E)].mul_(weights[:, None])
+        as_tensor(model.get_grad("E")).index_add_(0, rows, d_rows)
+        return []
+
     return Y, backprop
 
 

@@ -1,5 +1,6 @@
 """Checking a layer's settings, and sizing its parameters."""
 
+from collections.abc import Collection, Sequence
 from math import prod
 
 from thinc.api import Model, get_width
@@ -17,6 +18,30 @@ def check_integers(layer: str, minimum: int, **settings: object) -> None:
             raise ValueError(
                 f"{layer}: set `{name}` to a whole number of {minimum} or more, not {value!r}."
             )
+
+
+def check_list(layer: str, **settings: object) -> None:
+    """Refuse settings that are not lists of one or more positive integers."""
+    for name, values in settings.items():
+        if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+            raise ValueError(f"{layer}: set `{name}` to a list such as [1, 2, 4], not {values!r}.")
+        for value in values:
+            check_integers(layer, 1, **{name: value})
+
+
+def check_share(layer: str, **settings: object) -> None:
+    """Refuse settings that are not numbers from 0 to 1."""
+    for name, value in settings.items():
+        if not isinstance(value, int | float) or not 0 <= value <= 1:
+            raise ValueError(f"{layer}: set `{name}` to a number from 0 to 1, not {value!r}.")
+
+
+def check_choice(layer: str, choices: Collection[str], **settings: object) -> None:
+    """Refuse settings that are not among `choices`."""
+    for name, value in settings.items():
+        if not isinstance(value, str) or value not in choices:
+            listed = ", ".join(map(repr, choices))
+            raise ValueError(f"{layer}: set `{name}` to one of {listed}, not {value!r}.")
 
 
 def infer_widths(model: Model, X: Array | None, Y: Array | None) -> None:

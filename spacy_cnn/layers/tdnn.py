@@ -9,7 +9,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .kernels import convolve, dropout, dropout_rate, in_blocks
-from .parameters import check_integers, random_weights, set_params
+from .parameters import check_integers, check_list, check_share, random_weights, set_params
 from .ragged import run_on_sequences
 
 InT = Ragged
@@ -17,25 +17,33 @@ OutT = Ragged
 
 
 @registry.layers("spacy_cnn.TDNN.v1")
-def TDNN(nO: int, dilations: Sequence[int] = (1,), window_size: int = 1) -> Model[InT, OutT]:
+def TDNN(
+    nO: int, dilations: Sequence[int] = (1,), window_size: int = 1, joining: float = 0.0
+) -> Model[InT, OutT]:
     """Stack one residual convolution per dilation: (tokens, nO) in and out.
 
     Each computes `x + relu(conv(x))`, over `window_size` taps on each side, `dilation`
     tokens apart, and the result is layer-normalised. A token therefore sees
     `window_size * sum(dilations)` tokens each way, and never another sequence.
+
+    In training only, a share `joining` of the sequences run on into the next. A tagger that learns
+    from single sentences then knows what to do in a paragraph.
     """
-    if isinstance(dilations, str) or not isinstance(dilations, Sequence) or not dilations:
-        raise ValueError(f"TDNN: set `dilations` to a list such as [1, 2, 4], not {dilations!r}.")
+    check_list("TDNN", dilations=dilations)
     check_integers("TDNN", 1, nO=nO, window_size=window_size)
-    for dilation in dilations:
-        check_integers("TDNN", 1, dilations=dilation)
+    check_share("TDNN", joining=joining)
     return Model(
         "tdnn",
         forward,
         init=init,
         dims={"nO": nO, "nI": nO},
         params={"W": None, "b": None},
-        attrs={"dilations": list(dilations), "window_size": window_size, "dropout_rate": 0.0},
+        attrs={
+            "dilations": list(dilations),
+            "window_size": window_size,
+            "joining": joining,
+            "dropout_rate": 0.0,
+        },
     )
 
 
@@ -46,6 +54,9 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
     def kernel(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
         layers, width = list(zip(W.unbind(), b.unbind(), dilations, strict=True)), X.shape[1:]
+        if is_train and model.attrs["joining"] and len(lengths):
+            is_kept = numpy.random.random(len(lengths)) >= model.attrs["joining"]
+            lengths = numpy.diff([0, *lengths.cumsum()[is_kept], len(X)])
 
         def stack(block: Tensor, spare: Tensor | None) -> Tensor:
             for filters, bias, dilation in layers:

@@ -12,6 +12,7 @@ from thinc.types import Floats2d, Ragged
 from ..layers import CRF
 from ..layers.bridge import Array
 from ..layers.parameters import resize
+from .encoder import encode
 from .span_tags import Found, count_tags, decode, legal_moves
 
 
@@ -70,16 +71,11 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     """Encode the docs and run the three heads."""
     docs, spans = inputs
     tok2vec, terms, opinions, polarity, terms_crf, _ = model.layers
-    ops, lengths = model.ops, numpy.array([len(doc) for doc in docs])
-    vectors, backprop_tok2vec = tok2vec(docs, is_train)
-    Xr = Ragged(
-        vectors[0] if len(docs) == 1 else ops.xp.concatenate(vectors),
-        ops.asarray1i(lengths.tolist()),
-    )
+    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train)
     term_scores, backprop_terms = terms(Xr, is_train)
     opinion_scores, backprop_opinions = opinions(Xr, is_train)
     if spans is None:
-        found = decode(terms_crf, ops.to_numpy(term_scores.dataXd), lengths)
+        found = decode(terms_crf, *map(model.ops.to_numpy, (term_scores.dataXd, Xr.lengths)))
     else:
         found = Found(spans, numpy.zeros(len(spans), "int64"), numpy.ones(len(spans), "float32"))
     (polarity_scores, links), backprop_polarity = polarity((Xr, found.spans), is_train)
@@ -90,7 +86,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
             + backprop_opinions(Ragged(d_scores.opinions, Xr.lengths)).data
             + backprop_polarity((d_scores.polarity, d_scores.links))[0].data
         )
-        return backprop_tok2vec(ops.xp.split(dX, lengths.cumsum()[:-1].tolist()))
+        return backprop_tok2vec(dX)
 
     return (
         Scores(term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links),

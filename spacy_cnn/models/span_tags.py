@@ -9,9 +9,11 @@ import numpy
 from thinc.api import Model
 
 from ..layers import viterbi
+from ..layers.aspect_cnn import span_rows
 
 _BEGIN, _INSIDE, _LAST, _UNIT = range(4)
 _SURELY_OUTSIDE = 0.98
+_FORBIDDEN = 1e4
 
 
 class Found(NamedTuple):
@@ -43,6 +45,30 @@ def span_tags(size: int, label: int) -> list[int]:
     return [1 + 4 * label + role for role in roles]
 
 
+def read_spans(tags: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Return the (spans, 2) start and end rows, and the labels, of a legal sequence of tags."""
+    rows = tags.nonzero()[0]
+    labels, roles = divmod(tags[rows] - 1, 4)
+    first, last = (roles == _BEGIN) | (roles == _UNIT), roles >= _LAST
+    return numpy.array([rows[first], rows[last] + 1]).T, labels[first]
+
+
+def write_spans(tags: numpy.ndarray, spans: numpy.ndarray, labels: numpy.ndarray) -> None:
+    """Write (spans, 2) start and end rows, none overlapping, into `tags`."""
+    sizes, firsts = spans[:, 1] - spans[:, 0], 1 + 4 * labels
+    tags[span_rows(spans)] = firsts.repeat(sizes) + _INSIDE
+    tags[spans[:, 0]] = firsts + _BEGIN
+    tags[spans[:, 1] - 1] = firsts + numpy.where(sizes == 1, _UNIT, _LAST)
+
+
+def forbid_spans(
+    scores: numpy.ndarray, rows: numpy.ndarray, *, may_be_inside: bool = False
+) -> None:
+    """Lower (tokens, tags) scores so that no span covers these rows, or none has an edge there."""
+    is_inside = numpy.arange(scores.shape[1] - 1) % 4 == _INSIDE
+    scores[rows, 1:] -= numpy.where(is_inside & may_be_inside, 0, _FORBIDDEN).astype("float32")
+
+
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:
     """Normalise (rows, classes) scores. NumPy is several times faster along the long axis."""
     columns = scores.T.copy()
@@ -66,12 +92,10 @@ def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> Found:
     stretches = rows - numpy.arange(len(rows)) + lengths.cumsum().searchsorted(rows, side="right")
     sizes = numpy.bincount(stretches)
     tags = viterbi(crf, scores[rows], sizes[sizes > 0])
-    rows, tags = rows[tags > 0], tags[tags > 0]
-    labels, roles = divmod(tags - 1, 4)
-    first, last = (roles == _BEGIN) | (roles == _UNIT), roles >= _LAST
-    chosen = probabilities[rows, tags]
-    spans = numpy.array([rows[first], rows[last] + 1]).T
-    return Found(spans, labels[first], numpy.minimum(chosen[first], chosen[last]))
+    spans, labels = read_spans(tags)
+    edges = spans - (0, 1)
+    chosen = probabilities[rows, tags][edges].min(1)
+    return Found(rows[edges] + (0, 1), labels, chosen)
 
 
 def rate_spans(scores: numpy.ndarray, spans: numpy.ndarray) -> Found:

@@ -62,10 +62,35 @@ def hashed_bag(parts: list[str], rows: int) -> bytes:
     return _pack([hash_bytes(part.encode()) % rows for part in parts])
 
 
+def case_bag(word: str, rows: int) -> bytes:
+    """Return the bag of just a word's capitalisation."""
+    return _shape_bag(_shape(word), rows)
+
+
+@lru_cache(maxsize=64)
+def _shape_bag(shape: str, rows: int) -> bytes:
+    return hashed_bag([f"shape={shape}"], rows)
+
+
 def _pack(rows: list[int]) -> bytes:
     """Weight rows so that their sum has the variance of one."""
     weight = max(len(rows), 1) ** -0.5
     return b"".join([struct.pack("<if", row, weight) for row in rows])
+
+
+@lru_cache(maxsize=4)
+def get_word_hasher(rows: int) -> Callable[[str], bytes]:
+    """Return a function from a word to a bag of just its whole form and its capitalisation.
+
+    The form has two rows, so that few words share both.
+    """
+
+    @lru_cache(maxsize=_REMEMBERED)
+    def hash_word(word: str) -> bytes:
+        norm = normalize(word)
+        return hashed_bag([f"<{norm}>", f"[{norm}]"], rows) + case_bag(word, rows)
+
+    return lambda word: hash_word(shorten(word))
 
 
 @lru_cache(maxsize=4)
@@ -91,6 +116,6 @@ def get_speller(rows: int, vocabulary: str) -> Callable[[str], bytes]:
             for piece in ([norm] if norm in own_rows else _PIECES.findall(norm))
             if piece in own_rows
         ]
-        return hashed_bag(parts, rows) + hashed_bag([f"shape={_shape(word)}"], rows) + _pack(known)
+        return hashed_bag(parts, rows) + case_bag(word, rows) + _pack(known)
 
     return lambda word: spell(word if len(word) <= _LONGEST else shorten(word))

@@ -1,9 +1,8 @@
 """The `cnn_aspect` component."""
 
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -19,12 +18,11 @@ from ..annotations.scoring import outcomes
 from ..models.aspect_loss import Targets, aspect_loss, join_targets
 from ..models.calibration import UNCALIBRATED, fit_calibration
 from ..models.span_tags import rate_spans
+from .base import is_stand_in, sample_docs, slices
+from .bundled import BundledPipe
 from .decoding import read_scores
 from .gold import align, gold_targets, is_aligned
 from .rehearsal import Rehearsal, adapt_labels
-from .trainable import BundledPipe
-
-_WORDS_AT_ONCE = 8000  # Enough to spread each call's overhead, few enough to stay in cache.
 
 
 class AspectFinder(BundledPipe):
@@ -60,11 +58,6 @@ class AspectFinder(BundledPipe):
         self._rehearsal: Rehearsal | None = None
         self._has_seen_gold = False
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        """Annotate a stream, passing on each few thousand words while they are still in cache."""
-        for docs in _slices(stream, batch_size):
-            yield from super().pipe(docs, batch_size=batch_size)
-
     def predict(self, docs: Iterable[Doc]) -> list[Annotation]:
         """Find each doc's aspects, without changing the docs."""
         return self.judge(list(docs), None, self.threshold)
@@ -82,11 +75,9 @@ class AspectFinder(BundledPipe):
         Given terms are taken as right, unless confidences should `doubt` them as the tagger does.
         """
         self.require_weights()
-        for name in (self.spans_key, *self.cfg["labels"], *self.cfg["opinion_labels"]):
-            # A memory zone would otherwise drop it.
-            self.vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
+        self._keep_strings([self.spans_key, *self.cfg["labels"], *self.cfg["opinion_labels"]])
         annotations: list[Annotation] = []
-        for batch in _slices(docs):
+        for batch in slices(docs):
             lengths, spans = numpy.array([len(doc) for doc in batch]), None
             if terms is not None:
                 given = terms[len(annotations) : len(annotations) + len(batch)]
@@ -118,11 +109,9 @@ class AspectFinder(BundledPipe):
         examples nor labels, as under `spacy assemble`, the component keeps the weights it has.
         """
         validate_get_examples(get_examples, "AspectFinder.initialize")
-        given = [*(labels or ()), *(() if self.has_weights else self.cfg["labels"])]
-        sample = [example.predicted for example in islice(get_examples(), 10)]
-        if [[token.text for token in doc] for doc in sample] == [
-            ["x", "y", "z"]
-        ]:  # spaCy's stand-in for no data.
+        given = self._given_labels(labels)
+        sample = sample_docs(get_examples)
+        if is_stand_in(sample):
             found, opinion_labels = list[str](), list[str]()
             if not given:
                 return self.require_weights()
@@ -288,15 +277,3 @@ class AspectFinder(BundledPipe):
                 stacklevel=2,
             )
         return polarities, opinions
-
-
-def _slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
-    batch, words = [], 0
-    for doc in docs:
-        batch.append(doc)
-        words += len(doc)
-        if words >= _WORDS_AT_ONCE or len(batch) == most:
-            yield batch
-            batch, words = [], 0
-    if batch:
-        yield batch

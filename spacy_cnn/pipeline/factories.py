@@ -6,11 +6,20 @@ from spacy.language import Language
 from thinc.api import Model
 
 from .. import models, weights  # noqa: F401  (importing registers the architectures)
+from . import defaults
 from .aspect import AspectFinder
+from .categories import CategoryFinder
 from .patterns import AspectPatterns
+from .ranker import Ranker
+from .roles import RoleLabeller
 from .sentiment import SpanSentiment
+from .summarizer import Summarizer
+from .tagger import Tagger
+from .textcat import Classifier
 from .topics import AspectTopics
+from .translator import Translator
 
+_CLASS_SCORER = {"@scorers": "spacy_cnn.textcat_scorer.v1"}
 _SHARED = {
     "model": weights.MODEL_CONFIG,
     "threshold": 0.0,
@@ -90,3 +99,166 @@ def make_aspect_topics(
 ) -> AspectTopics:
     """Create the component that sorts aspects under topics."""
     return AspectTopics(nlp.vocab, name, spans_key=spans_key, topics=topics, similarity=similarity)
+
+
+@Language.factory(
+    "cnn_tagger",
+    assigns=["token.tag", "token.pos", "doc.ents", "doc.spans"],
+    default_config={
+        "model": defaults.TAGGER,
+        "target": "tag",
+        "spans_key": "chunks",
+        "loss": "sentence",
+        "overwrite": False,
+        "gold_from_ents": False,
+        "scorer": {"@scorers": "spacy_cnn.tagger_scorer.v1"},
+    },
+    default_score_weights={"tag_acc": 1.0, "pos_acc": 1.0, "ents_f": 1.0, "spans_f": 1.0},
+)
+def make_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    target: str,
+    spans_key: str,
+    loss: str,
+    overwrite: bool,
+    gold_from_ents: bool,
+    scorer: Callable | None,
+) -> Tagger:
+    """Create the component that tags tokens, chunks or entities."""
+    return Tagger(
+        nlp.vocab,
+        model,
+        name,
+        target=target,
+        spans_key=spans_key,
+        loss=loss,
+        overwrite=overwrite,
+        gold_from_ents=gold_from_ents,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "cnn_srl",
+    assigns=["doc.spans", "doc._.frames"],
+    default_config={
+        "model": defaults.ROLES,
+        "reach": 60,
+        "loss": "word",
+        "scorer": {"@scorers": "spacy_cnn.roles_scorer.v1"},
+    },
+    default_score_weights={"roles_f": 1.0, "roles_given_f": 0.0, "predicates_f": 0.0},
+)
+def make_srl(
+    nlp: Language, name: str, model: Model, reach: int, loss: str, scorer: Callable | None
+) -> RoleLabeller:
+    """Create the component that finds predicates and labels their arguments."""
+    return RoleLabeller(nlp.vocab, model, name, reach=reach, loss=loss, scorer=scorer)
+
+
+@Language.factory(
+    "cnn_textcat",
+    assigns=["doc.cats"],
+    default_config={
+        "model": defaults.CLASSIFIER,
+        "scorer": _CLASS_SCORER,
+    },
+    default_score_weights={"cats_score": 1.0, "cats_micro_f": 0.0},
+)
+def make_textcat(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Classifier:
+    """Create the component that classifies texts."""
+    return Classifier(nlp.vocab, model, name, scorer=scorer)
+
+
+@Language.factory(
+    "cnn_summarizer",
+    assigns=["doc.cats", "doc.spans"],
+    default_config={
+        "model": defaults.SUMMARIZER,
+        "sentences": 3,
+        "spans_key": "summary",
+        "scorer": _CLASS_SCORER,
+    },
+    default_score_weights={"cats_score": 1.0, "cats_micro_f": 0.0},
+)
+def make_summarizer(
+    nlp: Language, name: str, model: Model, sentences: int, spans_key: str, scorer: Callable | None
+) -> Summarizer:
+    """Create the component that classifies a document and extracts its deciding sentences."""
+    return Summarizer(
+        nlp.vocab, model, name, sentences=sentences, spans_key=spans_key, scorer=scorer
+    )
+
+
+@Language.factory(
+    "cnn_aspect_category",
+    assigns=["doc.spans", "doc._.aspect_categories"],
+    default_config={
+        "model": defaults.CATEGORIES,
+        "threshold": None,
+        "scorer": {"@scorers": "spacy_cnn.category_scorer.v1"},
+    },
+    default_score_weights={"categories_f": 0.5, "categories_polarity_acc": 0.5},
+)
+def make_aspect_category(
+    nlp: Language, name: str, model: Model, threshold: float | None, scorer: Callable | None
+) -> CategoryFinder:
+    """Create the component that finds trained categories and their polarity."""
+    return CategoryFinder(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
+
+
+@Language.factory(
+    "cnn_ranker",
+    default_config={
+        "model": defaults.RANKER,
+        "loss": "softmax",
+        "negatives": 100,
+        "cloze": 0,
+        "curriculum": 0,
+        "scorer": {"@scorers": "spacy_cnn.ranking_scorer.v1"},
+    },
+    default_score_weights={"map": 1.0, "mrr": 0.0, "ndcg": 0.0, "top_acc": 0.0},
+)
+def make_ranker(
+    nlp: Language,
+    name: str,
+    model: Model,
+    loss: str,
+    negatives: int,
+    cloze: int,
+    curriculum: int,
+    scorer: Callable | None,
+) -> Ranker:
+    """Create the component that scores candidates against a query."""
+    return Ranker(
+        nlp,
+        model,
+        name,
+        loss=loss,
+        negatives=negatives,
+        cloze=cloze,
+        curriculum=curriculum,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "cnn_translator",
+    assigns=["doc._.translation"],
+    default_config={
+        "model": defaults.TRANSLATOR,
+        "beam_width": 4,
+        "subwords": 5000,
+        "scorer": {"@scorers": "spacy_cnn.translation_scorer.v1"},
+    },
+    default_score_weights={"bleu": 0.5, "chrf": 0.5},
+)
+def make_translator(
+    nlp: Language, name: str, model: Model, beam_width: int, subwords: int, scorer: Callable | None
+) -> Translator:
+    """Create the component that translates."""
+    return Translator(
+        nlp.vocab, model, name, beam_width=beam_width, subwords=subwords, scorer=scorer
+    )

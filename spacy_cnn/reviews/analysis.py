@@ -104,6 +104,7 @@ class Analysis:
         self.counts: Counter[str] = Counter()
         self._ours = {"aspects", "opinions", "skipped", "error"}
         self._ours |= {"topics"} if sorter.is_named else set()
+        self._ours |= {"categories"} if analyzer.has_categories else set()
         self._ours |= {SOURCE_FILE} if len(sources) > 1 else set()
 
     def __iter__(self) -> Iterator[tuple[dict[str, Any], Columns]]:

@@ -10,7 +10,8 @@ from spacy.tokens import Doc
 
 from ..annotations import opinions_key
 from ..annotations.aspects import get_record
-from ..pipeline import AspectFinder
+from ..annotations.categories import read_mentions
+from ..pipeline import AspectFinder, CategoryFinder
 from .cleaning import Cleaned, clean
 from .language import is_foreign
 
@@ -35,9 +36,11 @@ class Analyzer:
             nlp.add_pipe("cnn_aspect")
             nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[union-attr]
         finders = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
-        if not finders:
+        self.has_categories = any(isinstance(pipe, CategoryFinder) for _, pipe in nlp.pipeline)
+        if not finders and not self.has_categories:
             raise ValueError(
-                f"The pipeline has no cnn_aspect or cnn_sentiment component, only {nlp.pipe_names}."
+                "The pipeline has no cnn_aspect, cnn_sentiment or cnn_aspect_category component, "
+                f"only {nlp.pipe_names}."
             )
         for finder in finders:
             finder.require_weights()
@@ -56,7 +59,8 @@ class Analyzer:
     def __call__(self, reviews: Sequence[dict[str, str]]) -> list[dict[str, Any]]:
         """Analyse reviews, each a mapping from a column's name to its text.
 
-        Each result has `aspects` and `opinions`, and `skipped` with a reason if it was.
+        Each result has `aspects` and `opinions`, `categories` if the pipeline finds them, and
+        `skipped` with a reason if it was.
         """
         if len(self.nlp.vocab.strings) - self._strings < _MOST_STRINGS:
             return self._analyse(reviews)
@@ -70,6 +74,8 @@ class Analyzer:
         for review in reviews:
             result: dict[str, Any] = {"aspects": [], "opinions": []}
             results.append(result)
+            if self.has_categories:
+                result["categories"] = []
             if any(len(text) > LONGEST_TEXT for text in review.values()):
                 result["skipped"] = TOO_LONG
                 continue
@@ -103,6 +109,11 @@ class Analyzer:
             start, end = cleaned.original(start, end)
             return {"text": text[start:end], "start": start, "end": end, "polarity": polarity}
 
+        for start, end, name, polarity, confidence in (
+            read_mentions(doc) if self.has_categories else ()
+        ):
+            extra = {"confidence": round(confidence, 3), "column": column}
+            result["categories"].append({"category": name, **mark(start, end, polarity), **extra})
         for key in self.keys:
             linked = set()
             for span in doc.spans[key]:

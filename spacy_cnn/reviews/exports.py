@@ -47,6 +47,8 @@ def export(
     path: Path | None,
     format: str,
     input_rows: Callable[[], Iterable[dict[str, Any]]],
+    *,
+    has_categories: bool = False,
 ) -> None:
     """Write results to a file, whole or not at all, or as JSON Lines to standard output."""
     if path is None:
@@ -56,8 +58,9 @@ def export(
     with whole(path) as draft:
         if format in TABLE_WRITERS:
             own = find_columns(input_rows())
-            names = {name: _unused(name, own) for name in _ASPECT_COLUMNS}
-            columns = {**own, **{names[name]: {kind} for name, kind in _ASPECT_COLUMNS.items()}}
+            kinds = {**_ASPECT_COLUMNS, **({"category": str} if has_categories else {})}
+            names = {name: _unused(name, own) for name in kinds}
+            columns = {**own, **{names[name]: {kind} for name, kind in kinds.items()}}
             TABLE_WRITERS[format](
                 draft, (flat for row, _ in results for flat in _flatten(row, own, names)), columns
             )
@@ -78,7 +81,7 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 def _flatten(
     row: dict[str, Any], own: Iterable[str], names: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
-    """Yield a row for each aspect and each opinion with no term, or one if there is neither."""
+    """Yield a row for each aspect, opinion with no term, and category, or one if there is none."""
     marks: Sequence[dict[str, Any]] = [
         *(
             {
@@ -89,6 +92,7 @@ def _flatten(
             for mark in row["aspects"]
         ),
         *({**mark, "opinion": mark["text"]} for mark in row["opinions"]),
+        *(row["categories"] if "category" in names else ()),
     ]
     fields = {name: row.get(name) for name in own}
     for mark in marks or [{"skipped": row.get("skipped"), "error": row.get("error")}]:

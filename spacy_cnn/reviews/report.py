@@ -1,13 +1,13 @@
 """The HTML report: one offline file."""
 
 import datetime
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..files.output import whole
+from ..files.pages import write_page
 from ..models.topics import OVERALL
 from .summary import FALSE_ALARMS, SMALL_GROUP, TESTED_TOPICS, Share, Summary, count_groups
 
@@ -30,27 +30,26 @@ def write_report(
         change = summary.change(split, date_order)
     except ValueError as error:
         date_message = str(error)
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        percent=_percent, number="{:,}".format, day=lambda day: f"{day.day} {day:%b %Y}"
-    )
+    formats: dict[str, Callable] = {"percent": _percent, "number": "{:,}".format}
+    formats["day"] = lambda day: f"{day.day} {day:%b %Y}"
+    beside = Summary(tally, tally.categories) if tally.mentions and tally.categories else None
     rankings = {
         polarity: summary.ranking(polarity)[:TESTED_TOPICS] for polarity in ("negative", "positive")
     }
-    page = environment.get_template("report.html").render(
+    write_page(
+        path,
+        __package__,
+        "report.html",
+        formats,
         title=title,
         total=summary.total,
         left_out={
             **tally.left_out,
             "exact copies of another row": len(summary.is_counted) - summary.total,
         },
-        mentions=tally.mentions,
+        mentions=summary.mentions,
+        categories=tally.categories,
+        category_rankings=beside and {own: beside.ranking(own)[:TESTED_TOPICS] for own in rankings},
         rankings=rankings,
         widest=max(
             (share.interval[1] for ranking in rankings.values() for _, share in ranking), default=1
@@ -65,8 +64,6 @@ def write_report(
         false_alarms=FALSE_ALARMS,
         shown=_SHOWN_DIFFERENCES,
     )
-    with whole(path) as draft:
-        draft.write_text(page, "utf-8", "replace")
     return [date_message] if date_message else []
 
 

@@ -35,6 +35,8 @@ _FINDINGS = pyarrow.schema(
         ("skipped", pyarrow.string()),
     ]
 )
+_CATEGORY = [("category", pyarrow.string()), *_MARK, ("confidence", pyarrow.float64()), _COLUMN]
+_CATEGORIES = pyarrow.field("categories", pyarrow.list_(pyarrow.struct(_CATEGORY)))
 _ROWS_AT_ONCE = 500
 
 _loaded: dict[str, Analyzer] = {}  # Spark reuses its Python workers, and so they keep the model.
@@ -51,7 +53,7 @@ def add_aspects(
     """Add the columns `aspects`, `opinions` and `skipped`, as `spacy-cnn analyze` writes them.
 
     `model` is a pipeline, or one's name or path on the driver, which is then broadcast. By
-    default it is the bundled model.
+    default it is the bundled model. One that finds categories also adds `categories`.
     """
     columns = [name for name in (title_column, text_column) if name is not None]
     for name in columns:
@@ -59,18 +61,19 @@ def add_aspects(
             raise ValueError(
                 f"The DataFrame has no string column {name!r}. Its columns: {df.columns}."
             )
-    if taken := [name for name in df.columns if name.lower() in _FINDINGS.names]:
+    analyzer = Analyzer(spacy.load(model) if isinstance(model, str | Path) else model, threshold)
+    schema = _FINDINGS.append(_CATEGORIES) if analyzer.has_categories else _FINDINGS
+    if taken := [name for name in df.columns if name.lower() in schema.names]:
         raise ValueError(
             f"The DataFrame already has {taken}. Rename them, to make way for the results."
         )
-    analyzer = Analyzer(spacy.load(model) if isinstance(model, str | Path) else model, threshold)
     shared = None if model is None else df.sparkSession.sparkContext.broadcast(analyzer)
     key = f"bundled {threshold}" if model is None else uuid.uuid4().hex
 
     def run(batches: Any) -> Iterator[pyarrow.RecordBatch]:
-        return _annotate(batches, _load(key, shared, threshold), columns)
+        return _annotate(batches, _load(key, shared, threshold), columns, schema)
 
-    return df.mapInArrow(run, StructType([*df.schema, *from_arrow_schema(_FINDINGS)]))
+    return df.mapInArrow(run, StructType([*df.schema, *from_arrow_schema(schema)]))
 
 
 def _load(key: str, shared: Any, threshold: float | None) -> Analyzer:
@@ -82,7 +85,10 @@ def _load(key: str, shared: Any, threshold: float | None) -> Analyzer:
 
 
 def _annotate(
-    batches: Iterator[pyarrow.RecordBatch], analyzer: Analyzer, columns: list[str]
+    batches: Iterator[pyarrow.RecordBatch],
+    analyzer: Analyzer,
+    columns: list[str],
+    schema: pyarrow.Schema,
 ) -> Iterator[pyarrow.RecordBatch]:
     for whole in batches:
         for start in range(0, len(whole), _ROWS_AT_ONCE):
@@ -91,7 +97,7 @@ def _annotate(
                 {name: text for name, text in row.items() if text}
                 for row in batch.select(columns).to_pylist()
             ]
-            found = pyarrow.RecordBatch.from_pylist(analyzer(reviews), _FINDINGS)
+            found = pyarrow.RecordBatch.from_pylist(analyzer(reviews), schema)
             yield pyarrow.RecordBatch.from_arrays(
-                [*batch.columns, *found.columns], [*batch.schema.names, *_FINDINGS.names]
+                [*batch.columns, *found.columns], [*batch.schema.names, *schema.names]
             )

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy
@@ -10,7 +10,7 @@ import numpy
 from ..files.dates import NO_DATE
 from ..models.topics import OVERALL
 from .statistics import Z_95, fisher, regress, wilson
-from .tally import POLARITIES, Tally
+from .tally import POLARITIES, Mentions, Tally
 
 FALSE_ALARMS = 0.01
 """The chance that a section reports anything from data in which there is nothing."""
@@ -83,12 +83,18 @@ def count_groups(groups: numpy.ndarray) -> numpy.ndarray:
 class Summary:
     """Statistics over a tally's reviews, counting exact copies once."""
 
-    def __init__(self, tally: Tally) -> None:
-        """Rank the topics by the number of reviews that judge them."""
+    def __init__(
+        self, tally: Tally, mentions: Mapping[tuple[str, str], Mentions] | None = None
+    ) -> None:
+        """Rank the topics by the number of reviews that judge them.
+
+        Categories take their place if there are no topics, or if passed as `mentions`.
+        """
         self.tally = tally
+        self.mentions = mentions or tally.mentions or tally.categories
         self.is_counted = tally.originals()
         self.total = int(self.is_counted.sum())
-        names = sorted({topic for topic, _ in tally.mentions})
+        names = sorted({topic for topic, _ in self.mentions})
         self.topics = sorted(
             (name for name in names if name != OVERALL),
             key=lambda name: -sum(self.share(name, p).reviews for p in POLARITIES),
@@ -96,7 +102,7 @@ class Summary:
 
     def reviews(self, topic: str, polarity: str) -> numpy.ndarray:
         """Return the numbers of the reviews with such a mention."""
-        mentions = self.tally.mentions.get((topic, polarity))
+        mentions = self.mentions.get((topic, polarity))
         numbers = numpy.asarray(mentions.reviews if mentions else [], "uint32")
         return numbers[self.is_counted[numbers]]
 

@@ -23,7 +23,8 @@ from .topics import count_bounded, judgements
 POLARITIES = ("positive", "negative")
 MOST_GROUPS = 100_000
 
-_NOT_COMPARED = ("aspects", "opinions", SOURCE_FILE)
+_NOT_COMPARED = ("aspects", "opinions", "categories", SOURCE_FILE)
+_CATEGORY_FIELDS = {"category", "polarity", "start", "end", "column"}
 _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
@@ -57,6 +58,7 @@ class Tally:
         self.by = by
         self.left_out: Counter[str] = Counter()
         self.mentions: dict[tuple[str, str], Mentions] = defaultdict(Mentions)
+        self.categories: dict[tuple[str, str], Mentions] = defaultdict(Mentions)
         self.group_names: dict[str, int] = {}
         self.other_polarities: set[str] = set()
         self.unread_dates: Counter[str] = Counter()
@@ -89,6 +91,10 @@ class Tally:
                     mark,
                     row[mark["column"]],
                 )
+        for mark in read_categories(row):
+            if mark["polarity"] in POLARITIES:
+                own = self.categories[mark["category"], mark["polarity"]]
+                self._add_mark(own, number, {**mark, "opinions": ()}, row[mark["column"]])
 
     def originals(self) -> numpy.ndarray:
         """Return which reviews are not copies of an earlier one, alike in every field."""
@@ -126,7 +132,7 @@ class Tally:
     def _add_mark(
         self, mentions: Mentions, number: int, mark: Mapping[str, Any], text: str
     ) -> None:
-        if "opinions" in mark:
+        if "opinions" in mark and "category" not in mark:
             count_bounded(mentions.terms, mark["text"].lower()[:60], _COUNTED_PHRASES)
         for opinion in mark.get("opinions", [mark]):
             if opinion["polarity"] == mark["polarity"]:
@@ -146,6 +152,14 @@ class Tally:
                 (heapq.heappush if len(mentions.quotes) < _QUOTES else heapq.heapreplace)(
                     mentions.quotes, quote
                 )
+
+
+def read_categories(row: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the categories found in a row, whose own fields may have a column of that name."""
+    marks = row.get("categories")
+    if not isinstance(marks, list):
+        return []
+    return [mark for mark in marks if isinstance(mark, Mapping) and mark.keys() >= _CATEGORY_FIELDS]
 
 
 @lru_cache(maxsize=1000)

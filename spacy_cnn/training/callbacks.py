@@ -6,14 +6,14 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..pipeline import AspectFinder
+from ..pipeline import AspectFinder, CategoryFinder, Ranker
 
 
 @registry.callbacks("spacy_cnn.calibrate.v1")
 def make_calibration_callback(
     corpus: Callable[[Language], Iterable[Example]],
 ) -> Callable[[Language], Language]:
-    """Calibrate confidences on `corpus` before each checkpoint is saved (`before_to_disk`).
+    """Fit confidences and thresholds on `corpus` before saving a checkpoint (`before_to_disk`).
 
     This cannot happen while scoring, which also runs on test sets.
     """
@@ -21,12 +21,11 @@ def make_calibration_callback(
     def calibrate(nlp: Language) -> Language:
         examples = list(corpus(nlp))
         for name, component in nlp.pipeline:
-            if (
-                isinstance(component, AspectFinder)
-                and name not in nlp.config["training"]["frozen_components"]
-            ):
-                _check_selection(nlp, component)
-                component.calibrate(examples)
+            if name not in nlp.config["training"]["frozen_components"]:
+                if isinstance(component, AspectFinder):
+                    _check_selection(nlp, component)
+                if isinstance(component, AspectFinder | CategoryFinder | Ranker):
+                    component.calibrate(examples)
             for example in examples:
                 example.predicted = component(example.predicted)
         return nlp

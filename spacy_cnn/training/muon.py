@@ -28,14 +28,21 @@ class Muon(torch.optim.Optimizer):
         for group in self.param_groups:
             for W in group["params"]:
                 momentum = self.state[W].setdefault("momentum", torch.zeros_like(W))
-                momentum.lerp_(W.grad, 1 - _MOMENTUM)
-                step = orthogonalize(W.grad.lerp(momentum, _MOMENTUM).flatten(-2))
-                size = _STEP_SIZE * max(step.shape[-2:]) ** 0.5
-                W.mul_(1 - group["lr"] * _DECAY).sub_(step.view_as(W), alpha=group["lr"] * size)
+                muon_step(W, W.grad, momentum, group["lr"], _DECAY)
+
+
+def muon_step(W: Tensor, dW: Tensor, momentum: Tensor, rate: float, decay: float) -> None:
+    """Update filters and their momentum in place."""
+    momentum.lerp_(dW, 1 - _MOMENTUM)
+    step = orthogonalize(dW.lerp(momentum, _MOMENTUM).flatten(-2))
+    size = _STEP_SIZE * max(step.shape[-2:]) ** 0.5
+    W.mul_(1 - rate * decay).sub_(step.reshape(W.shape), alpha=rate * size)
 
 
 def orthogonalize(X: Tensor) -> Tensor:
     """Bring matrices' singular values near 1, by the authors' Newton-Schulz iteration."""
+    if X.shape[-2] > X.shape[-1]:
+        return orthogonalize(X.mT).mT
     X = X / (X.norm(dim=(-2, -1), keepdim=True) + 1e-7)
     for _ in range(5):
         gram = X @ X.mT

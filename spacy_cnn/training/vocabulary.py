@@ -10,7 +10,7 @@ from spacy.attrs import ORTH
 from spacy.language import Language
 from thinc.api import Model
 
-from ..models.encoder import set_vocabulary
+from ..models.lookup import set_vocabulary
 from ..models.spelling import normalize, shorten
 from .cache import cached_array, fingerprint
 from .hints import fit_projection, project

@@ -12,6 +12,19 @@ from spacy_cnn.layers import Bags
 WIDTH = 6
 SETTINGS = {
     "AspectCNN": {"nO": 3, "nI": WIDTH, "nH": 4, "reach": 2},
+    "CategoryCNN": {"nO": 3, "nI": WIDTH, "nV": 2, "nH": 4},
+    "ConvS2S": {"nO": 5, "nV": 7, "width": 8, "encoder_depth": 2, "decoder_depth": 2, "heads": 2},
+    "Filters": {"widths": [1, 2, 5], "nF": 2, "nI": WIDTH},
+    "Fold": {"rows": 2, "maps": 3},
+    "Frames": {"nO": 4, "nI": WIDTH, "reach": 2},
+    "Join": {"nI": WIDTH, "nF": 2, "nH": 4},
+    "KMax": {},
+    "Marks": {"nO": WIDTH, "nI": 2},
+    "Output": {"nO": 3, "nI": WIDTH},
+    "Projection": {"nO": 3, "nI": WIDTH},
+    "RowConv": {"rows": 3, "maps_in": 2, "maps_out": 2, "width": 3},
+    "SentenceNetwork": {"nO": 3, "nI": WIDTH, "nF": 5, "nH": 4, "skip": True},
+    "WindowRanking": {"nI": WIDTH, "nH": 4, "window_size": 2},
     "CRF": {"nO": WIDTH},
     "Lookup": {"nO": WIDTH, "nV": 9},
     "Pool": {"mode": "max"},
@@ -19,6 +32,7 @@ SETTINGS = {
     "TDNN": {"nO": WIDTH, "dilations": [1, 3]},
     "Window": {"nO": 3, "nI": WIDTH, "nH": 4},
 }
+WITHOUT_DROPOUT = ("CRF", "Filters", "Fold", "KMax", "Marks", "Pool", "RowConv", "WindowRanking")
 every_layer = pytest.mark.parametrize("name", SETTINGS)
 
 
@@ -43,7 +57,25 @@ def make_input(name, X, lengths):
         ends = lengths.cumsum()[lengths > 0]
         starts = ends - lengths[lengths > 0].clip(max=2)
         return Ragged(X, lengths), numpy.stack([starts, ends], axis=1)
-    return Ragged(X, lengths)
+    ends, signs, rows = lengths.cumsum()[lengths > 0], numpy.sign(X), numpy.arange(len(X))
+    starts = ends - lengths[lengths > 0]
+    if name == "ConvS2S":
+        symbols = [(signs[i:j, :3] > 0).sum(1).tolist() for i, j in zip(starts, ends, strict=True)]
+        return [own[::2] for own in symbols], symbols
+    others = {
+        "CategoryCNN": (numpy.stack([starts, ends], 1), signs[starts, :2]),
+        "Frames": (numpy.stack([starts, ends - 1, ends, ends], 1),),
+        "KMax": (lengths // 2 + 1,),
+        "WindowRanking": (starts.repeat(ends - starts)[:, None],),
+    }
+    flat = {
+        "Join": (X, signs, signs[:, :2]),
+        "Marks": (X, rows, signs[:, :2]),
+        "Projection": (X, rows),
+    }
+    if name in others:
+        return Ragged(X, lengths), *others[name]
+    return X if name == "Output" else flat.get(name, Ragged(X, lengths))
 
 
 def arrays(Y):
@@ -70,8 +102,8 @@ def test_gradients_match_finite_differences(name, lengths):
         return sum((array * weight).sum() for array, weight in zip(outputs, weights, strict=True))
 
     pairs = [(model.get_param(param), model.get_grad(param)) for param in model.param_names]
-    if name != "Lookup":
-        pairs.append((X, (dX[0] if isinstance(dX, tuple) else dX).data))
+    if name not in ("ConvS2S", "Lookup", "Projection"):
+        pairs.append((X, arrays(arrays(dX)[0])[0]))
     for value, gradient in pairs:
         step, before = rng.normal(size=value.shape) * 1e-7, loss()
         value += step
@@ -82,6 +114,7 @@ def test_gradients_match_finite_differences(name, lengths):
 @every_layer
 @given(lengths=st.lists(st.sampled_from([0, 1, 2, 5, 40, 150]), min_size=1, max_size=5))
 def test_sequences_do_not_see_each_other(name, lengths):
+    lengths = [length + (name == "ConvS2S") for length in lengths]  # Its ends are symbols too.
     model, X = build(name), draw(sum(lengths))
     together = arrays(model.predict(make_input(name, X, lengths)))
     parts = numpy.split(X, numpy.cumsum(lengths)[:-1])
@@ -97,7 +130,7 @@ def test_dropout_acts_only_in_training(name):
     set_dropout_rate(model, 0.5)
     assert_array_equal(arrays(model.predict(inputs))[0], before)
     differs = (arrays(model.begin_update(inputs)[0])[0] != before).any()
-    assert differs == (name not in ("CRF", "Pool"))
+    assert differs == (name not in WITHOUT_DROPOUT)
 
 
 @every_layer
@@ -117,8 +150,19 @@ def test_weights_survive_serialisation(name):
         ("AspectCNN", {"reach": 0}),
         ("Lookup", {"nO": 0}),
         ("Pool", {"mode": "sum"}),
+        ("Filters", {"widths": [0]}),
+        ("Filters", {"activation": "gelu"}),
+        ("Fold", {"rows": 3}),
+        ("Output", {"max_norm": -1.0}),
+        ("ConvS2S", {"heads": 3}),
+        ("TDNN", {"joining": 2.0}),
     ],
 )
 def test_nonsensical_settings_are_named(name, setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         build(name, **setting)
+
+
+def test_the_table_lists_every_registered_layer():
+    names = {name for name in registry.layers.get_all() if name.startswith("spacy_cnn.")}
+    assert names == {f"spacy_cnn.{name}.v1" for name in SETTINGS}

@@ -1,0 +1,150 @@
+"""Train the rankers, and score them beside BM25 and other baselines on the test sets.
+
+Usage: python benchmarks/matching.py DATA OUTPUT [SET...]
+
+Ties go against every system. BM25 is fitted on the candidates that it ranks. For WebQuestions, the
+table holds the facts behind all splits' questions, which is far fewer rivals than Freebase has.
+"""
+
+import runs  # isort: skip  (it sets one thread before anything else loads)
+
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import pair_data
+import phrases
+import srsly
+from spacy.language import Language
+from spacy.training import Example
+
+from spacy_cnn.annotations.relevance import get_candidates, score_rankings
+from spacy_cnn.corpora import make_pair_corpus
+from spacy_cnn.retrieval import FactTable, Index, find_ranker
+from spacy_cnn.retrieval.facts import name_relation
+from spacy_cnn.retrieval.index import KEYWORD_WEIGHT
+from spacy_cnn.retrieval.keywords import Keywords
+
+SPLITS = ("train", "dev", "test")
+
+
+def score_answers(nlp: Language, data: Path, examples: list[Example]) -> dict[str, Any]:
+    """Score the model and BM25 on listed candidates."""
+    keywords, judged = Keywords(nlp), [get_candidates(example.reference) for example in examples]
+    keywords.index([keywords.terms(nlp.make_doc(own.text)) for listed in judged for own in listed])
+    rankings, at = [], 0
+    for example, listed in zip(examples, judged, strict=True):
+        scores = keywords.scores(example.predicted)[at : at + len(listed)]
+        rankings.append((scores, [own.label for own in listed]))
+        at += len(listed)
+    return {"ours": find_ranker(nlp).score(examples), "BM25": score_rankings(rankings)}
+
+
+def score_search(
+    nlp: Language, data: Path, _: list[Example], split: str = "test"
+) -> dict[str, Any]:
+    """Return NDCG@10 over the whole of Cranfield."""
+    texts, queries, gains = pair_data.read_cranfield_texts(data)
+    index, results = Index.build(find_ranker(nlp), texts), {}
+    for name, weight in (("BM25", 1.0), ("CLSM", 0.0), ("blend", KEYWORD_WEIGHT)):
+        rankings = []
+        for i in pair_data.cranfield_queries(split):
+            found = {hit.number: hit.score for hit in index.search(queries[i], 50, weight)}
+            rows = [(found.get(text, -9), gains[i].get(text, 0)) for text in range(len(texts))]
+            rankings.append(tuple(zip(*rows, strict=True)))
+        results[name] = score_rankings(rankings)["ndcg"]
+    return results
+
+
+def score_relations(nlp: Language, data: Path, _: list[Example]) -> dict[str, Any]:
+    """Return the accuracy of choosing among all the relations seen in training."""
+    relations = sorted({own["candidate"] for own in pair_data.read_simple(data, "train")})
+    test, ranker = list(pair_data.read_simple(data, "test")), find_ranker(nlp)
+    scores = ranker.vectors([own["query"] for own in test], "query") @ ranker.vectors(relations).T
+    return {
+        "accuracy": mean(
+            relations[i] == own["candidate"] for i, own in zip(scores.argmax(1), test, strict=True)
+        )
+    }
+
+
+def score_facts(nlp: Language, data: Path, _: list[Example], split: str = "test") -> dict[str, Any]:
+    """Return the mean F1 of `ask`'s answers, and of the fact whose words overlap most."""
+    questions = {own: pair_data.read_web_questions(data, own) for own in SPLITS}
+    facts = [fact for own in questions.values() for _, _, listed in own for fact in listed]
+    table, keywords, objects = FactTable(find_ranker(nlp), facts), Keywords(nlp), {}
+    for fact in facts:
+        objects.setdefault(fact[:2], set()).add(fact.object)
+    stems = {
+        key: [set(keywords.terms(nlp.make_doc(name_relation(own)))) for own in key]
+        for key in objects
+    }
+
+    def by_overlap(question: str) -> set[str]:
+        words = set(keywords.terms(nlp.make_doc(question)))
+        shared = {key: [len(words & own) for own in sides] for key, sides in stems.items()}
+        return objects[
+            max(shared, key=lambda key: (shared[key][0] / max(len(stems[key][0]), 1), *shared[key]))
+        ]
+
+    def by_model(question: str) -> set[str]:
+        return set(answer.values) if (answer := table.ask(question)) else set()
+
+    def f_score(answer: Callable[[str], set[str]]) -> float:
+        sets = ((answer(question), set(gold)) for question, gold, _ in questions[split])
+        return mean(2 * len(found & gold) / (len(found) + len(gold)) for found, gold in sets)
+
+    return {"ours": f_score(by_model), "overlap": f_score(by_overlap)}
+
+
+def score_phrases(nlp: Language, data: Path, examples: list[Example]) -> dict[str, Any]:
+    """Return the accuracy of the model, and of always choosing the commonest translation."""
+    commonest = mean(get_candidates(example.reference)[0].label for example in examples)
+    return {
+        "ours": find_ranker(nlp).score(examples)["top_acc"],
+        "commonest": commonest,
+        "uses": len(examples),
+    }
+
+
+SETS: dict[str, tuple[str, Callable, Callable]] = {
+    "wikiqa": ("answer_selection", pair_data.read_wikiqa, score_answers),
+    "trecqa": ("answer_selection", pair_data.read_trecqa, score_answers),
+    "cranfield": ("search", pair_data.read_cranfield, score_search),
+    "simplequestions": ("relation_qa", pair_data.read_simple, score_relations),
+    "webquestions": ("relation_qa", pair_data.read_web, score_facts),
+    "phrases": ("phrase_selection", phrases.read_phrases, score_phrases),
+}
+
+
+def prepare(data: Path, output: Path, name: str) -> dict[str, str]:
+    """Write a set's pairs unless they are there, and return the path of each split."""
+    output.mkdir(parents=True, exist_ok=True)
+    paths = {split: str(output / f"{name}-{split}.jsonl") for split in SPLITS}
+    for split, path in paths.items():
+        if not Path(path).exists():
+            srsly.write_jsonl(path, list(SETS[name][1](data, split)))
+    return paths
+
+
+def measure(data: Path, output: Path, name: str) -> dict[str, Any]:
+    """Train on one set, and score the best checkpoint."""
+    (config, _, score), paths = SETS[name], prepare(data, output, name)
+    nlp, curve = runs.fit(runs.load_config(config), paths, output / name)
+    return {"curve": curve, "scores": score(nlp, data, list(make_pair_corpus(paths["test"])(nlp)))}
+
+
+def main(data: Path, output: Path, names: list[str]) -> None:
+    """Print each set's scores."""
+    warnings.filterwarnings("ignore", ".*skipped")
+    for name in names or SETS:
+        results = runs.record(output, name, partial(measure, data, output, name))
+        print(name, f"{results['curve'][-1][0]:.0f} s", results["scores"])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

@@ -1,0 +1,115 @@
+"""The matching sets as JSON Lines pairs."""
+
+import json
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from spacy_cnn.retrieval import Fact
+from spacy_cnn.retrieval.facts import PLACEHOLDER, name_relation
+
+Pairs = Iterator[dict[str, Any]]
+
+_WEB_SPLITS = {"train": "trainmodel", "dev": "val", "test": "test"}
+
+
+def pair(query: str, candidate: str, label: float = 1, **more: int) -> dict[str, Any]:
+    """Return one line's values."""
+    return {"query": query, "candidate": candidate, "label": label, **more}
+
+
+def read_wikiqa(data: Path, split: str) -> Pairs:
+    """Read WikiQA. The reader drops the questions with no answer, as is usual."""
+    for line in (data / f"matching/wikiqa/WikiQA-{split}.txt").read_text("utf-8").splitlines():
+        query, candidate, label = line.split("\t")
+        yield pair(query, candidate, int(label))
+
+
+def read_trecqa(data: Path, split: str) -> Pairs:
+    """Read TrecQA's small training set, and its "clean" development and test sets."""
+    text = (data / f"matching/trecqa/{split.upper()}.xml").read_text("utf-8").replace("\t", " ")
+    for block in text.split("<question>\n")[1:]:
+        found = re.findall(r"<(positive|negative)>\n(.*)", block)
+        if split == "train" or len({kind for kind, _ in found}) == 2:
+            for kind, sentence in found:
+                yield pair(block.partition("\n")[0], sentence, int(kind == "positive"))
+
+
+def read_simple(data: Path, split: str) -> Pairs:
+    """Read SimpleQuestions as questions and the ids of their Wikidata relations."""
+    name = (
+        f"matching/simplequestions_wikidata/annotated_wd_data_{split.replace('dev', 'valid')}.txt"
+    )
+    for line in (data / name).read_text("utf-8").split("\n")[:-1]:
+        _, relation, _, question = line.split("\t")
+        yield pair(question, relation)
+
+
+@cache
+def read_cranfield_texts(data: Path) -> tuple[list[str], list[str], list[dict[int, int]]]:
+    """Return Cranfield's abstracts, queries, and each query's gains: 4 for the most relevant."""
+    folder = data / "matching/cranfield"
+    texts, queries = (
+        [" ".join(own.partition(".W")[2].split()) for own in re.split(r"(?m)^\.I ", whole)[1:]]
+        for whole in ((folder / name).read_text("utf-8") for name in ("cran.all.1400", "cran.qry"))
+    )
+    gains: list[dict[int, int]] = [{} for _ in queries]
+    for line in filter(str.strip, (folder / "cranqrel").read_text("utf-8").splitlines()):
+        query, text, grade = map(int, line.split())
+        if grade > 0:
+            gains[query - 1][text - 1] = 5 - grade
+    return texts, queries, gains
+
+
+def cranfield_queries(split: str) -> list[int]:
+    """Return a split's queries: 125 to train on, 40 to choose by, and 60 to test on."""
+    order = random.Random(0).sample(range(225), 225)
+    return {"train": order[:125], "dev": order[125:165], "test": order[165:]}[split]
+
+
+def read_cranfield(data: Path, split: str) -> Pairs:
+    """Read Cranfield. Each abstract's title, its first sentence, is also a query to train on."""
+    texts, queries, gains = read_cranfield_texts(data)
+    for i in cranfield_queries(split):
+        yield from (pair(queries[i], texts[text], gain) for text, gain in gains[i].items())
+    for text in filter(None, texts if split == "train" else ()):
+        title, _, rest = text.partition(" . ")
+        yield pair(title, rest or text)
+
+
+def read_web_questions(data: Path, split: str) -> list[tuple[str, list[str], list[Fact]]]:
+    """Return WebQuestions, each with its answers and the facts of its best relation path."""
+    folder, name = data / "matching/webquestions", f"{_WEB_SPLITS[split]}.json"
+    parts = (
+        json.loads((folder / part / name).read_bytes())
+        for part in ("main", "d-freebase", "d-freebase-rp")
+    )
+    rows: dict[str, dict] = defaultdict(dict)
+    for row in (row for part in parts for row in part):
+        rows[row["qId"]] |= row
+    questions = []
+    for row in rows.values():
+        paths = sorted(row["relPaths"], key=lambda path: (-path[1], len(path[0])))[:1]
+        subject = row["freebaseKey"].replace("_", " ")
+        facts = [
+            Fact(subject, " ".join(path), answer) for path, _ in paths for answer in row["answers"]
+        ]
+        questions.append((row["qText"], row["answers"], facts))
+    return questions
+
+
+def read_web(data: Path, split: str) -> Pairs:
+    """Read WebQuestions as patterns and relations. A pattern has X for its subject's words."""
+    for question, _, facts in read_web_questions(data, split):
+        for fact in facts[:1]:
+            word = "|".join(
+                re.escape(own) for own in fact.subject.split() if own not in ("the", "of")
+            )
+            pattern = re.sub(
+                rf"\b(?:{word})(?: (?:of |the )*(?:{word}))*\b", PLACEHOLDER, question, count=1
+            )
+            yield pair(pattern, name_relation(fact.relation))

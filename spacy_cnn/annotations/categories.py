@@ -1,0 +1,91 @@
+"""Aspect categories on a Doc: the records behind `doc._.aspect_categories`, and their scores."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import registry
+
+from .records import drop_records, read_records, record_key
+from .scoring import flatten_scores
+
+CATEGORIES = "categories"
+"""The key of the span group, which tells "no categories" from "not annotated"."""
+
+_RECORD = "aspect:categories"
+
+Mention = tuple[int, int, str, str, float]
+"""A passage's start and end, and a category with its polarity and confidence."""
+
+
+@dataclass(frozen=True)
+class Category:
+    """A category that a passage speaks of: an item of `doc._.aspect_categories`."""
+
+    name: str
+    polarity: str
+    confidence: float
+    """The probability that the passage speaks of the category."""
+    passage: Span
+
+
+def set_categories(doc: Doc, mentions: Iterable[Mention]) -> None:
+    """Write mentions that are given in tokens, replacing any earlier ones."""
+    drop_records(doc, _RECORD)
+    spans = []
+    for start, end, name, polarity, confidence in mentions:
+        spans.append(span := Span(doc, start, end, name))
+        key = record_key(_RECORD, span.start_char, span.end_char)
+        doc.user_data[key] = [*doc.user_data.get(key, ()), (name, polarity, confidence)]
+    doc.spans[CATEGORIES] = spans
+
+
+def read_mentions(doc: Doc) -> list[Mention]:
+    """Return the stored mentions in character offsets, in order."""
+    return [(start, end, *own) for start, end, value in read_records(doc, _RECORD) for own in value]
+
+
+def get_categories(doc: Doc) -> tuple[Category, ...]:
+    """Return what each passage speaks of. Other categories are absent."""
+    return tuple(
+        Category(name, polarity, confidence, passage)
+        for start, end, name, polarity, confidence in read_mentions(doc)
+        if (passage := doc.char_span(start, end, alignment_mode="expand")) is not None
+    )
+
+
+@registry.scorers("spacy_cnn.category_scorer.v1")
+def make_category_scorer() -> Callable[..., dict[str, Any]]:
+    """Return the default scorer of `cnn_aspect_category`."""
+    return score_categories
+
+
+def score_categories(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    """Score each annotated doc's distinct categories, as SemEval-2016 does.
+
+    Gives `categories_p/r/f/per_type`, and `categories_joint_p/r/f` for category and polarity.
+    """
+    scores = {"categories": PRFScore(), "categories_joint": PRFScore()}
+    by_name: dict[str, PRFScore] = defaultdict(PRFScore)
+    for example in examples:
+        if CATEGORIES in example.reference.spans:
+            pairs = [
+                {mention[2:4] for mention in read_mentions(doc)}
+                for doc in (example.predicted, example.reference)
+            ]
+            names = [{name for name, _ in side} for side in pairs]
+            scores["categories"].score_set(*names)
+            scores["categories_joint"].score_set(*pairs)
+            for name in names[0] | names[1]:
+                by_name[name].score_set(*(side & {name} for side in names))
+    return {
+        **flatten_scores(scores),
+        "categories_per_type": {name: by_name[name].to_dict() for name in sorted(by_name)} or None,
+    }
+
+
+Doc.set_extension("aspect_categories", getter=get_categories, force=True)

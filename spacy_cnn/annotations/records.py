@@ -1,0 +1,31 @@
+"""Where records live: in `doc.user_data`, under keys of the form of spaCy's span extensions.
+
+`Doc.from_docs` and `Span.as_doc` move such keys along with the text.
+"""
+
+from typing import Any
+
+from spacy.tokens import Doc
+
+
+def record_key(kind: str, start_char: int, end_char: int) -> Any:  # spaCy's stubs admit only str.
+    """Return the key of one kind of record on some characters."""
+    return ("._.", f"spacy_cnn:{kind}", start_char, end_char)
+
+
+def read_records(doc: Doc, kind: str) -> list[tuple[int, int, Any]]:
+    """Return the offsets and value of each record of one kind that lies in the doc, in order."""
+    size = doc[:].end_char if len(doc) else 0
+    keys = (key for key in _keys(doc, kind) if key[2] >= 0 and key[3] <= size)
+    return [(key[2], key[3], doc.user_data[key]) for key in sorted(keys)]
+
+
+def drop_records(doc: Doc, kind: str) -> None:
+    """Remove every record of one kind."""
+    for key in _keys(doc, kind):
+        del doc.user_data[key]
+
+
+def _keys(doc: Doc, kind: str) -> list[Any]:
+    start = record_key(kind, 0, 0)[:2]
+    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == start]

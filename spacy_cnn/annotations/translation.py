@@ -1,0 +1,31 @@
+"""`doc._.translation`, and its scores."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+
+@registry.scorers("spacy_cnn.translation_scorer.v1")
+def make_translation_scorer(tokenize: str = "13a") -> Callable[..., dict[str, Any]]:
+    """Return the default scorer of `cnn_translator`. `tokenize` names one of sacreBLEU's."""
+    return partial(score_translations, tokenize=tokenize)
+
+
+def score_translations(examples: Iterable[Example], *, tokenize: str, **_: Any) -> dict[str, Any]:
+    """Return sacreBLEU's `bleu` and `chrf` from 0 to 1, over the docs that have a reference."""
+    import sacrebleu
+
+    pairs = [(eg.predicted._.translation or "", eg.reference._.translation) for eg in examples]
+    outputs, references = ([pair[i] for pair in pairs if pair[1]] for i in (0, 1))
+    metrics = {"bleu": sacrebleu.BLEU(force=True, tokenize=tokenize), "chrf": sacrebleu.CHRF()}
+    return {
+        name: metric.corpus_score(outputs, [references]).score / 100 if outputs else None
+        for name, metric in metrics.items()
+    }
+
+
+Doc.set_extension("translation", default=None, force=True)

@@ -1,0 +1,148 @@
+"""Corpora with a token on each line: CoNLL's tags and chunks, and PropBank's roles.
+
+`spacy convert` reads such files too, but only into `doc.ents`, and mends bad tags in silence.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ..annotations.frames import Argument, Marks, set_frames
+
+_NEW_DOCUMENT = "-DOCSTART-"
+_UNKNOWN = ("-", "_")
+_TAG = re.compile(r"([BILUES])-(.+)", re.IGNORECASE)
+_BRACKETS = re.compile(r"(?:\(([^*()]+))?\*(\))?")
+
+
+class Sentence(NamedTuple):
+    """The cells of consecutive lines."""
+
+    line: int
+    columns: list[tuple[str, ...]]
+    starts_document: bool
+
+
+def read_columns(lines: Iterable[str], names: Sequence[str], vocab: Vocab) -> Iterator[Doc]:
+    """Yield a Doc for each document that "-DOCSTART-" begins, and else for each sentence.
+
+    `names` says what each column holds: "word", "tag", "ents", "-" to skip it, "roles" for it
+    and all that follow, or else the name of a span group.
+    """
+    used = [name for name in names if name != "-"]
+    if "word" not in used or "" in used or len(set(used)) < len(used) or "roles" in names[:-1]:
+        raise ValueError(
+            "Name each column once, as in word,tag,-,ents. One is 'word', and 'roles' comes last."
+        )
+    document: list[Sentence] = []
+    for sentence in _sentences(lines, names):
+        if document and (sentence.starts_document or not document[0].starts_document):
+            yield _to_doc(document, names, vocab)
+            document = []
+        document.append(sentence)
+    if document:
+        yield _to_doc(document, names, vocab)
+
+
+def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]:
+    rows: list[list[str]] = []
+    first, starts_document, has_roles = 0, False, names[-1] == "roles"
+    for number, line in enumerate([*lines, ""], 1):
+        line = line.strip(" \t\r\n")
+        cells = re.split(r" *\t[ \t]*" if "\t" in line else " +", line)
+        if not rows and (re.match(r"# [\w ]+ = |# newdoc|# newpar", line)):
+            continue
+        if not line or cells[0] == _NEW_DOCUMENT:
+            if rows:
+                yield Sentence(first, list(zip(*rows, strict=True)), starts_document)
+                rows, starts_document = [], False
+            starts_document |= bool(line)
+            continue
+        if not rows:
+            first = number
+        wanted = len(names)
+        if has_roles:
+            wanted = len(rows[0]) if rows else max(len(cells), wanted - 1)
+        if len(cells) != wanted:
+            raise ValueError(
+                f"line {number} has {len(cells)} columns, not {wanted} ({','.join(names)})"
+            )
+        rows.append(cells)
+
+
+def _to_doc(sentences: list[Sentence], names: Sequence[str], vocab: Vocab) -> Doc:
+    def column(name: str) -> list[str]:
+        return [cell for own in sentences for cell in own.columns[names.index(name)]]
+
+    starts = [i == 0 for own in sentences for i in range(len(own.columns[0]))]
+    # With no spaces given, spaCy keeps these tokens in training instead of finding its own.
+    doc = Doc(vocab, column("word"), sent_starts=starts)  # type: ignore[arg-type]
+    placed = list(zip(sentences, (i for i, is_first in enumerate(starts) if is_first), strict=True))
+    for i, name in enumerate(names):
+        if name == "tag":
+            for token, tag in zip(doc, column(name), strict=True):
+                token.tag_ = "" if tag in _UNKNOWN else tag
+        elif name == "roles":
+            set_frames(
+                doc, [_frame(tags, own.line, at) for own, at in placed for tags in own.columns[i:]]
+            )
+        elif name not in ("word", "-"):
+            spans = [
+                Span(doc, at + start, at + end, label)
+                for own, at in placed
+                for start, end, label in read_span_tags(own.columns[i], own.line)
+            ]
+            unknown = [doc[j : j + 1] for j, tag in enumerate(column(name)) if tag in _UNKNOWN]
+            if name == "ents":
+                doc.set_ents(spans, missing=unknown)
+            else:
+                doc.spans[name] = spans
+                if unknown:
+                    doc.spans[name].attrs["partial"] = True
+    return doc
+
+
+def read_span_tags(tags: Sequence[str], line: int) -> list[Argument]:
+    """Return the spans of one sentence's IOB1, IOB2, BILOU or IOBES tags."""
+    spans: list[list] = []
+    prefixes = [tag[0].upper() for tag in tags]
+    marks_ends, open_label = not set(prefixes).isdisjoint("LUES"), None
+    for i, tag in enumerate([*tags, "O"]):
+        match = _TAG.fullmatch(tag)
+        if not match and tag not in ("O", "o", *_UNKNOWN):
+            raise ValueError(f"line {line + i}: {tag!r} is not a tag such as O, B-ORG or I-ORG")
+        prefix, label = (prefixes[i], match[2]) if match else ("O", None)
+        continues = prefix in "ILE" and label == open_label
+        if marks_ends and not continues and (open_label or prefix in "ILE"):
+            before = tags[i - 1] if i else "the start of a sentence"
+            after = tag if i < len(tags) else "the end of a sentence"
+            raise ValueError(f"line {line + i}: {after} cannot follow {before}")
+        if continues:
+            spans[-1][1] = i + 1
+        elif label:
+            spans.append([i, i + 1, label])
+        open_label = label if prefix in "BI" else None
+    return [(start, end, label) for start, end, label in spans]
+
+
+def _frame(cells: Sequence[str], line: int, shift: int) -> Marks:
+    arguments: list[Argument] = []
+    start, role = 0, None
+    for i, cell in enumerate(cells):
+        match = _BRACKETS.fullmatch(cell)
+        if not match or (match[1] and role) or (match[2] and not (match[1] or role)):
+            raise ValueError(f"line {line + i}: {cell!r} does not fit the brackets above it")
+        if match[1]:
+            start, role = i, match[1]
+        if match[2] and role:
+            arguments.append((shift + start, shift + i + 1, role))
+            role = None
+    if role:
+        raise ValueError(f"line {line + start}: the bracket of {role} is never closed")
+    predicate = next((argument for argument in arguments if argument[2] == "V"), None)
+    if predicate is None:
+        raise ValueError(f"line {line}: a column of roles has no predicate, (V*)")
+    return predicate[0], predicate[1], [own for own in arguments if own != predicate]

@@ -1,0 +1,200 @@
+"""The convolutional sequence-to-sequence network."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy
+import torch
+import torch.nn.functional as F
+from thinc.api import Model, registry
+from thinc.types import Ragged
+from torch import Tensor
+
+from .bridge import Array, as_index, run_kernel
+from .kernels import convolve, dropout, dropout_rate, in_blocks
+from .parameters import check_integers, random_weights, set_params
+
+InT = tuple[list[list[int]], list[list[int]]]
+OutT = Ragged
+Weights = dict[str, Tensor]
+
+_POSITIONS = 256
+
+
+class Memory(NamedTuple):
+    """The encoded sources, each padded to (heads, longest, width / heads)."""
+
+    keys: Tensor
+    values: Tensor
+    mask: Tensor
+
+
+@registry.layers("spacy_cnn.ConvS2S.v1")
+def ConvS2S(
+    nO: int | None = None,
+    nV: int | None = None,
+    width: int = 256,
+    encoder_depth: int = 4,
+    decoder_depth: int = 3,
+    window: int = 3,
+    heads: int = 4,
+) -> Model[InT, OutT]:
+    """Score the next of `nO` symbols after each of a target's, given a source of `nV` symbols.
+
+    After Gehring et al. (2017). The input is the sources and the targets, as lists of symbols. A
+    block convolves to [A; B] and adds `A·sigmoid(B)` to its input, looking only back in the
+    decoder. Every decoder block then attends: its state plus the target's embedding is matched
+    with the encoder's outputs z, and gathers `z + e` for source embeddings e.
+
+    Layer normalisation stands in for the paper's scaling rules, attention has several `heads`,
+    and the output reuses the target's embeddings.
+    """
+    sizes = {"encoder_depth": encoder_depth, "decoder_depth": decoder_depth, "heads": heads}
+    check_integers("ConvS2S", 1, nO=nO, nV=nV, width=width, **sizes)
+    check_integers("ConvS2S", 2, window=window)
+    if width % heads:
+        raise ValueError(f"ConvS2S: {heads} `heads` do not divide a `width` of {width}.")
+    return Model(
+        "conv_s2s",
+        forward,
+        init=init,
+        dims={"nO": nO, "nV": nV, "width": width},
+        params=dict.fromkeys(["S", "T", "P", "W", "b", "U", "d", "Q", "O", "c"]),
+        attrs={**sizes, "window": window, "dropout_rate": 0.0},
+    )
+
+
+def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
+    """Encode the sources, and decode every position of the targets at once."""
+    sources, targets = inputs
+    symbols, positions, lengths = _flatten(targets)
+    longest, rate = int(lengths.max()), dropout_rate(model, is_train)
+    slots = positions + (numpy.arange(len(targets)) * longest).repeat(lengths)
+    steps = numpy.arange(1 - model.attrs["window"], 1)
+    windows = numpy.where(
+        positions[:, None] + steps < 0, 0, numpy.arange(1, len(slots) + 1)[:, None] + steps
+    )
+
+    def look_back(_: int, H: Tensor) -> Tensor:
+        return F.pad(H, (0, 0, 1, 0)).index_select(0, as_index(windows.ravel(), H)).view(len(H), -1)
+
+    def kernel(**w: Tensor) -> list[Tensor]:
+        memory = encode(model, w, sources, rate)
+        at = [as_index(own, w["T"]) for own in (symbols, positions, slots)]
+        return [
+            predict_symbols(w, decode(w, memory, at[0], at[1], look_back, (at[2], longest), rate))
+        ]
+
+    (Y,), backprop = run_kernel(model, kernel, [], is_train)
+    return Ragged(Y, model.ops.asarray1i(lengths.tolist())), lambda dYr: backprop(dYr.dataXd)
+
+
+def encode(model: Model, w: Weights, sources: list[list[int]], rate: float = 0.0) -> Memory:
+    """Run the encoder on sources that are not empty."""
+    symbols, positions, lengths = _flatten(sources)
+    E = dropout(
+        _embed(w["S"], w["P"], as_index(symbols, w["S"]), as_index(positions, w["S"])), rate
+    )
+    layers, gap = (
+        list(zip(w["W"].flatten(1, 2).unbind(), w["b"].unbind(), strict=True)),
+        model.attrs["window"] // 2,
+    )
+
+    def stack(H: Tensor, spare: Tensor | None) -> Tensor:
+        for filters, bias in layers:
+            H = H + dropout(F.glu(convolve(_normalize(H), filters, bias)), rate)
+            if spare is not None:
+                H.index_fill_(0, spare, 0.0)
+        return _normalize(H)
+
+    Z = in_blocks(stack, E, lengths, gap=gap, reach=gap * len(layers))
+    is_real = numpy.arange(lengths.max()) < lengths[:, None]
+    slots = as_index(numpy.flatnonzero(is_real), Z)
+    keys, values = (_pad(X, slots, *is_real.shape, model.attrs["heads"]) for X in (Z, Z + E))
+    return Memory(keys, values, as_index(is_real, Z)[:, None, None])
+
+
+def decode(
+    w: Weights,
+    memory: Memory,
+    symbols: Tensor,
+    positions: Tensor,
+    look_back: Callable[[int, Tensor], Tensor],
+    layout: tuple[Tensor, int],
+    rate: float = 0.0,
+) -> Tensor:
+    """Return the decoder's state after each row's symbol.
+
+    Rows are the positions of whole targets in training, and the beams' newest in a search.
+    `look_back(layer, H)` lays the rows before each beside it. `layout` gives each row's slot, where
+    every source has so many slots.
+    """
+    (sources, heads), (slots, size) = memory.keys.shape[:2], layout
+    H = G = dropout(_embed(w["T"], w["P"], symbols, positions), rate)
+    layers = zip(
+        w["U"].flatten(1, 2).flatten(2), w["d"], w["Q"][:, :, 0], w["O"][:, :, 0], strict=True
+    )
+    for i, (filters, bias, to_query, to_state) in enumerate(layers):
+        H = H + dropout(F.glu(F.linear(look_back(i, _normalize(H)), filters, bias)), rate)
+        queries = _pad(F.linear(_normalize(H), to_query) + G, slots, sources, size, heads)
+        found = F.scaled_dot_product_attention(queries, *memory)
+        found = found.transpose(1, 2).reshape(sources * size, -1).index_select(0, slots)
+        H = H + dropout(F.linear(found, to_state), rate)
+    return H
+
+
+def predict_symbols(w: Weights, H: Tensor) -> Tensor:
+    """Return the (rows, nO) logits of what follows each of the decoder's states."""
+    return F.linear(_normalize(H), w["T"], w["c"])
+
+
+def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
+    """Draw the weights, and start the positions as waves."""
+    width, window = model.get_dim("width"), model.attrs["window"]
+    encoders, decoders = model.attrs["encoder_depth"], model.attrs["decoder_depth"]
+
+    def filters(*shape: int, taps: int, gain: float) -> Array:
+        count = int(numpy.prod(shape)) * width
+        return random_weights(model, count, taps, width, gain=gain).reshape(
+            *shape, width, taps, width
+        )
+
+    angles = numpy.outer(numpy.arange(_POSITIONS), numpy.geomspace(1.5, 0.01, width))
+    waves = numpy.sin(angles + numpy.arange(width) % 2 * numpy.pi / 2) * 0.7 / width**0.5
+    set_params(
+        model,
+        S=random_weights(model, model.get_dim("nV"), width, gain=0.7),
+        T=random_weights(model, model.get_dim("nO"), width, gain=0.7),
+        P=model.ops.asarray2f(waves.tolist()),
+        W=filters(encoders, 2, taps=window, gain=0.7),
+        b=model.ops.alloc2f(encoders, 2 * width),
+        U=filters(decoders, 2, taps=window, gain=0.7),
+        d=model.ops.alloc2f(decoders, 2 * width),
+        Q=filters(decoders, taps=1, gain=0.5),
+        O=filters(decoders, taps=1, gain=0.5),
+        c=model.ops.alloc1f(model.get_dim("nO")),
+    )
+
+
+def _flatten(sequences: list[list[int]]) -> tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]:
+    lengths = numpy.array([len(own) for own in sequences])
+    symbols = numpy.array([symbol for own in sequences for symbol in own], "int64")
+    return (
+        symbols,
+        numpy.arange(len(symbols)) - (lengths.cumsum() - lengths).repeat(lengths),
+        lengths,
+    )
+
+
+def _embed(table: Tensor, P: Tensor, symbols: Tensor, positions: Tensor) -> Tensor:
+    places = P.index_select(0, positions.clamp(max=len(P) - 1))
+    return (table.index_select(0, symbols) + places) * table.shape[1] ** 0.5
+
+
+def _normalize(H: Tensor) -> Tensor:
+    return torch.layer_norm(H, H.shape[1:])
+
+
+def _pad(X: Tensor, slots: Tensor, sources: int, size: int, heads: int) -> Tensor:
+    padded = X.new_zeros(sources * size, X.shape[1]).index_copy(0, slots, X)
+    return padded.view(sources, size, heads, -1).transpose(1, 2)

@@ -1,0 +1,84 @@
+"""A bank of filters of several widths."""
+
+from collections.abc import Callable, Sequence
+
+import numpy
+import torch
+from thinc.api import Model, registry
+from thinc.types import Ragged
+from torch import Tensor
+
+from .kernels import convolve, in_blocks
+from .parameters import (
+    check_choice,
+    check_integers,
+    check_list,
+    infer_widths,
+    random_weights,
+    set_params,
+)
+from .ragged import run_on_sequences
+
+InT = Ragged
+OutT = Ragged
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu_,
+    "tanh": torch.tanh,
+    "none": lambda X: X,
+}
+
+
+@registry.layers("spacy_cnn.Filters.v1")
+def Filters(
+    widths: Sequence[int] = (3, 4, 5),
+    nF: int = 100,
+    activation: str = "relu",
+    nI: int | None = None,
+) -> Model[InT, OutT]:
+    """Apply `nF` filters of each width: (tokens, nI) to (tokens, nF * len(widths)).
+
+    Computes `f(W·[x_i; …; x_{i+h-1}] + b)`, as in Kim (2014). Each token is the middle of one
+    window, with zeros past its sequence's ends. So a text may be shorter than a filter, and no
+    window holds only padding. `attrs["windows"]` has each output's first and last token, counted
+    from that middle.
+    """
+    check_list("Filters", widths=widths)
+    check_integers("Filters", 1, nF=nF, nI=nI)
+    check_choice("Filters", ACTIVATIONS, activation=activation)
+    return Model(
+        "filters",
+        forward,
+        init=init,
+        dims={"nO": nF * len(widths), "nI": nI},
+        params={f"{name}{i}": None for i in range(len(widths)) for name in "Wb"},
+        attrs={
+            "widths": list(widths),
+            "activation": activation,
+            "windows": [[-(width // 2), (width - 1) // 2] for width in widths for _ in range(nF)],
+        },
+    )
+
+
+def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
+    """Run every width on one block before the next."""
+    widths, activate = model.attrs["widths"], ACTIVATIONS[model.attrs["activation"]]
+
+    def kernel(X: Tensor, lengths: numpy.ndarray, **p: Tensor) -> Tensor:
+        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+            maps = [convolve(block, p[f"W{i}"], p[f"b{i}"]) for i in range(len(widths))]
+            return activate(torch.cat(maps, 1))
+
+        return in_blocks(stack, X, lengths, gap=max(widths) // 2, reach=max(widths) // 2)
+
+    return run_on_sequences(model, kernel, Xr, is_train)
+
+
+def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
+    """Infer a missing width, and draw the weights."""
+    infer_widths(model, X, None)
+    widths, nI = model.attrs["widths"], model.get_dim("nI")
+    nF = model.get_dim("nO") // len(widths)
+    for i, width in enumerate(widths):
+        W = random_weights(model, nF, width, nI, gain=0.5)
+        set_params(model, **{f"W{i}": W, f"b{i}": model.ops.alloc1f(nF)})

@@ -1,0 +1,60 @@
+"""The bundled aspect model's encoder, as a start for other tasks."""
+
+from collections.abc import Callable
+
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from .. import weights
+from .encoder import Tok2Vec
+
+
+@registry.architectures("spacy_cnn.WithReviewEncoder.v1")
+def build_with_review_encoder(tok2vec: Tok2Vec, tune: bool = False) -> Tok2Vec:
+    """Add the bundled encoder's vectors to those of `tok2vec`, if the pipeline is English.
+
+    That encoder, table and all, has learnt praise, blame and negation from reviews. It is frozen
+    unless set to `tune`. The width is known only once the model is initialised.
+    """
+    bundled = registry.resolve({"model": weights.MODEL_CONFIG["tok2vec"]})["model"]
+    return Model(
+        "with_review_encoder",
+        forward,
+        init=init,
+        layers=[tok2vec, bundled],
+        dims={"nO": None},
+        attrs={"tune": tune},
+    )
+
+
+def forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    """Concatenate the two encoders' vectors."""
+    own, bundled = model.layers
+    firsts, backprop_own = own(docs, is_train)
+    width, is_tuning = own.get_dim("nO"), is_train and model.attrs["tune"]
+    if model.get_dim("nO") == width:
+        return firsts, backprop_own
+    seconds, backprop_bundled = bundled(docs, is_tuning)
+
+    def backprop(dYs: list[Floats2d]) -> list[Doc]:
+        if is_tuning:
+            backprop_bundled([dY[:, width:] for dY in dYs])
+        return backprop_own([dY[:, :width] for dY in dYs])
+
+    return [
+        model.ops.xp.concatenate(pair, 1) for pair in zip(firsts, seconds, strict=True)
+    ], backprop
+
+
+def init(model: Tok2Vec, X: list[Doc] | None = None, Y: object = None) -> None:
+    """Copy the bundled weights in, so that an upgrade cannot change a saved model."""
+    own, bundled = model.layers
+    width = own.initialize(X=X).get_dim("nO")
+    if X and X[0].vocab.lang == weights.LANGUAGE:
+        aspect = registry.resolve({"model": weights.MODEL_CONFIG})["model"]
+        weights.load_weights(aspect)
+        bundled.from_dict(aspect.get_ref("tok2vec").to_dict())
+        width += bundled.get_dim("nO")
+    model.set_dim("nO", width)

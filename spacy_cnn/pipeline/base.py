@@ -1,0 +1,200 @@
+"""What our trainable components share: labels, batching, the update step, and loading."""
+
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..layers.parameters import resize
+
+FORMAT = 1
+"""The version of a saved component's layout. It is saved only once there are weights."""
+
+WORDS_AT_ONCE = 8000
+"""Enough to spread each call's overhead, few enough to stay in cache."""
+
+
+class CnnPipe(TrainablePipe):
+    """A component with a model. `cfg` holds only what was learnt, because loading overwrites it."""
+
+    _to_add_labels = "Add labels before calling nlp.initialize()."
+
+    def __init__(self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None) -> None:
+        """Start untrained."""
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {"labels": []}
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether the component was initialised, or has loaded weights."""
+        return "format" in self.cfg
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that the component predicts."""
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        """What `spacy init labels` saves, and `initialize` takes as `labels`."""
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        """Add a label before initialising. Return 1 if it is new, else 0."""
+        if not isinstance(label, str) or not label:
+            raise ValueError(f"A label must be a non-empty string, not {label!r}.")
+        if label in self.cfg["labels"]:
+            return 0
+        if self.has_weights:
+            raise ValueError(
+                f"'{self.name}' already has weights, so it cannot take the label {label!r}. "
+                + self._to_add_labels
+            )
+        self.cfg["labels"].append(label)
+        return 1
+
+    def require_weights(self) -> None:
+        """Refuse to go on untrained."""
+        if not self.has_weights:
+            raise ValueError(
+                f"'{self.name}' is untrained. Train it with `spacy train` and one of the configs "
+                "that `spacy-cnn config` prints, or call nlp.initialize() and nlp.update()."
+            )
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Annotate a stream, passing on each few thousand words while they are still in cache."""
+        for docs in slices(stream, batch_size):
+            yield from super().pipe(docs, batch_size=batch_size)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from a batch of examples, and add the loss to `losses`."""
+        examples, losses = list(examples), {} if losses is None else losses
+        validate_examples(examples, f"{type(self).__name__}.update")
+        self.require_weights()
+        losses.setdefault(self.name, 0.0)
+        if any(len(example.predicted) for example in examples):
+            set_dropout_rate(self.model, drop)
+            losses[self.name] += self._learn(examples)
+            if sgd not in (None, False):
+                self.finish_update(sgd)
+        return losses
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the component from `to_bytes`' output."""
+        return self._deserialize(super().from_bytes, bytes_data, exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the component from `to_disk`'s folder."""
+        return self._deserialize(super().from_disk, path, exclude)
+
+    def _learn(self, examples: list[Example]) -> float:
+        """Add the gradient of a batch's loss to the model's, and return the loss.
+
+        It must backpropagate even if nothing is annotated: a shared encoder waits for it.
+        """
+        raise NotImplementedError
+
+    def _given_labels(self, labels: Sequence[str] | None) -> list[str]:
+        """Return the labels passed to `initialize`, and those from `add_label`."""
+        return [*(labels or ()), *(() if self.has_weights else self.cfg["labels"])]
+
+    def _number_labels(
+        self, doc: Doc, labels: Iterable[str], numbers: Mapping[str, int]
+    ) -> numpy.ndarray:
+        """Return the number of each of a training doc's labels."""
+        try:
+            return numpy.array([numbers[label] for label in labels], "int64")
+        except KeyError as error:
+            raise ValueError(
+                f"'{self.name}' was initialised without the label {error}, which {name_doc(doc)} "
+                "has. Initialise it with all the data, or list its labels in [initialize]."
+            ) from None
+
+    def _report_unannotated(
+        self, wanted: str, labels: Collection, unused: Sequence[str], total: int
+    ) -> None:
+        """Refuse training data with no labels, and warn of the docs that teach nothing."""
+        if not labels:
+            example = f", such as {unused[0]}" if unused else ""
+            raise ValueError(
+                f"'{self.name}' learns from {wanted}, but no training doc has any{example}."
+            )
+        if unused:
+            warnings.warn(
+                f"{len(unused):,} of {total:,} training docs have no {wanted}, so '{self.name}' "
+                f"skips them. The first is {unused[0]}.",
+                stacklevel=2,
+            )
+
+    def _keep_strings(self, strings: Iterable[str]) -> list[int]:
+        """Return the strings' hashes. A memory zone would otherwise drop them."""
+        add: Callable = self.vocab.strings.add
+        return [add(string, allow_transient=False) for string in strings]
+
+    def _deserialize(self, load: Callable, source: object, exclude: Iterable[str]) -> Self:
+        if "model" not in exclude:
+            self._forget_sizes()
+        try:
+            load(source, exclude=exclude)
+        except ValueError as error:
+            raise ValueError(
+                f"Cannot load '{self.name}': its saved weights are damaged, or were trained with "
+                f"another `model` setting than the config's ({error})."
+            ) from error
+        if self.cfg.get("format", FORMAT) > FORMAT:
+            raise ValueError(f"'{self.name}' was saved by a newer spacy-cnn. Upgrade to load it.")
+        return self
+
+    def _forget_sizes(self) -> None:
+        """Let the sizes that came from data change, which Thinc otherwise sets only once."""
+        for layer in self.model.walk():
+            if dim := {"lookup": "nV", "projection": "nI"}.get(layer.name):
+                resize(layer, dim, None)
+
+
+def slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
+    """Group docs into lists of about `WORDS_AT_ONCE` words, and at most `most` docs."""
+    batch, words = [], 0
+    for doc in docs:
+        batch.append(doc)
+        words += len(doc)
+        if words >= WORDS_AT_ONCE or len(batch) == most:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
+
+
+def sample_docs(get_examples: Callable[[], Iterable[Example]]) -> list[Doc]:
+    """Return a few docs to initialise a model with."""
+    return [example.predicted for example in islice(get_examples(), 10)]
+
+
+def is_stand_in(sample: list[Doc]) -> bool:
+    """Tell whether these are the docs that `nlp.initialize()` makes up when given no data."""
+    return [[token.text for token in doc] for doc in sample] == [["x", "y", "z"]]
+
+
+def name_doc(doc: Doc, number: int | None = None) -> str:
+    """Say which training doc a message is about."""
+    start = doc[:10].text[:80] + ("…" if len(doc) > 10 else "")
+    return f"the doc {start!r}" if number is None else f"doc {number + 1} ({start!r})"

@@ -1,0 +1,70 @@
+"""The factories' default models. But for the tagger's, each is that of its main config."""
+
+from typing import Any
+
+Block = dict[str, Any]
+
+
+def _architecture(name: str, **settings: Any) -> Block:
+    return {"@architectures": f"spacy_cnn.{name}", **settings}
+
+
+def _layer(name: str, **settings: Any) -> Block:
+    return {"@layers": f"spacy_cnn.{name}", **settings}
+
+
+def _encoder(dilations: list[int], word_dropout: float, width: int = 128, **settings: Any) -> Block:
+    embed = _architecture(
+        "WordLookup.v2", width=width, rows=20_000, features=[], word_dropout=word_dropout
+    )
+    return _architecture("Encoder.v1", embed=embed, dilations=dilations, **settings)
+
+
+def _review_encoder(dilations: list[int], width: int = 128) -> Block:
+    return _architecture("WithReviewEncoder.v1", tok2vec=_encoder(dilations, 0.3, width))
+
+
+def _filters(count: int, **settings: Any) -> Block:
+    return _layer("Filters.v1", widths=[1, 3], nF=count, **settings)
+
+
+TAGGER = _architecture(
+    "Tagger.v1",
+    tok2vec=_encoder([1, 2, 4, 1], 0.3, joining=0.5),
+    head=_layer("Window.v1", nH=128, window_size=0),
+)
+ROLES = _architecture(
+    "Roles.v1",
+    tok2vec=_encoder([1, 1, 2, 4, 1, 1], 0.3, joining=0.5),
+    predicates=_layer("Window.v1", nH=64, window_size=0),
+    roles=_layer("SentenceNetwork.v1", nF=48, nH=128, window_size=0, reach=1, skip=True),
+    width=96,
+    dilations=[1, 2, 4, 8, 1],
+)
+CLASSIFIER = _architecture(
+    "TextCNN.v1",
+    tok2vec=_review_encoder([1]),
+    filters=_filters(96),
+    pooling="both",
+    bag=_architecture("NgramBag.v1"),
+)
+SUMMARIZER = _architecture(
+    "DocumentCNN.v1",
+    tok2vec=_review_encoder([], 96),
+    filters=_filters(48),
+    sentence_filters=_filters(32),
+)
+CATEGORIES = _architecture(
+    "Categories.v1",
+    tok2vec=_review_encoder([1]),
+    filters=_filters(96),
+    polarity=_layer("CategoryCNN.v1"),
+)
+RANKER = _architecture(
+    "CLSM.v1",
+    tok2vec=_encoder([], 0.1),
+    filters=_filters(96, activation="tanh"),
+    pooling="both",
+    shared=True,
+)
+TRANSLATOR = _layer("ConvS2S.v1")

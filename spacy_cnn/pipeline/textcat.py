@@ -1,0 +1,167 @@
+"""The `cnn_textcat` component."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.pipeline import TextCategorizer
+from spacy.scorer import Scorer
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+from spacy.util import registry
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..models.classifier import size_classifier
+from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs, slices
+
+
+class Classifier(CnnPipe, TextCategorizer):
+    """spaCy's text categoriser, for exclusive classes or not, as its model or else the data says.
+
+    Unlike spaCy's, it scores an empty text alike in every batch.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "cnn_textcat",
+        *,
+        scorer: Callable | None = None,
+    ) -> None:
+        """Create the component."""
+        super().__init__(vocab, model, name, scorer=scorer)
+        self._rehearsal_model = None
+
+    @property
+    def support_missing_values(self) -> bool:
+        """Whether classes are not exclusive, so that one which a doc does not list is unknown."""
+        return bool(self.model.attrs.get("multi_label"))
+
+    def predict(self, docs: Iterable[Doc]) -> Any:
+        """Return the (docs, labels) probabilities, without changing the docs."""
+        self.require_weights()
+        scores = [self.model.ops.to_numpy(self.model.predict(batch)) for batch in slices(docs)]
+        return numpy.concatenate([numpy.zeros((0, len(self.labels)), "float32"), *scores])
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
+        """Write what `predict` found."""
+        for doc, row in zip(docs, scores.tolist(), strict=True):
+            doc.cats.update(zip(self.cfg["labels"], row, strict=True))
+
+    def initialize(  # type: ignore[override]
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        """Check the examples, and start from random weights for their labels and any given."""
+        validate_get_examples(get_examples, "Classifier.initialize")
+        given, sample = self._given_labels(labels), sample_docs(get_examples)
+        if is_stand_in(sample) and self.has_weights and not given:
+            return
+        found, odd_one, lists_only_hits = [], None, False
+        if not (is_stand_in(sample) and given):
+            found, odd_one, lists_only_hits = self._survey(get_examples())
+        labels = list(dict.fromkeys([*given, *found]))
+        if len(labels) == 1:
+            odd_one = odd_one or f"there is only the class {labels[0]!r}"
+        attrs = self.model.attrs
+        if attrs.get("exclusive_classes", False) is None:
+            attrs["multi_label"] = odd_one is not None
+        if odd_one and not attrs.get("multi_label"):
+            raise ValueError(
+                f"'{self.name}' has exclusive classes, but {odd_one}. Set the model's "
+                "`exclusive_classes` to false."
+            )
+        if len(labels) == 1 and lists_only_hits:
+            raise ValueError(
+                f"Every training doc has the class {labels[0]!r}, and there is no other."
+            )
+        self.model.initialize(X=sample, Y=self.model.ops.alloc2f(len(sample), len(labels)))
+        self.cfg = {"labels": labels, "absent_is_zero": lists_only_hits, "format": FORMAT}
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the scorer's scores, over the docs that have classes."""
+        if self.scorer is None:
+            return {}
+        settings = {"labels": self.labels, "multi_label": self.support_missing_values}
+        settings["absent_is_zero"] = self.cfg.get("absent_is_zero", False)
+        return self.scorer(examples, **{**kwargs, **settings})
+
+    def _learn(self, examples: list[Example]) -> float:
+        numbers = {label: i for i, label in enumerate(self.labels)}
+        truths = numpy.full((len(examples), len(numbers)), numpy.nan, "float32")
+        for row, example in zip(truths, examples, strict=True):
+            if cats := self._read(example.reference):
+                if self.cfg["absent_is_zero"] or not self.support_missing_values:
+                    row[:] = 0
+                row[self._number_labels(example.reference, cats, numbers)] = list(cats.values())
+        scores, backprop = self.model.begin_update([example.predicted for example in examples])
+        errors = numpy.nan_to_num(self.model.ops.to_numpy(scores) - truths)
+        backprop(self.model.ops.asarray2f(errors))
+        return float(numpy.square(errors).sum())
+
+    def _read(self, doc: Doc, number: int | None = None) -> dict[str, float]:
+        cats = {label: value for label, value in doc.cats.items() if value is not None}
+        for label, value in cats.items():
+            if not isinstance(value, int | float | numpy.number) or not 0 <= value <= 1:
+                raise ValueError(
+                    f"'{self.name}' cannot learn from {name_doc(doc, number)}: its value for "
+                    f"{label!r} is {value!r}, not a number from 0 to 1."
+                )
+        return cats
+
+    def _survey(self, examples: Iterable[Example]) -> tuple[list[str], str | None, bool]:
+        """Return the labels, a doc that has not exactly one, and whether no doc lists a miss."""
+        labels, unused, total = set[str](), [], 0
+        odd_one, lists_only_hits = None, True
+        for number, example in enumerate(examples):
+            cats, total = self._read(example.reference, number), number + 1
+            labels.update(cats)
+            lists_only_hits &= all(value == 1 for value in cats.values())
+            if not cats:
+                unused.append(name_doc(example.reference, number))
+            elif odd_one is None and abs(sum(cats.values()) - 1) > 0.02:
+                odd_one = f"{name_doc(example.reference, number)} has {sum(cats.values()):g}"
+        self._report_unannotated("doc.cats", labels, unused, total)
+        return sorted(labels), odd_one, lists_only_hits
+
+    def _forget_sizes(self) -> None:
+        super()._forget_sizes()
+        if self.model.name == "classifier":
+            size_classifier(self.model, None)
+
+
+@registry.scorers("spacy_cnn.textcat_scorer.v1")
+def make_textcat_scorer() -> Callable[..., dict[str, Any]]:
+    """Return the default scorer of `cnn_textcat` and `cnn_summarizer`."""
+    return score_classes
+
+
+def score_classes(
+    examples: Iterable[Example],
+    *,
+    labels: Sequence[str],
+    multi_label: bool,
+    absent_is_zero: bool,
+    **_: Any,
+) -> dict[str, Any]:
+    """Return spaCy's `cats_*` scores. With exclusive classes, `cats_micro_f` is the accuracy.
+
+    A gold class that the model never learnt counts as a miss.
+    """
+    examples = [example for example in examples if example.reference.cats]
+    unknown = {label for eg in examples for label, value in eg.reference.cats.items() if value}
+    labels = [*labels, *sorted(unknown - set(labels))]
+    zeros = dict.fromkeys(labels, 0.0) if absent_is_zero else {}
+    return Scorer.score_cats(
+        examples,
+        "cats",
+        getter=lambda doc, _: zeros | doc.cats,
+        labels=labels,
+        multi_label=multi_label,
+    )

@@ -1,0 +1,120 @@
+"""A search index: a collection's texts, their vectors and their keywords, in one file."""
+
+import json
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+
+from ..files.output import whole
+from ..files.sources import naming
+from ..layers.parameters import check_integers, check_share
+from ..pipeline import Ranker
+from .cells import Cells, largest
+from .keywords import Keywords
+from .rankers import fingerprint
+
+FORMAT = 1
+KEYWORD_WEIGHT = 0.6
+
+_SHORTLIST = 200  # From each of the two searches.
+
+
+class Hit(NamedTuple):
+    """A text that a search found."""
+
+    number: int
+    """Its place in the collection, from 0."""
+    score: float
+    text: str
+
+
+class Index:
+    """Finds texts by a ranker's vectors, by BM25, or by a blend of the two."""
+
+    def __init__(self, ranker: Ranker, texts: list[str], cells: Cells, keywords: Keywords) -> None:
+        """Use `build` or `load`."""
+        self.ranker, self.texts, self.cells, self.keywords = ranker, texts, cells, keywords
+
+    @classmethod
+    def build(cls, ranker: Ranker, texts: Iterable[str]) -> "Index":
+        """Encode a collection. Empty texts keep their numbers, and are never found."""
+        kept, terms, keywords = list[str](), list[list[str]](), Keywords(ranker.nlp)
+        stems: dict[str, str] = {}  # So that each is held once.
+
+        def read() -> Iterator[Doc]:
+            for text in texts:
+                kept.append(text)
+                doc = ranker.nlp.make_doc(text)
+                terms.append([stems.setdefault(term, term) for term in keywords.terms(doc)])
+                yield doc
+
+        vectors = ranker.vectors(read())
+        if not any(map(str.strip, kept)):
+            raise ValueError("The collection has no texts.")
+        keywords.index(terms)
+        vectors[[not text.strip() for text in kept]] = 0
+        return cls(ranker, kept, Cells.build(vectors), keywords)
+
+    def save(self, path: str | Path) -> None:
+        """Write the index, whole or not at all."""
+        about = {"format": FORMAT, "model": fingerprint(self.ranker)}
+        with whole(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
+            archive.writestr("index.json", json.dumps(about))
+            archive.writestr("texts.json", json.dumps(self.texts))
+            for name, array in self.cells._asdict().items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    numpy.save(member, array)
+            self.keywords.save(archive)
+
+    @classmethod
+    def load(cls, ranker: Ranker, path: str | Path) -> "Index":
+        """Read an index, if this ranker made it."""
+        with naming(f"the index {path}"), zipfile.ZipFile(path) as archive:
+            about = json.loads(archive.read("index.json"))
+            if about["format"] > FORMAT:
+                raise ValueError("a newer spacy-cnn made it. Upgrade to use it")
+            if about["model"] != fingerprint(ranker):
+                raise ValueError("another model made it. Index the collection again with this one")
+            cells = Cells(*(numpy.load(archive.open(f"{name}.npy")) for name in Cells._fields))
+            keywords = Keywords(ranker.nlp)
+            keywords.load(archive)
+            return cls(ranker, json.loads(archive.read("texts.json")), cells, keywords)
+
+    def search(
+        self, query: str, count: int = 10, keyword_weight: float = KEYWORD_WEIGHT
+    ) -> list[Hit]:
+        """Return the best texts, best first.
+
+        A text scores its cosine and its share of the best BM25 score, the second with this weight.
+        """
+        check_integers("search", 1, count=count)
+        check_share("search", keyword_weight=keyword_weight)
+        if not query.strip():
+            return []
+        doc, size, lists = self.ranker.nlp.make_doc(query), max(count, _SHORTLIST), []
+        if keyword_weight > 0:
+            matches = self.keywords.scores(doc)
+            best = largest(matches, size)
+            lists.append(best[matches[best] > 0])
+        if keyword_weight < 1:
+            vector = self.ranker.vectors([doc], "query")[0]
+            lists.append(self.cells.nearest(vector, size))
+        numbers = numpy.unique(numpy.concatenate(lists))
+        scores = numpy.zeros(len(numbers))
+        if keyword_weight > 0:
+            scores += keyword_weight * matches[numbers] / matches[numbers].max(initial=1e-9)
+        if keyword_weight < 1:
+            scores += (1 - keyword_weight) * (self.cells.vectors[self.cells.rows[numbers]] @ vector)
+        order = (-scores).argsort(kind="stable")
+        hits = (Hit(int(numbers[i]), float(scores[i]), self.texts[numbers[i]]) for i in order)
+        return list(islice((hit for hit in hits if hit.text.strip()), count))
+
+
+def is_index(path: Path) -> bool:
+    """Tell whether a file is an index, made by any model."""
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "index.json").exists()

@@ -1,0 +1,76 @@
+"""Reading a token a line."""
+
+import contextlib
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.training import biluo_to_iob, offsets_to_biluo_tags
+
+from spacy_cnn.corpora.columns import read_columns, read_span_tags
+
+VOCAB = spacy.blank("en").vocab
+
+
+def read(text, columns):
+    return list(read_columns(text.splitlines(keepends=True), columns.split(","), VOCAB))
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.sampled_from(["A", "B-C", None])), max_size=6))
+def test_every_scheme_gives_the_spans_that_spacy_tagged(runs):
+    spans, at = [], 0
+    for size, label in runs:
+        spans += [(at, at + size, label)] * bool(label)
+        at += size
+    doc = spacy.tokens.Doc(VOCAB, ["x"] * at)
+    bilou = offsets_to_biluo_tags(
+        doc, [(2 * start, 2 * end - 1, label) for start, end, label in spans]
+    )
+    iobes = [{"L": "E", "U": "S"}.get(tag[0], tag[0]) + tag[1:] for tag in bilou]
+    assert [read_span_tags(tags, 1) for tags in (bilou, iobes, biluo_to_iob(bilou))] == [spans] * 3
+
+
+def test_documents_iob1_comments_and_unknown_tags():
+    text = "-DOCSTART- -X- O\r\n\r\n# sent_id = 1\r\nAda NNP I-P\r\nJo NNP B-P\r\n"
+    text += "\t\r\n#1\tCD\t_\r\n-DOCSTART-\n\nHi - O"
+    first, second = read(text, "word,tag,ents")
+    assert [ent.text for ent in first.ents] == ["Ada", "Jo"] and len(list(first.sents)) == 2
+    assert [token.ent_iob_ for token in first] == ["B", "B", ""] and second[0].tag_ == ""
+    assert first.has_unknown_spaces
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        ("a B-X\nb L-Y", "word,ents", "line 2: L-Y cannot follow B-X"),
+        ("a U-X\nb B-X\n\nc O", "word,ents", "line 3: the end of a sentence cannot follow B-X"),
+        ("a O\nb PERSON", "word,ents", "line 2: 'PERSON' is not a tag"),
+        ("a O\nb c O", "word,ents", "line 2 has 3 columns, not 2"),
+        ("a (A0*\nb (V*)", "word,roles", r"line 2: '\(V\*\)' does not fit"),
+        ("a (V*)\nb (A0*", "word,roles", "line 2: the bracket of A0 is never closed"),
+        ("a (A0*)", "word,roles", "no predicate"),
+        ("a O", "tag,ents", "One is 'word'"),
+    ],
+)
+def test_faults_name_their_line(text, columns, message):
+    with pytest.raises(ValueError, match=message):
+        read(text, columns)
+
+
+def test_a_sentence_has_a_column_for_each_predicate_or_none():
+    docs = read("Hi\n\nAda (A0*) (A0*)\ntried (V*) *\nto (A1* *\ngo *) (V*)", "word,roles")
+    assert [[(f.predicate.text, *map(str, f.arguments)) for f in doc._.frames] for doc in docs] == [
+        [],
+        [("tried", "Ada", "to go"), ("go", "Ada")],
+    ]
+    assert "predicates" in docs[0].spans
+
+
+@given(
+    st.lists(st.sampled_from(["a", " ", "\t", "\n", "O", "B-", "I-X", "L-X", "(V*", "*", ")", "_"]))
+)
+def test_any_text_gives_docs_or_a_value_error(parts):
+    for columns in ("word,ents", "word,roles", "tag,word,chunks"):
+        with contextlib.suppress(ValueError):
+            assert all(len(doc) for doc in read("".join(parts), columns))

@@ -1,0 +1,122 @@
+"""Checks that every trained component must pass, on each shipped config."""
+
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import spacy
+from helpers import CONFIGS, LESSONS, findings
+
+TEXTS = [
+    "Mira Okafor sold the old boat in Lima. We waited an hour.",
+    "",
+    "Der alte Hund wartet.",
+    " \n ",
+    "ok",
+    "\n\nThe soup was delicious 😀!\r\n\r\n服务很好",
+]
+ONE_A_FACTORY = [
+    "multitask",
+    "srl",
+    "textcat",
+    "summarizer",
+    "aspect_category",
+    "search",
+    "translation",
+]
+
+every_config = pytest.mark.parametrize("config", LESSONS)
+every_factory = pytest.mark.parametrize("config", ONE_A_FACTORY)
+
+
+def test_every_config_has_a_lesson():
+    aspects = {"aspect", "aspect_finetune", "aspect_poria", "sentiment"}
+    assert {path.stem for path in CONFIGS.glob("*.cfg")} == {*LESSONS, *aspects}
+
+
+@every_config
+def test_it_learns_its_toy_corpus(loaded, config):
+    nlp = loaded(config)
+    chosen_by = [name for name, weight in nlp.config["training"]["score_weights"].items() if weight]
+    assert min(nlp.meta["performance"][name] for name in chosen_by) > 0.9
+
+
+@every_config
+def test_a_text_fares_alike_alone_and_in_a_batch(loaded, config):
+    nlp = loaded(config)
+    assert findings(nlp, nlp.pipe(TEXTS)) == [findings(nlp, [nlp(text)])[0] for text in TEXTS]
+    assert list(nlp.pipe([])) == []
+
+
+@every_factory
+def test_it_survives_bytes_pickling_threads_and_memory_zones(trained, loaded, config):
+    nlp = loaded(config)
+    expected = findings(nlp, nlp.pipe(TEXTS))
+    fresh = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    with fresh.memory_zone():
+        assert findings(fresh, fresh.pipe(TEXTS)) == expected
+    for copy in (fresh, pickle.loads(pickle.dumps(nlp))):
+        with ThreadPoolExecutor(3) as pool:
+            assert findings(copy, pool.map(copy, TEXTS)) == expected
+
+
+@pytest.mark.parametrize(
+    "config", ["multitask", "srl", "summarizer", "aspect_category", "translation"]
+)
+def test_annotations_survive_other_processes(loaded, config):
+    nlp = loaded(config)
+    assert findings(nlp, nlp.pipe(TEXTS, n_process=2, batch_size=3)) == findings(
+        nlp, nlp.pipe(TEXTS)
+    )
+
+
+@every_factory
+def test_a_truncated_model_is_named(trained, tmp_path, config):
+    shutil.copytree(trained(config), tmp_path / "model")
+    path = next(own for own in (tmp_path / "model").glob("*/model") if own.parent.name != "tok2vec")
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(ValueError, match=f"Cannot load '{path.parent.name}'.*damaged"):
+        spacy.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "factory",
+    [
+        "cnn_tagger",
+        "cnn_srl",
+        "cnn_textcat",
+        "cnn_summarizer",
+        "cnn_aspect_category",
+        "cnn_translator",
+    ],
+)
+def test_untrained_or_without_data_it_says_so(factory):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory)
+    with pytest.raises(ValueError, match="untrained"):
+        nlp("Hello")
+    with pytest.raises(ValueError, match="no training doc has any"):
+        nlp.initialize()
+
+
+@pytest.mark.parametrize(
+    ("factory", "config"),
+    [
+        ("cnn_srl", "srl"),
+        ("cnn_textcat", "textcat"),
+        ("cnn_summarizer", "summarizer"),
+        ("cnn_aspect_category", "aspect_category"),
+        ("cnn_ranker", "search"),
+        ("cnn_translator", "translation"),
+    ],
+)
+def test_a_factorys_default_model_is_its_configs(factory, config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory)
+    shipped = spacy.util.load_model_from_config(
+        spacy.util.load_config(CONFIGS / f"{config}.cfg"), auto_fill=True
+    )
+    assert (
+        nlp.config["components"][factory]["model"] == shipped.config["components"][factory]["model"]
+    )

@@ -1,6 +1,7 @@
 title: spacy-cnn
 description: >
-  Train, measure and package aspect models, and rebuild the bundled one.
+  Train, measure and package aspect models, rebuild the bundled one, and train each other task on
+  its public data. The other tasks leave their models and scores in metrics/.
   Set SPACY_CNN_DATA to a folder that already holds the corpora to skip their download.
 
 vars:
@@ -16,7 +17,23 @@ workflows:
   all: [assets, convert, train, evaluate, package]
   quick: [convert-examples, train-quickly, evaluate, package]
   bundle: [assets-all, prepare-bundle, distill-bundle, export-bundle]
-  figures: [assets-all, measure-accuracy, measure-training, measure-speed]
+  pos: [assets-tagging, train-pos]
+  chunk: [assets-tagging, train-chunk]
+  ner: [assets-tagging, train-ner]
+  multitask: [assets-tagging, train-multitask]
+  srl: [assets-roles, train-srl]
+  pretraining: [assets-tagging, train-pretraining]
+  textcat: [assets-classes, train-textcat]
+  summarizer: [assets-imdb, train-summarizer]
+  categories: [assets-all, train-categories]
+  search: [assets-pairs, train-search]
+  answers: [assets-pairs, train-answers]
+  facts: [assets-pairs, train-facts]
+  phrases: [assets-pairs, train-phrases]
+  translation: [assets-pairs, train-translation]
+  figures:
+    [assets-all, assets-tagging, assets-roles, assets-classes, assets-imdb, assets-pairs,
+     measure-accuracy, measure-training, measure-tasks, measure-speed]
 
 commands:
   - name: assets
@@ -95,6 +112,117 @@ commands:
       - python recipes/build_meanings.py corpus/bundle/raw.jsonl
     deps: [training/bundle/model]
 
+  - name: export-vectors
+    help: Rebuild the bundled general vectors. Needs en_core_web_lg and the wordfreq package.
+    script:
+      - python recipes/build_vectors.py en_core_web_lg
+
+  - name: assets-tagging
+    help: Fetch the tagging and similarity sets, and raw text.
+    script:
+      - python recipes/fetch.py assets tagging/conll tagging/ud_ similarity reviews/dmaste_amazon
+
+  - name: assets-roles
+    help: Check PropBank's files, which you supply (see docs/roles.md).
+    script:
+      - python recipes/fetch.py assets tagging/propbank_ewt
+
+  - name: assets-classes
+    help: Fetch the classification sets.
+    script:
+      - python recipes/fetch.py assets classification
+
+  - name: assets-imdb
+    help: Check the IMDB archive, which you supply (see benchmarks/summaries.py).
+    script:
+      - python recipes/fetch.py assets documents/imdb
+
+  - name: assets-pairs
+    help: Fetch the matching and translation sets.
+    script:
+      - python recipes/fetch.py assets matching translation
+
+  - name: train-pos
+    help: Tag UD English EWT and Chinese GSD.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging ewt-cnn gsd-cnn
+
+  - name: train-chunk
+    help: Chunk CoNLL-2000.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging conll2000-cnn
+
+  - name: train-ner
+    help: Find CoNLL-2003's entities. Its text is for research only.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging conll2003-cnn
+
+  - name: train-multitask
+    help: Learn tags, chunks and entities from three corpora.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging mixed-cnn
+
+  - name: train-srl
+    help: Label PropBank's roles.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging propbank-cnn
+
+  - name: train-pretraining
+    help: Pretrain a lookup table, and compare the starts of a tagger.
+    script:
+      - python benchmarks/pretraining.py assets metrics/tagging
+
+  - name: train-textcat
+    help: Classify English and Chinese sentences.
+    script:
+      - python benchmarks/classification.py assets metrics/classes mr-cnn waimai-cnn
+
+  - name: train-summarizer
+    help: Classify and summarise IMDB's reviews.
+    script:
+      - python benchmarks/summaries.py assets metrics/classes
+
+  - name: train-categories
+    help: Find SemEval-2016's categories in four languages, and Chinese terms.
+    script:
+      - python benchmarks/categories.py assets metrics/categories
+
+  - name: train-search
+    help: Search Cranfield.
+    script:
+      - python benchmarks/matching.py assets metrics/matching cranfield
+
+  - name: train-answers
+    help: Select answers on WikiQA and TrecQA.
+    script:
+      - python benchmarks/matching.py assets metrics/matching wikiqa trecqa
+
+  - name: train-facts
+    help: Match questions to relations.
+    script:
+      - python benchmarks/matching.py assets metrics/matching simplequestions webquestions
+
+  - name: train-phrases
+    help: Choose translations of Multi30k's phrases.
+    script:
+      - python benchmarks/matching.py assets metrics/matching phrases
+
+  - name: train-translation
+    help: Translate Multi30k from German to English.
+    script:
+      - python benchmarks/translation.py assets metrics/translation
+
+  - name: measure-tasks
+    help: Train every task's models and their peers. About three hours; resumes if stopped.
+    script:
+      - python benchmarks/tagging.py assets metrics/tagging
+      - python benchmarks/pretraining.py assets metrics/tagging
+      - python benchmarks/classification.py assets metrics/classes
+      - python benchmarks/summaries.py assets metrics/classes
+      - python benchmarks/categories.py assets metrics/categories
+      - python benchmarks/matching.py assets metrics/matching
+      - python benchmarks/translation.py assets metrics/translation
+
   - name: measure-accuracy
     help: Score the bundled model, its topics, and Poria's rules (which need en_core_web_sm).
     script:
@@ -112,3 +240,5 @@ commands:
     script:
       - python benchmarks/speed.py assets
       - python benchmarks/scaling.py assets
+      - python benchmarks/components.py assets metrics
+      - python benchmarks/retrieval.py assets metrics/matching

@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/matching.py DATA OUTPUT [SET...]
 
-Ties go against every system. BM25 is fitted on the candidates that it ranks. For WebQuestions, the
-table holds the facts behind all splits' questions, which is far fewer rivals than Freebase has.
+Ties in a ranking go against every system. BM25 is fitted on the candidates that it ranks. For
+WebQuestions, the table holds the facts behind all splits' questions, which is far fewer rivals than
+Freebase has: a third of the test subjects have just one relation.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)

@@ -111,6 +111,7 @@ def make_config(corpus: str, system: str) -> Any:
     overrides = {**overrides, "training.max_steps": 1200} if system == "paper" else {}
     if name == "srl":
         overrides["training.max_steps"] = 1000 if system == "paper" else 3000
+        overrides["training.eval_frequency"] = 500
     return runs.load_config(name, **overrides, **{"nlp.lang": lang})
 
 

@@ -34,6 +34,8 @@ def read_source(source: dict[str, str]) -> bytes:
     """Return one file's bytes. In `file`, "a.zip!b" is the member b of a.zip."""
     if mirror := os.environ.get("SPACY_CNN_DATA"):
         return (Path(mirror) / source["path"]).read_bytes()
+    if not source["repository"]:
+        sys.exit(f"{source['path']} has no address, so put it there yourself: {source['file']}.")
     file, _, member = source["file"].partition("!")
     data = download(f"{HOST}/{source['repository']}/{source['commit']}/{quote(file)}")
     return zipfile.ZipFile(io.BytesIO(data)).read(member) if member else data

@@ -46,7 +46,11 @@ def set_categories(doc: Doc, mentions: Iterable[Mention]) -> None:
 
 def read_mentions(doc: Doc) -> list[Mention]:
     """Return the stored mentions in character offsets, in order."""
-    return [(start, end, *own) for start, end, value in read_records(doc, _RECORD) for own in value]
+    return [
+        (start, end, name, polarity, confidence)
+        for start, end, record in read_records(doc, _RECORD)
+        for name, polarity, confidence in record
+    ]
 
 
 def get_categories(doc: Doc) -> tuple[Category, ...]:
@@ -88,4 +92,8 @@ def score_categories(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
     }
 
 
-Doc.set_extension("aspect_categories", getter=get_categories, force=True)
+def _refuse(doc: Doc, value: object) -> None:
+    raise AttributeError("doc._.aspect_categories is read-only: call set_categories.")
+
+
+Doc.set_extension("aspect_categories", getter=get_categories, setter=_refuse, force=True)

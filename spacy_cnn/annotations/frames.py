@@ -40,6 +40,7 @@ def set_frames(doc: Doc, frames: Iterable[Marks]) -> None:
     drop_records(doc, _RECORD)
     starts, sizes = doc.to_array(["IDX", "LENGTH"]).T.tolist()
     predicates = []
+    given = {(own.start_char, own.end_char): own for own in doc.spans.get(PREDICATES, ())}
     for start, end, arguments in frames:
         if not all(0 <= i < j <= len(doc) for i, j, _ in ((start, end, "V"), *arguments)):
             raise ValueError(f"The frame at token {start} has a span outside {doc[:20].text!r}.")
@@ -51,6 +52,8 @@ def set_frames(doc: Doc, frames: Iterable[Marks]) -> None:
         ]
         # A word can have two frames, as when it is left out of a second clause.
         doc.user_data.setdefault(record_key(_RECORD, origin, span.end_char), []).append(record)
+        if (own := given.get((origin, span.end_char))) is not None:  # It may name its sense.
+            span = Span(doc, start, end, own.label or "V", kb_id=own.kb_id, span_id=own.id)
         predicates.append(span)
     doc.spans[PREDICATES] = predicates
 
@@ -111,4 +114,8 @@ def _whole_arguments(frames: list[Marks]) -> set[tuple]:
     return {tuple(whole) for whole in wholes if whole[0] != "V"}
 
 
-Doc.set_extension("frames", getter=get_frames, force=True)
+def _refuse(doc: Doc, value: object) -> None:
+    raise AttributeError("doc._.frames is read-only: call set_frames.")
+
+
+Doc.set_extension("frames", getter=get_frames, setter=_refuse, force=True)

@@ -93,6 +93,8 @@ def convert(
     if not records:
         raise ValueError("Found no accepted annotations to convert.")
     parts = split(records, dev_share) if len(targets) > 1 else [records]
+    if not all(parts):
+        raise ValueError("There is only one text, so none can be held out. Name one .spacy file.")
     for path, part in zip(targets, parts, strict=True):
         docs = list(to_docs(part))
         with whole(path) as draft:
@@ -169,12 +171,13 @@ def _read_classes(
         tables = [
             own for path in files for own in open_tables(path, wanted.is_text_name, resources)
         ]
-        for table, columns in choose_sources(tables, wanted, lambda _: None):
+        # One at a time, or a table of texts without spaces would be left out as holding notes.
+        for table, columns in (own for one in tables for own in choose_sources([one], wanted, say)):
             for row in table.rows():
                 if row.error:
                     raise ValueError(f"{table.name}, line {row.line}: {row.error}")
                 text, value = row.fields.get(columns.text), row.fields.get(columns.group or "")
-                has_lists |= isinstance(value, list)
+                has_lists |= isinstance(value, list) or value == "[]"
                 records.append(
                     Classified("" if text is None else str(text), read_labels(value, separator))
                 )

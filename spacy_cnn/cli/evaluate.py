@@ -12,7 +12,7 @@ from .terminal import check_outputs
 def evaluate(
     model: Annotated[str, Argument(help="A saved or installed pipeline, or 'bundled'.")],
     data: Annotated[
-        Path, Argument(help="Gold docs: a .spacy file, or a folder of them.", exists=True)
+        Path, Argument(help="A .spacy file, a folder of them, or JSON Lines of pairs.", exists=True)
     ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write the scores as JSON.")
@@ -24,12 +24,18 @@ def evaluate(
     import spacy
     from spacy.training import Corpus
 
+    from ..corpora import make_pair_corpus, make_parallel_corpus
     from ..files.output import whole
     from ..files.writers import to_json
+    from ..pipeline import Ranker, Translator
     from ..reviews import Analyzer
 
     nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
-    scores = nlp.evaluate(list(Corpus(data)(nlp)))
+    readers = {Ranker: make_pair_corpus, Translator: make_parallel_corpus}
+    paired = (readers[type(own)] for _, own in nlp.pipeline if type(own) in readers)
+    is_docs = data.is_dir() or data.suffix == ".spacy"
+    corpus = Corpus(data) if is_docs else next(paired, Corpus)(str(data))
+    scores = nlp.evaluate(list(corpus(nlp)))
     if not any(
         isinstance(value, float) and name != "speed" and not name.startswith("token_")
         for name, value in scores.items()
@@ -48,6 +54,6 @@ def format_scores(scores: dict[str, Any], prefix: str = "") -> str:
         if isinstance(value, dict)
         else f"{prefix + name:<48}{value * (1 if name == 'speed' else 100):>10.2f}"
         for name, value in scores.items()
-        if value is not None and value != {}
+        if value not in (None, {}) and not isinstance(value, str)
     ]
     return "\n".join(lines)

@@ -82,7 +82,11 @@ def ask(
 
     table = FactTable(find_ranker(spacy.load(model)), read_facts(facts))
     for question in _read_queries(questions):
-        answer = table.ask(question)
+        try:
+            answer = table.ask(question)
+        except ValueError as error:  # One question too long must not end a stream of them.
+            answer = None
+            say(str(error))
         values, used = (answer.values, answer.facts) if answer else ([], [])
         if as_json:
             rows = [fact._asdict() for fact in used]

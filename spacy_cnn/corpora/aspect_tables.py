@@ -15,6 +15,7 @@ _NAMES = {
     "text": TEXT_NAMES,
     "aspect": ("aspect", "aspectterm", "term", "span", "target"),
     "polarity": ("polarity", "sentiment", "label"),
+    "category": ("category", "aspectcategory"),
     "ordinal": ("ordinal",),
     "start": ("start", "from"),
 }
@@ -22,13 +23,14 @@ _NO_TERM = ("", "null", "none", "noaspectterm")
 
 
 def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
-    """Read rows of text, aspect and polarity. An `ordinal` or `start` picks the occurrence."""
+    """Read rows of text, aspect or category, and polarity. `ordinal` or `start` picks a term."""
     names = {fold(name): name for name in rows[0].fields}
     columns = {
         role: next((names[key] for key in keys if key in names), None)
         for role, keys in _NAMES.items()
     }
-    if missing := [role for role in ("text", "aspect", "polarity") if columns[role] is None]:
+    needed = ("text", "category" if columns["category"] else "aspect", "polarity")
+    if missing := [role for role in needed if columns[role] is None]:
         raise ValueError(f"it has no {' or '.join(missing)} column among {list(names.values())}")
     texts: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
@@ -50,7 +52,18 @@ def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
                 except ValueError as error:
                     report(f"line {line}: {error}")
                     is_partial = True
-        yield Labelled(text, judgements, is_partial=is_partial)
+        categories = [
+            (name, cells["polarity"], None)
+            for own in terms.values()
+            for _, cells in own
+            if (name := cells["category"].strip())
+        ]
+        yield Labelled(
+            text,
+            judgements,
+            is_partial=is_partial,
+            categories=categories if columns["category"] else None,
+        )
 
 
 def read_pyabsa(lines: Iterable[str], report: Report) -> Iterator[Labelled]:

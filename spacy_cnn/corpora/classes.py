@@ -1,5 +1,6 @@
 """Tables of texts and their classes."""
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +18,14 @@ class Classified(NamedTuple):
 
 
 def read_labels(value: Any, separator: str | None) -> list[str]:
-    """Return the classes in a cell: a list, one value, or several with a separator."""
+    """Return the classes in a cell: one, a list, `cats`, or several with a separator."""
+    if isinstance(value, str) and value.strip().startswith(("['", '["', "[]", "{'", '{"')):
+        try:
+            value = ast.literal_eval(value.strip())  # As pandas writes a list or a dict.
+        except (ValueError, SyntaxError, RecursionError):
+            raise ValueError(f"Cannot read the classes {value[:80]!r}.") from None
+    if isinstance(value, dict):
+        value = [label for label, own in value.items() if float(own or 0) >= 0.5]
     if not isinstance(value, list):
         value = value.split(separator) if separator and isinstance(value, str) else [value]
     names = (str(own).strip() for own in value if own is not None and own == own)

@@ -4,7 +4,9 @@
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -14,6 +16,13 @@ from ..annotations.frames import Argument, Marks, set_frames
 
 _NEW_DOCUMENT = "-DOCSTART-"
 _UNKNOWN = ("-", "_")
+_PLAIN = ("word", "tag", "roles", "-")
+_ALIASES = {
+    **dict.fromkeys(["word", "token", "form"], "word"),
+    **dict.fromkeys(["tag", "pos"], "tag"),
+    **dict.fromkeys(["ents", "ner", "entity", "entities"], "ents"),
+    **dict.fromkeys(["chunk", "chunks"], "chunks"),
+}
 _TAG = re.compile(r"([BILUES])-(.+)", re.IGNORECASE)
 _BRACKETS = re.compile(r"(?:\(([^*()]+))?\*(\))?")
 
@@ -32,19 +41,26 @@ def read_columns(lines: Iterable[str], names: Sequence[str], vocab: Vocab) -> It
     `names` says what each column holds: "word", "tag", "ents", "-" to skip it, "roles" for it
     and all that follow, or else the name of a span group.
     """
+    names = [_ALIASES.get(name.lower(), name) for name in names]
     used = [name for name in names if name != "-"]
     if "word" not in used or "" in used or len(set(used)) < len(used) or "roles" in names[:-1]:
         raise ValueError(
             "Name each column once, as in word,tag,-,ents. One is 'word', and 'roles' comes last."
         )
     document: list[Sentence] = []
-    for sentence in _sentences(lines, names):
+    sentences = list(_sentences(lines, names))
+    schemes = {
+        i: _find_scheme(own.columns[i] for own in sentences)
+        for i, name in enumerate(names)
+        if name not in _PLAIN
+    }
+    for sentence in sentences:
         if document and (sentence.starts_document or not document[0].starts_document):
-            yield _to_doc(document, names, vocab)
+            yield _to_doc(document, names, schemes, vocab)
             document = []
         document.append(sentence)
     if document:
-        yield _to_doc(document, names, vocab)
+        yield _to_doc(document, names, schemes, vocab)
 
 
 def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]:
@@ -61,6 +77,8 @@ def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]
                 rows, starts_document = [], False
             starts_document |= bool(line)
             continue
+        if len(cells) == 10 and names[0] == "-" and re.fullmatch(r"\d+[-.]\d+", cells[0]):
+            raise ValueError(f"line {number} is CoNLL-U, which `spacy convert` reads")
         if not rows:
             first = number
         wanted = len(names)
@@ -73,7 +91,9 @@ def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]
         rows.append(cells)
 
 
-def _to_doc(sentences: list[Sentence], names: Sequence[str], vocab: Vocab) -> Doc:
+def _to_doc(
+    sentences: list[Sentence], names: Sequence[str], schemes: dict[int, str], vocab: Vocab
+) -> Doc:
     def column(name: str) -> list[str]:
         return [cell for own in sentences for cell in own.columns[names.index(name)]]
 
@@ -89,11 +109,11 @@ def _to_doc(sentences: list[Sentence], names: Sequence[str], vocab: Vocab) -> Do
             set_frames(
                 doc, [_frame(tags, own.line, at) for own, at in placed for tags in own.columns[i:]]
             )
-        elif name not in ("word", "-"):
+        elif i in schemes:
             spans = [
                 Span(doc, at + start, at + end, label)
                 for own, at in placed
-                for start, end, label in read_span_tags(own.columns[i], own.line)
+                for start, end, label in read_span_tags(own.columns[i], own.line, schemes[i])
             ]
             unknown = [doc[j : j + 1] for j, tag in enumerate(column(name)) if tag in _UNKNOWN]
             if name == "ents":
@@ -105,21 +125,38 @@ def _to_doc(sentences: list[Sentence], names: Sequence[str], vocab: Vocab) -> Do
     return doc
 
 
-def read_span_tags(tags: Sequence[str], line: int) -> list[Argument]:
-    """Return the spans of one sentence's IOB1, IOB2, BILOU or IOBES tags."""
+def _find_scheme(sentences: Iterable[Sequence[str]]) -> str:
+    """Tell "BILOU" (or IOBES), "IOB2" and "IOB1" apart, by how most spans start and end."""
+    counts: Counter[str] = Counter()
+    for tags in sentences:
+        for before, tag in pairwise(["O", *tags]):
+            if _TAG.fullmatch(tag) and (before[2:] != tag[2:] or tag[0] not in "BIbi"):
+                counts[tag[0].upper()] += 1
+    if sum(counts[prefix] for prefix in "LUES") > counts["B"] / 2:
+        return "BILOU"
+    return "IOB2" if counts["B"] >= counts["I"] else "IOB1"
+
+
+def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument]:
+    """Return the spans of one sentence's tags."""
     spans: list[list] = []
     prefixes = [tag[0].upper() for tag in tags]
-    marks_ends, open_label = not set(prefixes).isdisjoint("LUES"), None
+    open_label = None
     for i, tag in enumerate([*tags, "O"]):
         match = _TAG.fullmatch(tag)
         if not match and tag not in ("O", "o", *_UNKNOWN):
             raise ValueError(f"line {line + i}: {tag!r} is not a tag such as O, B-ORG or I-ORG")
         prefix, label = (prefixes[i], match[2]) if match else ("O", None)
         continues = prefix in "ILE" and label == open_label
-        if marks_ends and not continues and (open_label or prefix in "ILE"):
+        is_broken = {
+            "BILOU": not continues and (open_label or prefix in "ILE"),
+            "IOB2": prefix in "LUES" or (prefix == "I" and not continues),
+            "IOB1": prefix in "LUES",
+        }[scheme]
+        if is_broken:
             before = tags[i - 1] if i else "the start of a sentence"
             after = tag if i < len(tags) else "the end of a sentence"
-            raise ValueError(f"line {line + i}: {after} cannot follow {before}")
+            raise ValueError(f"line {line + i}: {after} cannot follow {before} in {scheme}")
         if continues:
             spans[-1][1] = i + 1
         elif label:

@@ -72,7 +72,7 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
 def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
     """Spell polarities as the bundled model does. Others, such as stars, stay as they are."""
     given = {mark.polarity for record in records for mark in record.judgements}
-    given |= {polarity for record in records for _, polarity in record.categories or ()}
+    given |= {polarity for record in records for _, polarity, _ in record.categories or ()}
     names = {
         label: re.sub(r"^([-+]?\d+)\.0$", r"\1", label.strip().replace("−", "-")) for label in given
     }
@@ -95,7 +95,7 @@ def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list
         record._replace(
             judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements],
             categories=record.categories
-            and [(name, names[own]) for name, own in record.categories],
+            and [(name, names[own], at) for name, own, at in record.categories],
         )
         for record in records
     ]

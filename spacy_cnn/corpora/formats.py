@@ -35,7 +35,9 @@ def read_semeval(path: Path) -> Iterator[Labelled]:
                     problems.append(str(error))
         if text.strip() and sentence.get("OutOfScope") != "TRUE":
             marks = (mark for mark in sentence.iter() if mark.get("category"))
-            categories = [(mark.attrib["category"], mark.get("polarity", "")) for mark in marks]
+            categories = [
+                (mark.attrib["category"], mark.get("polarity", ""), None) for mark in marks
+            ]
             yield Labelled(
                 text,
                 judgements,
@@ -72,7 +74,7 @@ def read_m_absa(path: Path) -> Iterator[Labelled]:
             for term, category, label in ast.literal_eval(triples)
         ]
         terms = [mark[::2] for mark in marks if mark[0] != "NULL"]
-        yield Labelled(text, _search(text, terms), categories=[mark[1:] for mark in marks])
+        yield Labelled(text, _search(text, terms), categories=[(*mark[1:], None) for mark in marks])
 
 
 def read_hu_liu(path: Path) -> Iterator[Labelled]:
@@ -111,12 +113,22 @@ def read_jsonl(path: Path) -> Iterator[Labelled]:
 
 def from_rows(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
     """Read each column that any mark names ("text" by default), of the rows that were analysed."""
-    keys = ("aspects", "opinions", "categories")
-    marks = (mark for row in rows for key in keys for mark in row.get(key, ()))
+    lists = ((row.get("aspects"), row.get("opinions"), _categories(row)) for row in rows)
+    marks = (mark for own in lists for listed in own for mark in listed or ())
     columns = dict.fromkeys(mark.get("column", "text") for mark in marks) or ["text"]
     for row in rows:
         if not (row.get("skipped") or row.get("error")):
             yield from (_from_column(row, column) for column in columns if row.get(column))
+
+
+def _categories(row: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """Return a row's marks of categories, but not a shop's own list of them."""
+    marks = row.get("categories")
+    if isinstance(marks, list) and all(
+        isinstance(own, dict) and "category" in own for own in marks
+    ):
+        return marks
+    return None
 
 
 def _from_column(row: dict[str, Any], column: str) -> Labelled:
@@ -137,8 +149,12 @@ def _from_column(row: dict[str, Any], column: str) -> Labelled:
         opinions = [at for at, _ in fitting(aspect.get("opinions", ())) if "opinions" in row]
         judgements += [Judgement(term, aspect["polarity"], at) for at in (None, *opinions)]
     categories = [
-        (mark["category"], mark.get("polarity", ""))
-        for mark in row.get("categories", ())
+        (
+            mark["category"],
+            mark.get("polarity", ""),
+            (mark["start"], mark["end"]) if "end" in mark else None,
+        )
+        for mark in _categories(row) or ()
         if mark.get("column", column) == column
     ]
     return Labelled(
@@ -147,7 +163,7 @@ def _from_column(row: dict[str, Any], column: str) -> Labelled:
         "opinions" in row,
         bool(problems),
         problems,
-        categories if "categories" in row else None,
+        None if _categories(row) is None else categories,
     )
 
 

@@ -32,8 +32,8 @@ class Labelled(NamedTuple):
     """Whether unmarked words are unknown, rather than known not to be aspects."""
     problems: Sequence[str] = ()
     """Marks that were left out because they do not fit the text."""
-    categories: Sequence[tuple[str, str]] | None = None
-    """The name and polarity of each, or None if they are not marked at all."""
+    categories: Sequence[tuple[str, str, Offsets | None]] | None = None
+    """The name, polarity and any passage of each, or None if they are not marked at all."""
 
 
 def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc:
@@ -71,7 +71,11 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
     )
     annotate(doc, spans_key, annotation)
     if labelled.categories is not None and len(doc):
-        set_categories(doc, [(0, len(doc), *category, 1.0) for category in labelled.categories])
+        mentions = (
+            (*tokens(passage or (0, len(text))), name, polarity, 1.0)
+            for name, polarity, passage in labelled.categories
+        )
+        set_categories(doc, [mention for mention in mentions if mention[0] < mention[1]])
     if labelled.is_partial:
         doc.spans[spans_key].attrs["partial"] = True
     return doc

@@ -18,6 +18,8 @@ from ..files.text import read_text_file
 
 Reader = Callable[[Language], Iterator[Example]]
 
+_OTHER_LABELS = {"score", "relevance", "relevant", "is_relevant", "grade", "rating", "labels"}
+
 LONGEST_SIDE = 2000
 """Characters in one side of a translation pair. Attention is quadratic in it."""
 
@@ -33,6 +35,8 @@ def make_pair_corpus(path: str | None) -> Reader:
         queries: dict[str, dict[str, Judged]] = defaultdict(dict)
         firsts, empty = dict[str, int](), []
         for line, pair in _read_pairs(path, ("query", "candidate")):
+            if "label" not in pair and (others := sorted(pair.keys() & _OTHER_LABELS)):
+                raise ValueError(f"{path}, line {line}: name {others[0]!r} 'label', or remove it.")
             label, stage = pair.get("label", 1), pair.get("stage", 0)
             label = float(label) if isinstance(label, str) and label.strip().isdecimal() else label
             if not isinstance(label, int | float) or not math.isfinite(label):

@@ -46,7 +46,7 @@ def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) ->
             if row:
                 yield row
 
-    return Table(name, rows, header.is_given, header.titles)
+    return Table(name, rows, header.is_given, header.titles, header=header.cells)
 
 
 def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Header]:

@@ -20,6 +20,7 @@ class Header(NamedTuple):
     is_given: bool
     titles: int
     """How many rows with anything in them lie above."""
+    cells: Sequence[Any] = ()
 
 
 def find_header(head: Grid, is_name: IsName) -> Header:
@@ -37,7 +38,7 @@ def find_header(head: Grid, is_name: IsName) -> Header:
     while cells and not _column(head[index:], len(cells) - 1):
         cells.pop()
     rows = 3 if qualtrics else 1 + any(map(_is_second_header, head[index + 1 : index + 2]))
-    return Header(index, index + rows, _distinct(cells), True, titles)
+    return Header(index, index + rows, _distinct(cells), True, titles, cells)
 
 
 def _names_the_text(head: Grid, index: int, full: list[int], is_name: IsName) -> bool:

@@ -104,6 +104,7 @@ def read_workbook(name: str, open_bytes: Opener, is_name: IsName) -> Iterator[Ta
             partial(_sheet_rows, grid, header),
             header.is_given,
             header.titles,
+            header=header.cells,
         )
 
 

@@ -30,6 +30,8 @@ class Table(NamedTuple):
     """Rows above the header that were passed over."""
     file: str = ""
     """The file that it is in, which may hold other tables."""
+    header: Sequence[Any] = ()
+    """The cells that were taken for its header, as they are."""
 
 
 def to_row(line: int, cells: Sequence[Any], names: list[str]) -> Row | None:

@@ -48,6 +48,11 @@ def as_array(tensor: Tensor, model: Model) -> Array:
     return tensor.numpy(force=True) if model.ops.xp is numpy else torch2xp(tensor, ops=model.ops)
 
 
+def as_floats(values: Array, model: Model) -> Array:
+    """Move values computed on the host to the model's device, in single precision."""
+    return model.ops.asarray(values, dtype="float32")
+
+
 def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
     """Move indices computed on the host to the device of `like`."""
     indices = torch.from_numpy(values)

@@ -10,7 +10,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
-from .bridge import Array, as_index, run_kernel
+from .bridge import Array, as_floats, as_index, run_kernel
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, random_weights, set_params
 
@@ -110,7 +110,9 @@ def encode(model: Model, w: Weights, sources: list[list[int]], rate: float = 0.0
     Z = in_blocks(stack, E, lengths, gap=gap, reach=gap * len(layers))
     is_real = numpy.arange(lengths.max()) < lengths[:, None]
     slots = as_index(numpy.flatnonzero(is_real), Z)
-    keys, values = (_pad(X, slots, *is_real.shape, model.attrs["heads"]) for X in (Z, Z + E))
+    keys, values = (
+        _pad(X, slots, len(lengths), int(lengths.max()), model.attrs["heads"]) for X in (Z, Z + E)
+    )
     return Memory(keys, values, as_index(is_real, Z)[:, None, None])
 
 
@@ -165,7 +167,7 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
         model,
         S=random_weights(model, model.get_dim("nV"), width, gain=0.7),
         T=random_weights(model, model.get_dim("nO"), width, gain=0.7),
-        P=model.ops.asarray2f(waves.tolist()),
+        P=as_floats(waves, model),
         W=filters(encoders, 2, taps=window, gain=0.7),
         b=model.ops.alloc2f(encoders, 2 * width),
         U=filters(decoders, 2, taps=window, gain=0.7),

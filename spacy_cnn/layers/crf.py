@@ -45,11 +45,11 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     """
     Xr, permitted = inputs
     lengths, X = model.ops.to_numpy(Xr.lengths), as_tensor(Xr.dataXd)
-    order, rows, bounds = _by_time_step(lengths)
+    ranked, placed, bounds = _by_time_step(lengths)
+    order, rows = as_index(ranked, X), as_index(placed, X)
     steps, sizes = list(pairwise(bounds)), numpy.diff(bounds)
     ranks = as_index(numpy.arange(len(rows)) - numpy.repeat(bounds[:-1], sizes).astype(int), X)
-    lasts = as_index(numpy.array(bounds)[lengths[order] - 1] + numpy.arange(len(order)), X)
-    order, rows = as_index(order, X), as_index(rows, X)
+    lasts = as_index(numpy.array(bounds)[lengths[ranked] - 1] + numpy.arange(len(order)), X)
 
     A = as_tensor(model.get_param("A")).double()
     moves = (A + torch.as_tensor(_penalties(model)).to(A).clamp(min=_UNLIKELY)).exp()
@@ -73,8 +73,8 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
             beta[before : before + end - start] = passed[start:end].mul_(beta[start:end]) @ inner.T
         marginals, dA = (alpha * beta).sum(1), torch.zeros_like(A)
         previous = numpy.arange(len(order), len(rows)) - sizes[:-1].repeat(sizes[1:])
-        before, after = alpha[as_index(previous, X)], passed[len(order) :]
-        dA[:-1, :-1] = inner * (before.flatten(0, 1).T @ after.flatten(0, 1))
+        sent, received = alpha[as_index(previous, X)], passed[len(order) :]
+        dA[:-1, :-1] = inner * (sent.flatten(0, 1).T @ received.flatten(0, 1))
         dA[-1, :-1], dA[:-1, -1] = marginals[: len(order)].sum(0), marginals[lasts].sum(0)
         model.inc_grad("A", as_array(dA.to(X), model))
         dX = torch.empty_like(X).index_copy_(0, rows, marginals.to(X))

@@ -10,7 +10,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .aspect_cnn import span_rows
-from .bridge import as_index, run_kernel
+from .bridge import as_floats, as_index, run_kernel
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 
@@ -81,5 +81,5 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
         W=random_weights(model, nO, 1, nI, gain=0.7),
         G=random_weights(model, nO, 1, nI, gain=0.2),
         U=random_weights(model, nO, 1, nI, gain=0.3),
-        D=model.ops.asarray2f(D.tolist()),
+        D=as_floats(D, model),
     )

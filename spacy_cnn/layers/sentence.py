@@ -9,7 +9,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
-from .bridge import as_index
+from .bridge import as_floats, as_index
 from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .ragged import run_on_sequences
@@ -94,7 +94,7 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
         model,
         W=random_weights(model, nF, 2 * model.attrs["window_size"] + 1, nI, gain=0.5),
         b=model.ops.alloc1f(nF),
-        P=model.ops.asarray2f(numpy.where(is_preferred, 0.0, -2.0).tolist()),
+        P=as_floats(numpy.where(is_preferred, 0.0, -2.0), model),
         U=random_weights(model, nH, 1, nF + nI * model.attrs["skip"], gain=0.5),
         d=model.ops.alloc1f(nH),
         V=random_weights(model, nO, nH),

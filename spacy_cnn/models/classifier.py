@@ -49,7 +49,11 @@ def build_classifier(
     An optional "bag" gives a second opinion on the docs. An optional "expand" turns each doc into
     `attrs["texts"]` docs, whose vectors are laid side by side.
     """
-    refs = {"tok2vec": tok2vec, "filters": filters, "reduce": reduce}
+    if optional.get("expand") and any(own.name == "tok2vec-listener" for own in tok2vec.walk()):
+        raise ValueError("ShortTextCNN encodes words of its own, so it cannot use a listener.")
+    if (bag := optional.get("bag")) and bag.name != "ngram_bag":
+        raise ValueError("Set `bag` to a spacy_cnn.NgramBag.v1, or to null.")
+    refs: dict[str, Model] = {"tok2vec": tok2vec, "filters": filters, "reduce": reduce}
     refs["output_layer"] = Output(nO, max_norm=max_norm)
     refs |= {name: layer for name, layer in optional.items() if layer is not None}
     return Model(
@@ -61,7 +65,7 @@ def build_classifier(
         dims={"nO": nO},
         attrs={
             "exclusive_classes": exclusive_classes,
-            "multi_label": exclusive_classes is False,
+            "multi_label": None if exclusive_classes is None else not exclusive_classes,
             "by_sentence": by_sentence,
         },
     )
@@ -73,7 +77,7 @@ def run(model: Classifier, docs: list[Doc], is_train: bool) -> Pass:
     texts = docs if expand is None else expand.predict(docs)
     Xr, backprop_tok2vec = encode(model.get_ref("tok2vec"), texts, is_train)
     if model.attrs["by_sentence"]:
-        lengths = numpy.concatenate(list(map(sentence_lengths, texts)))
+        lengths = numpy.concatenate([sentence_lengths(text, informal=True) for text in texts])
         Xr = Ragged(Xr.dataXd, model.ops.asarray1i(lengths.tolist()))
     activations, backprop_filters = model.get_ref("filters")(Xr, is_train)
     features, backprop_reduce = model.get_ref("reduce")((activations, texts), is_train)
@@ -111,6 +115,8 @@ def forward(model: Classifier, docs: list[Doc], is_train: bool) -> tuple[Floats2
 
 def init(model: Classifier, X: list[Doc] | None = None, Y: Floats2d | None = None) -> None:
     """Size each layer by the one before it, and the output by the sample's labels."""
+    if model.attrs["multi_label"] is None:
+        raise ValueError("Under spaCy's own components, set the model's `exclusive_classes`.")
     if Y is not None:
         size_classifier(model, Y.shape[1])
     tok2vec, filters, reduce, output, *optional = model.layers

@@ -1,5 +1,6 @@
 """Wang et al.'s (2015) semantic cliques, and the words that they add to a short text."""
 
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy
@@ -67,9 +68,9 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Doc], C
     found, vocab = model.attrs["found"], docs[0].vocab
     words, places = distinct_words(docs)
     owners = numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
-    V = find_vectors(model, vocab, words)[places] if found else None
+    V = find_vectors(model, vocab, words)[places] if found else places
     added: list[list[list[str]]] = [[[] for _ in model.attrs["units"]] for _ in docs]
-    for i, width in enumerate(model.attrs["units"] if V is not None else ()):
+    for i, width in enumerate(model.attrs["units"] if found else ()):
         starts = (owners[: len(owners[width - 1 :])] == owners[width - 1 :]).nonzero()[0]
         matches = _match(found, V[starts[:, None] + numpy.arange(width)], model.attrs["similarity"])
         for owner, row in zip(owners[starts].tolist(), matches.tolist(), strict=True):
@@ -83,7 +84,11 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Doc], C
 def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
     """Find the cliques. With no word vectors there are none, and nothing is added."""
     model.attrs["found"] = {}
-    if X and choose_vectors(model, X[0].vocab):
+    if not X or not choose_vectors(model, X[0].vocab):
+        warnings.warn(
+            "ShortTextCNN adds no words without vectors: pass --paths.vectors.", stacklevel=2
+        )
+    else:
         words = list_words(model, X[0].vocab, model.attrs["words"] + _FUNCTION_WORDS)
         if words := words[min(_FUNCTION_WORDS, len(words) // 10) :]:
             V = find_vectors(model, X[0].vocab, words)

@@ -12,10 +12,10 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from ..layers import Bags, Lookup, Projection
-from ..layers.bridge import Array
+from ..layers.bridge import Array, as_floats
 from ..layers.parameters import check_choice, check_integers, check_share, resize, set_params
 from .spelling import ENTRY, case_bag, get_speller, get_word_hasher, hashed_bag
-from .vectors import SOURCES, choose_vectors, find_vectors
+from .vectors import SOURCES, check_vectors, choose_vectors, find_vectors
 
 Embed = Model[list[Doc], Ragged]
 
@@ -77,7 +77,7 @@ def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
     """Give each normalised word its own row of an initialised `WordLookup`, from `vectors`."""
     table = model.layers[0]
     E = model.ops.xp.concatenate(
-        [table.get_param("E")[: model.attrs["rows"]], model.ops.asarray2f(vectors)]
+        [table.get_param("E")[: model.attrs["rows"]], as_floats(vectors, model)]
     )
     resize(table, "nV", len(E))
     set_params(table, E=E)
@@ -92,10 +92,12 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
     hidden = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
     Y, backprop_table = table(_bags(model, docs, words, places, hidden), is_train)
     backprop_extra = None
+    if is_train and words and "frozen" in model.attrs:
+        check_vectors(model, docs[0].vocab)
     if words and model.attrs.get("frozen", {}).get("width"):
         V: Array = find_vectors(model, docs[0].vocab, [*words, ""])  # The last is all zeros.
         places = _hide(places, len(words), hidden / 3)
-        projected, backprop_extra = extra[0]((model.ops.asarray2f(V), places), is_train)
+        projected, backprop_extra = extra[0]((as_floats(V, model), places), is_train)
         Y = Y + projected
     elif words and extra and "frozen" not in model.attrs:
         static, backprop_static = extra[0](docs, is_train)

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from ..layers import Filters, Join, Marks, Pool
 from ..layers.aspect_cnn import span_rows
-from ..layers.bridge import Array, as_index, run_kernel
+from ..layers.bridge import Array, as_floats, as_index, run_kernel
 from ..layers.parameters import check_integers
 from .encoder import Tok2Vec, encode
 
@@ -144,7 +144,7 @@ def _compare_tokens(model: Matcher, batch: Pairs, is_train: bool) -> tuple[Float
     tok2vec, features, marker, *filters, pool, join = model.layers
     ops, bounds = model.ops, batch.bounds()
     Xr, backprop_tok2vec = encode(tok2vec, [*batch.queries, *batch.candidates], is_train)
-    *marks, pair_features = map(ops.asarray2f, features.predict(batch))
+    *marks, pair_features = (as_floats(own, model) for own in features.predict(batch))
     vectors, callbacks = [], []
     for spans, own_marks, own_filters in zip(bounds.swapaxes(0, 1), marks, filters, strict=True):
         marked, backprop_marks = marker((Xr.dataXd, span_rows(spans), own_marks), is_train)

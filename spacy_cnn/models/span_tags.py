@@ -69,6 +69,12 @@ def forbid_spans(
     scores[rows, 1:] -= numpy.where(is_inside & may_be_inside, 0, _FORBIDDEN).astype("float32")
 
 
+def forbid_crossing(scores: numpy.ndarray, rows: numpy.ndarray) -> None:
+    """Lower (tokens, tags) scores so that no span runs on into these rows."""
+    goes_on = numpy.isin(numpy.arange(scores.shape[1] - 1) % 4, (_INSIDE, _LAST))
+    scores[rows, 1:] -= numpy.float32(_FORBIDDEN) * goes_on
+
+
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:
     """Normalise (rows, classes) scores. NumPy is several times faster along the long axis."""
     columns = scores.T.copy()

@@ -29,11 +29,11 @@ def tag_loss(
     ops, X = crf.ops, as_tensor(scores.dataXd)
     known = (gold != UNKNOWN).nonzero()[0]
     if not sentence_level:
-        rows, tags = as_index(known, X), as_index(gold[known], X)
+        at, tags = as_index(known, X), as_index(gold[known], X)
         guesses, dX = X.log_softmax(1), X.new_zeros(X.shape)
-        dX[rows] = guesses[rows].exp()
-        dX[rows, tags] -= 1
-        return -float(guesses[rows, tags].sum()), Ragged(as_array(dX, crf), scores.lengths)
+        dX[at] = guesses[at].exp()
+        dX[at, tags] -= 1
+        return -float(guesses[at, tags].sum()), Ragged(as_array(dX, crf), scores.lengths)
     lengths = ops.to_numpy(scores.lengths)
     can_start = _can_cut(crf, gold.clip(0), lengths)
     # Take the first chance in each stretch of a sequence.
@@ -44,7 +44,10 @@ def tag_loss(
     rows, sizes = _select(starts, len(gold), known)
     permitted = (gold[rows, None] == numpy.arange(X.shape[1])) | (gold[rows, None] == UNKNOWN)
     losses, backprop = crf.begin_update(
-        (Ragged(scores.dataXd[rows], ops.asarray1i(sizes.tolist())), ops.xp.asarray(permitted))
+        (
+            Ragged(as_array(X[as_index(rows, X)], crf), ops.asarray1i(sizes.tolist())),
+            ops.xp.asarray(permitted),
+        )
     )
     d_scores: Array = ops.xp.zeros_like(scores.dataXd)
     d_scores[rows] = backprop(ops.xp.ones_like(losses))[0].dataXd

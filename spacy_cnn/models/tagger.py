@@ -42,7 +42,7 @@ def build_role_labeller(
     `roles`, such as a `SentenceNetwork`.
     """
     frames = Frames(width)
-    labeller = chain(frames, *([TDNN(width, dilations)] if dilations else []), roles)  # type: ignore[arg-type, call-overload]
+    labeller: Model = chain(frames, *([TDNN(width, dilations)] if dilations else []), roles)  # type: ignore[arg-type, call-overload]
     roles.set_dim("nI", width)
     refs = {"tok2vec": tok2vec, "predicates": predicates, "predicates_crf": CRF(), "crf": CRF()}
     refs["labeller"] = labeller
@@ -64,7 +64,10 @@ def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callabl
     if not model.attrs["echo"]:
         scores, backprop_head = model.get_ref("head")(Xr, is_train)
         return scores, lambda d_scores: backprop_tok2vec(backprop_head(d_scores).dataXd)
-    words = numpy.concatenate([doc.to_array(LOWER) + numpy.uint64(i) for i, doc in enumerate(docs)])
+    _, words = numpy.unique(
+        numpy.concatenate([doc.to_array(LOWER) for doc in docs]), return_inverse=True
+    )
+    words += len(words) * numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
     _, groups, sizes = numpy.unique(words, return_inverse=True, return_counts=True)
 
     def kernel(X: Tensor) -> list[Tensor]:

@@ -91,6 +91,8 @@ def build_dcnn(
     check_integers("DCNN", 1, k_top=k_top)
     if len(widths) != len(maps):
         raise ValueError("DCNN: give `widths` and `maps` one number for each layer.")
+    if not tok2vec.has_dim("nO"):
+        raise ValueError("DCNN: use a `tok2vec` whose width is set in the config.")
     rows, layers = tok2vec.get_dim("nO"), list[Model]()
     for maps_in, maps_out, width in zip([1, *maps], maps, widths, strict=False):
         layers += [RowConv(rows, maps_in, maps_out, width), Fold(rows, maps_out), KMax()]
@@ -139,7 +141,7 @@ def build_document_cnn(
 def _build_pooling(filters: Model, mode: str, k: int) -> Reduce:
     check_integers("TextCNN", 1, k=k)
     if k > 1 and mode != "max":
-        raise ValueError(f"Set `k` to 1 to pool by {mode!r}: only maxima can be counted.")
+        raise ValueError(f"To keep {k} maxima, set that pooling to 'max' as well, not {mode!r}.")
     width = filters.get_dim("nO") * (2 if mode == "both" else k)
     layer: Model = KMax() if k > 1 else Pool(mode)
     return Model("pooling", _pool, layers=[layer], dims={"nO": width}, attrs={"k": k})
@@ -178,7 +180,7 @@ def _pool_dynamically(model: Model, inputs: Inputs, is_train: bool) -> tuple[Flo
 def _pool_sentences(model: Model, inputs: Inputs, is_train: bool) -> tuple[Floats2d, Callable]:
     first, filters, second = model.layers
     docs = inputs[1]
-    counts = model.ops.asarray1i([len(sentence_lengths(doc)) for doc in docs])
+    counts = model.ops.asarray1i([len(sentence_lengths(doc, informal=True)) for doc in docs])
     sentences, backprop_first = first(inputs, is_train)
     Hr, backprop_filters = filters(Ragged(sentences, counts), is_train)
     Y, backprop_second = second((Hr, docs), is_train)

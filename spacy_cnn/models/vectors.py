@@ -1,6 +1,7 @@
 """Frozen word vectors: the pipeline's, or a copy of the bundled English ones."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
@@ -33,6 +34,17 @@ def choose_vectors(model: Model, vocab: Vocab | None) -> int:
         width = table["centres"].shape[0] * table["centres"].shape[2]
     model.attrs["frozen"] = {**table, "source": source, "width": 0 if source == "none" else width}
     return model.attrs["frozen"]["width"]
+
+
+def check_vectors(model: Model, vocab: Vocab) -> None:
+    """Warn if weights that were loaded to train on leave the pipeline's vectors unused."""
+    source = model.attrs["frozen"].get("source")
+    if model.attrs["vectors"] == "auto" and source != "pipeline" and vocab.vectors.shape[1]:
+        warnings.warn(
+            "The lookup table was made without the pipeline's vectors, and does not use them. "
+            "Pretrain with the same --paths.vectors as you train with.",
+            stacklevel=2,
+        )
 
 
 def find_vectors(model: Model, vocab: Vocab, words: Sequence[str]) -> numpy.ndarray:

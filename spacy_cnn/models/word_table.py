@@ -8,6 +8,7 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from ..layers import Lookup
+from ..layers.bridge import as_floats
 from ..layers.parameters import check_choice, check_integers, resize, set_params
 from .lookup import Embed, distinct_words, pack_bags
 from .spelling import get_word_hasher
@@ -24,7 +25,8 @@ def build_word_table(form: str = "non-static", width: int = 300, rows: int = 30_
     "rand" learns a random table, and "static" freezes the vectors. "non-static" tunes them, by a
     table of changes that starts at zero. "multichannel" keeps a frozen and a tuned copy. Kim adds
     up a filter's outputs on the two, which equals its output on their sum, so this gives the sum.
-    Where there are no vectors, the tuned forms are "rand".
+    Where there are no vectors, the tuned forms are "rand". The table is hashed: a word sums two of
+    its `rows`, and one for its capitalisation.
     """
     check_choice("WordTable", _COPIES, form=form)
     check_integers("WordTable", 1, width=width, rows=rows)
@@ -52,7 +54,7 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
         Y, backprop = table(pack_bags(bags, places[:, None]), is_train)
     if words and model.attrs["frozen"]["width"]:
         V = find_vectors(model, docs[0].vocab, words) * (_LENGTH * _COPIES[model.attrs["form"]])
-        Y = Y + model.ops.asarray2f(V[places])
+        Y = Y + as_floats(V[places], model)
     lengths = model.ops.asarray1i([len(doc) for doc in docs])
     return Ragged(Y, lengths), lambda dYr: backprop(dYr.dataXd) if backprop else []
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy
+from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
@@ -126,7 +127,8 @@ class CnnPipe(TrainablePipe):
         except KeyError as error:
             raise ValueError(
                 f"'{self.name}' was initialised without the label {error}, which {name_doc(doc)} "
-                "has. Initialise it with all the data, or list its labels in [initialize]."
+                "has. A trained component cannot add labels: train a new one, whose labels come "
+                "from all the data or from [initialize]."
             ) from None
 
     def _report_unannotated(
@@ -136,12 +138,23 @@ class CnnPipe(TrainablePipe):
         if not labels:
             example = f", such as {unused[0]}" if unused else ""
             raise ValueError(
-                f"'{self.name}' learns from {wanted}, but no training doc has any{example}."
+                f"'{self.name}' learns from {wanted}, but no training doc has any{example}. "
+                "Annotate some, or remove it from the pipeline."
             )
         if unused:
             warnings.warn(
                 f"{len(unused):,} of {total:,} training docs have no {wanted}, so '{self.name}' "
                 f"skips them. The first is {unused[0]}.",
+                stacklevel=2,
+            )
+
+    def _check_corpus(self, nlp: Language | None) -> None:
+        """Warn of the settings under which spaCy's reader drops span groups."""
+        corpus = nlp.config["corpora"].get("train", {}) if nlp else {}
+        if corpus.get("gold_preproc") or corpus.get("max_length"):
+            warnings.warn(
+                f"`gold_preproc` and `max_length` drop the span groups that '{self.name}' learns "
+                "from.",
                 stacklevel=2,
             )
 

@@ -12,7 +12,7 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from ..annotations.categories import CATEGORIES, Mention, get_categories, set_categories
-from ..layers.bridge import Array
+from ..layers.bridge import Array, as_floats
 from ..layers.parameters import check_share
 from ..models.categories import Reading, size_categories, spell_names
 from ..models.sentences import trim_sentences
@@ -149,7 +149,7 @@ class CategoryFinder(CnnPipe):
         return 0.5 + 0.5 * numpy.tanh(logits / 2)
 
     def _judge(self, reading: Reading, spans: numpy.ndarray, names: Array) -> numpy.ndarray:
-        inputs = (reading.vectors, spans, self.model.ops.asarray2f(names))
+        inputs = (reading.vectors, spans, as_floats(names, self.model))
         return self.model.ops.to_numpy(self.model.get_ref("polarity").predict(inputs)).argmax(1)
 
     def _learn(self, examples: list[Example]) -> float:
@@ -161,13 +161,13 @@ class CategoryFinder(CnnPipe):
         dXr = Ragged(ops.xp.zeros_like(reading.vectors.dataXd), reading.vectors.lengths)
         spans, names, truths = self._gold_polarities(examples)
         if (is_known := truths >= 0).any():
-            inputs = (reading.vectors, spans[is_known], ops.asarray2f(names[is_known]))
+            inputs = (reading.vectors, spans[is_known], as_floats(names[is_known], self.model))
             scores, backprop_polarity = self.model.get_ref("polarity").begin_update(inputs)
             guesses = softmax(ops.to_numpy(scores))
             is_true = numpy.arange(guesses.shape[1]) == truths[is_known, None]
             loss -= numpy.log(guesses[is_true] + 1e-12).sum()
-            dXr = backprop_polarity(ops.asarray2f(guesses - is_true))[0]
-        backprop(Reading(dXr, ops.asarray2f(errors @ self._spellings)))
+            dXr = backprop_polarity(as_floats(guesses - is_true, self.model))[0]
+        backprop(Reading(dXr, as_floats(errors @ self._spellings, self.model)))
         return float(loss)
 
     def _category_errors(

@@ -72,7 +72,7 @@ class RoleLabeller(CnnPipe):
         if is_stand_in(sample) and self.has_weights and not given:
             return
         if not (is_stand_in(sample) and given):
-            given += self._survey(get_examples())
+            given += self._survey(get_examples(), given)
         labels = list(dict.fromkeys(given))
         self._size_heads(len(labels))
         self.model.initialize(X=sample)
@@ -85,7 +85,7 @@ class RoleLabeller(CnnPipe):
         examples, given = list(examples), []
         for example in examples:
             doc = example.predicted.copy()
-            golds = (frame.predicate for frame in get_frames(example.reference))
+            golds = (example.reference[i:j] for i, j, _ in self._read(example.reference) or ())
             spans = (doc.char_span(gold.start_char, gold.end_char) for gold in golds)
             doc.spans[PREDICATES] = [span for span in spans if span is not None]
             given.append(Example(doc, example.reference))
@@ -219,8 +219,8 @@ class RoleLabeller(CnnPipe):
             ) from None
         return frames  # type: ignore[return-value]
 
-    def _survey(self, examples: Iterable[Example]) -> list[str]:
-        labels, unused, total = set[str](), [], 0
+    def _survey(self, examples: Iterable[Example], given: list[str]) -> list[str]:
+        labels, unused, total = set(given), [], 0
         for number, example in enumerate(examples):
             frames, total = self._read(example.reference, number), number + 1
             if frames is None:

@@ -70,7 +70,7 @@ class Summarizer(Classifier):
             doc.spans[self.spans_key].attrs["scores"] = own.sentences[chosen].tolist()
 
     def _weigh(self, docs: list[Doc], *, words: bool) -> list[Saliency]:
-        """Multiply each vector by the gradient of the predicted class's lead, as Denil does."""
+        """Multiply each vector by the gradient of the predicted class's lead."""
         self.require_weights()
         done, to_numpy = run(self.model, docs, False), self.model.ops.to_numpy
         scores = probabilities(self.model, done.logits)

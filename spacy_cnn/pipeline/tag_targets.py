@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy
-from spacy.attrs import ENT_IOB, ENT_TYPE, IDS, IS_SPACE
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDS, IS_SPACE, SENT_START
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, Span
@@ -15,7 +15,7 @@ from spacy.util import registry
 from ..annotations.aspects import is_partial
 from ..annotations.scoring import score_groups
 from ..layers.aspect_cnn import span_rows
-from ..models.span_tags import forbid_spans, read_spans
+from ..models.span_tags import forbid_crossing, forbid_spans, read_spans
 from ..models.tag_paths import UNKNOWN
 
 _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)  # spaCy's values of ENT_IOB.
@@ -102,14 +102,14 @@ class Entities:
 
     def constrain(self, docs: list[Doc], scores: numpy.ndarray) -> None:
         """Keep clear of entities that are set, and of tokens that are blocked."""
-        _forbid_blank_edges(docs, scores)
+        _respect_layout(docs, scores)
         if not self._overwrite:
             forbid_spans(scores, (_gather(docs, ENT_IOB) % 2).nonzero()[0])
 
     def write(self, docs: list[Doc], tags: numpy.ndarray, labels: numpy.ndarray) -> None:
         """Add the entities, and mark all other tokens as outside."""
         spans, kinds = read_spans(tags)
-        values = numpy.zeros((len(tags), 2), "uint64")
+        values: Any = numpy.zeros((len(tags), 2), "uint64")
         values[:, 0] = numpy.where(tags, _INSIDE, _OUTSIDE)
         values[spans[:, 0], 0] = _BEGIN
         values[span_rows(spans), 1] = labels[kinds].repeat(spans[:, 1] - spans[:, 0])
@@ -147,8 +147,8 @@ class Spans:
         return Gold([mark[2] for mark in marks], spans, outside)
 
     def constrain(self, docs: list[Doc], scores: numpy.ndarray) -> None:
-        """Keep spans from starting or ending in white space."""
-        _forbid_blank_edges(docs, scores)
+        """Keep spans within sentences, and their edges off white space."""
+        _respect_layout(docs, scores)
 
     def write(self, docs: list[Doc], tags: numpy.ndarray, labels: numpy.ndarray) -> None:
         """Replace the group."""
@@ -208,5 +208,9 @@ def _bounds(docs: list[Doc]) -> list[tuple[int, int]]:
     return list(pairwise([0, *numpy.cumsum([len(doc) for doc in docs]).tolist()]))
 
 
-def _forbid_blank_edges(docs: list[Doc], scores: numpy.ndarray) -> None:
-    forbid_spans(scores, _gather(docs, IS_SPACE).nonzero()[0], may_be_inside=True)
+def _respect_layout(docs: list[Doc], scores: numpy.ndarray) -> None:
+    """Keep spans' edges off white space, and spans within any sentences that are set."""
+    is_blank, starts = _gather(docs, [IS_SPACE, SENT_START]).T
+    if is_blank.any():
+        forbid_spans(scores, is_blank.nonzero()[0], may_be_inside=True)
+    forbid_crossing(scores, (starts == 1).nonzero()[0])

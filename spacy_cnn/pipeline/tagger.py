@@ -55,6 +55,8 @@ class Tagger(CnnPipe):
             raise ValueError(
                 f"'{self.name}' was trained for another `target` than {self.target!r}."
             )
+        if self.target == "pos":
+            check_universal(self.labels)
         docs = list(docs)
         if not any(map(len, docs)):
             return numpy.zeros(0, "int64")
@@ -82,7 +84,9 @@ class Tagger(CnnPipe):
             return
         if not (is_stand_in(sample) and given):
             others = [own for _, own in (nlp.pipeline if nlp else ()) if isinstance(own, Tagger)]
-            given += self._survey(get_examples(), others)
+            given += self._survey(get_examples(), others, given)
+            if self.target == "spans":
+                self._check_corpus(nlp)
         labels, marks_spans = list(dict.fromkeys(given)), self._target.marks_spans
         if self.target == "pos":
             check_universal(labels)
@@ -127,9 +131,11 @@ class Tagger(CnnPipe):
                 f"'{self.name}' cannot learn from {name_doc(doc, number)}: {error}."
             ) from None
 
-    def _survey(self, examples: Iterable[Example], taggers: list["Tagger"]) -> list[str]:
+    def _survey(
+        self, examples: Iterable[Example], taggers: list["Tagger"], given: list[str]
+    ) -> list[str]:
         """Return the examples' labels, and report docs that no tagger can learn from."""
-        labels, unused, total = set[str](), [], 0
+        labels, unused, total = set(given), [], 0
         for number, example in enumerate(examples):
             doc, total = example.reference, number + 1
             if gold := self._read(doc, number):

@@ -1,5 +1,6 @@
 """The `cnn_textcat` component."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -13,11 +14,12 @@ from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..layers.bridge import as_floats
 from ..models.classifier import size_classifier
 from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs, slices
 
 
-class Classifier(CnnPipe, TextCategorizer):
+class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
     """spaCy's text categoriser, for exclusive classes or not, as its model or else the data says.
 
     Unlike spaCy's, it scores an empty text alike in every batch.
@@ -63,7 +65,7 @@ class Classifier(CnnPipe, TextCategorizer):
         given, sample = self._given_labels(labels), sample_docs(get_examples)
         if is_stand_in(sample) and self.has_weights and not given:
             return
-        found, odd_one, lists_only_hits = [], None, False
+        found, odd_one, lists_only_hits = list[str](), None, False
         if not (is_stand_in(sample) and given):
             found, odd_one, lists_only_hits = self._survey(get_examples())
         labels = list(dict.fromkeys([*given, *found]))
@@ -72,6 +74,12 @@ class Classifier(CnnPipe, TextCategorizer):
         attrs = self.model.attrs
         if attrs.get("exclusive_classes", False) is None:
             attrs["multi_label"] = odd_one is not None
+            if odd_one:
+                warnings.warn(
+                    f"'{self.name}' takes its classes as not exclusive, since {odd_one}. Set the "
+                    "model's `exclusive_classes` to be sure.",
+                    stacklevel=2,
+                )
         if odd_one and not attrs.get("multi_label"):
             raise ValueError(
                 f"'{self.name}' has exclusive classes, but {odd_one}. Set the model's "
@@ -102,7 +110,7 @@ class Classifier(CnnPipe, TextCategorizer):
                 row[self._number_labels(example.reference, cats, numbers)] = list(cats.values())
         scores, backprop = self.model.begin_update([example.predicted for example in examples])
         errors = numpy.nan_to_num(self.model.ops.to_numpy(scores) - truths)
-        backprop(self.model.ops.asarray2f(errors))
+        backprop(as_floats(errors, self.model))
         return float(numpy.square(errors).sum())
 
     def _read(self, doc: Doc, number: int | None = None) -> dict[str, float]:
@@ -155,13 +163,17 @@ def score_classes(
     A gold class that the model never learnt counts as a miss.
     """
     examples = [example for example in examples if example.reference.cats]
+    if not examples:
+        return {"cats_score": None}
     unknown = {label for eg in examples for label, value in eg.reference.cats.items() if value}
     labels = [*labels, *sorted(unknown - set(labels))]
     zeros = dict.fromkeys(labels, 0.0) if absent_is_zero else {}
     return Scorer.score_cats(
         examples,
         "cats",
-        getter=lambda doc, _: zeros | doc.cats,
+        getter=lambda doc, _: (
+            zeros | {key: own for key, own in doc.cats.items() if own is not None}
+        ),
         labels=labels,
         multi_label=multi_label,
     )

@@ -22,6 +22,8 @@ from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs
 
 _SMOOTHING = 0.1
 _SYMBOLS_AT_ONCE = 2000
+# A full stop after an initial, an ordinal or a title seldom ends a sentence.
+_SHORTENED = re.compile(r"(?<!\w)(\w|\d\d|[A-Z][a-z]?[rst]|ca|vs)\. $")
 _LINE_BREAKS = re.compile(r"(\s*[\r\n]\s*)")
 
 
@@ -48,7 +50,7 @@ class Translator(CnnPipe):
         self.require_weights()
         plans = [list(self._plan(doc)) for doc in docs]
         sources = {part for plan in plans for part in plan if isinstance(part, tuple)}
-        found, decode = {}, self._subwords("target").decode
+        found, decode = dict[Any, str](), self._subwords("target").decode
         for batch in _by_length(sources):
             targets = search(self.model, [[*source, END] for source in batch], self.beam_width)
             found.update(zip(batch, map(decode, targets), strict=True))
@@ -92,9 +94,16 @@ class Translator(CnnPipe):
 
     def _plan(self, doc: Doc) -> Iterator[Any]:
         """Yield tuples of symbols to translate, and the strings to leave between them."""
-        text, lengths, gap = doc.text, sentence_lengths(doc), ""
-        starts = doc.to_array("IDX")[lengths.cumsum() - lengths].tolist()
-        for start, end in pairwise([*starts, len(text)]):
+        text, lengths, gap = doc.text, sentence_lengths(doc, informal=True), ""
+        starts = doc.to_array("IDX")[lengths.cumsum()[:-1]].tolist()
+        is_cased = not text.islower()
+        starts = [
+            at
+            for at in starts
+            if not _SHORTENED.search(text, max(at - 8, 0), at)
+            and not (is_cased and text[at].islower())
+        ]
+        for start, end in pairwise([0, *starts, len(text)]):
             for part in filter(None, _LINE_BREAKS.split(text[start:end])):
                 if not any(map(str.isalpha, part)):  # Space, numbers and rules need no translating.
                     yield part if part.isspace() else gap + part.strip()

@@ -25,11 +25,11 @@ LONGEST_QUESTION = 100
 """Tokens."""
 
 _ROLES = {
-    **dict.fromkeys(["subject", "entity", "head"], "subject"),
-    **dict.fromkeys(["relation", "predicate", "property", "attribute"], "relation"),
-    **dict.fromkeys(["object", "value", "tail"], "object"),
+    **dict.fromkeys(["subject", "entity", "head", "source"], "subject"),
+    **dict.fromkeys(["relation", "relationship", "predicate", "property", "attribute"], "relation"),
+    **dict.fromkeys(["object", "value", "tail", "target"], "object"),
 }
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d+|[+#]+|\b[ivx]+\b")  # What a typo must not change: Henry VIII, C++.
 _LONGEST_MENTION = 10
 _LEAST_LIKENESS = 0.7
 _SHARPNESS = 15.0  # Weighs a mention's likeness against a relation's score.
@@ -57,16 +57,22 @@ def read_facts(path: Path) -> list[Fact]:
     facts = []
     with ExitStack() as resources:
         for table in open_tables(path, lambda name: fold(name) in _ROLES, resources):
-            for number, row in enumerate(table.rows()):
-                named = {_ROLES.get(fold(name)): value for name, value in row.fields.items()}
+            roles = [_ROLES.get(fold(str(cell))) for cell in table.header]
+            rows = [(row.line, row.fields, row.error) for row in table.rows()]
+            relations = [list(fields.values())[1:2] for _, fields, _ in rows]
+            is_wide = len(rows) > 3 and len(set(map(str, relations))) == len(rows)
+            if is_wide and table.header and not any(roles):
+                raise ValueError(f"{table.name}: name the columns subject, relation and object.")
+            if table.header and sum(map(bool, roles)) < 2:  # It is a fact.
+                rows.insert(0, (1, dict(enumerate(table.header)), None))  # type: ignore[arg-type]
+            for line, fields, error in rows:
+                named = {_ROLES.get(fold(str(name))): value for name, value in fields.items()}
                 is_named = named.keys() >= set(Fact._fields)
-                cells = [named[role] for role in Fact._fields] if is_named else row.fields.values()
+                cells = [named[role] for role in Fact._fields] if is_named else fields.values()
                 texts = ["" if cell is None else str(cell).strip() for cell in cells]
-                if row.error or len(texts) != 3 or not all(texts):
-                    problem = row.error or "needs a subject, a relation and an object"
-                    raise ValueError(f"{table.name}, line {row.line}: {problem}.")
-                if number == 0 and table.has_header and not is_named:
-                    facts.append(Fact(*row.fields))  # What was taken for a header.
+                if error or len(texts) != 3 or not all(texts):
+                    problem = error or "needs a subject, a relation and an object"
+                    raise ValueError(f"{table.name}, line {line}: {problem}.")
                 facts.append(Fact(*texts))
     return facts
 
@@ -81,10 +87,12 @@ class FactTable:
     def __init__(self, ranker: Ranker, facts: Iterable[Fact]) -> None:
         """Index the facts by their subjects and their objects."""
         self.ranker = ranker
-        links: dict[str, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
+        links: dict[str, dict[tuple[str, bool], list[Fact]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for fact in dict.fromkeys(facts):
-            links[_key(fact.subject)][name_relation(fact.relation)].append(fact)
-            links[_key(fact.object)][INVERSE + name_relation(fact.relation)].append(fact)
+            links[_key(fact.subject)][name_relation(fact.relation), False].append(fact)
+            links[_key(fact.object)][name_relation(fact.relation), True].append(fact)
         if not links:
             raise ValueError("The table has no facts.")
         self._names, self._links = list(links), list(links.values())
@@ -95,7 +103,8 @@ class FactTable:
         self._holders = {trigram: numpy.array(own) for trigram, own in holders.items()}
         self._sizes = numpy.array([len(_trigrams(name)) for name in links])
         relations = sorted({name for own in self._links for name in own})
-        self._relations = dict(zip(relations, ranker.vectors(relations), strict=True))
+        texts = [INVERSE * is_inverse + name for name, is_inverse in relations]
+        self._relations = dict(zip(relations, ranker.vectors(texts), strict=True))
 
     def ask(self, question: str) -> Answer | None:
         """Return the best answer, or None if no entity or none of its relations fits.
@@ -108,11 +117,10 @@ class FactTable:
         for (weight, entity, _), pattern in zip(
             readings, patterns * self.ranker.model.attrs["gamma"], strict=True
         ):
-            for relation, facts in self._links[entity].items():
-                is_inverse = relation.startswith(INVERSE)
-                opposite = relation.removeprefix(INVERSE) if is_inverse else INVERSE + relation
+            for (name, is_inverse), facts in self._links[entity].items():
                 score, rival = (
-                    float(self._relations[own] @ pattern) for own in (relation, opposite)
+                    float(self._relations[name, own] @ pattern)
+                    for own in (is_inverse, not is_inverse)
                 )
                 fits = score > rival and (cutoff is None or score >= cutoff)
                 if fits and (best is None or score + weight > best.score):
@@ -169,7 +177,7 @@ def _could_be_name(span: Span) -> bool:
     if (
         span[0].is_punct
         or span[-1].is_punct
-        or all(own.is_stop and not own.is_upper for own in span)
+        or all(own.is_stop and (own.is_lower or not own.i) for own in span)
     ):
         return False
     beside = [*span.doc[max(span.start - 1, 1) : span.start], *span.doc[span.end : span.end + 1]]
@@ -178,10 +186,10 @@ def _could_be_name(span: Span) -> bool:
 
 
 def _key(name: str) -> str:
-    words = re.findall(r"[^\W_]+", name)
-    return " ".join(word if word.isdigit() else normalize(word) for word in words).removeprefix(
-        "the "
-    )
+    words = re.findall(r"[^\W_]+[+#]*", name.lower())
+    return " ".join(
+        word if _NUMBER.search(word) else normalize(word) for word in words
+    ).removeprefix("the ")
 
 
 def _trigrams(key: str) -> set[str]:

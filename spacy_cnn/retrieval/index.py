@@ -43,6 +43,8 @@ class Index:
     @classmethod
     def build(cls, ranker: Ranker, texts: Iterable[str]) -> "Index":
         """Encode a collection. Empty texts keep their numbers, and are never found."""
+        if isinstance(texts, str):
+            raise TypeError("Pass the texts as a list of strings.")
         kept, terms, keywords = list[str](), list[list[str]](), Keywords(ranker.nlp)
         stems: dict[str, str] = {}  # So that each is held once.
 
@@ -116,5 +118,6 @@ class Index:
 
 
 def is_index(path: Path) -> bool:
-    """Tell whether a file is an index, made by any model."""
-    return zipfile.is_zipfile(path) and zipfile.Path(path, "index.json").exists()
+    """Tell whether a file starts as an index does, even if another model made it or it is cut."""
+    with path.open("rb") as file:
+        return file.read(40).endswith(b"index.json")

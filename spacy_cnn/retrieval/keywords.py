@@ -8,7 +8,8 @@ from pathlib import Path
 import bm25s
 import numpy
 import Stemmer
-from spacy.attrs import IS_PUNCT, IS_SPACE, IS_STOP, LOWER
+from bm25s.stopwords import STOPWORDS_EN_PLUS
+from spacy.attrs import IS_PUNCT, IS_SPACE, LOWER
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -21,6 +22,8 @@ class Keywords:
     def __init__(self, nlp: Language) -> None:
         """Start with no texts."""
         self._strings, self._bm25 = nlp.vocab.strings, bm25s.BM25()
+        # spaCy's English list has words that people search for, such as "front" and "call".
+        self._stop_words = set(STOPWORDS_EN_PLUS) if nlp.lang == "en" else nlp.Defaults.stop_words
         try:
             self._stem = Stemmer.Stemmer(nlp.lang).stemWords
         except KeyError:
@@ -28,8 +31,9 @@ class Keywords:
 
     def terms(self, doc: Doc) -> list[str]:
         """Return the stems of a text."""
-        tokens = doc.to_array([LOWER, IS_STOP, IS_PUNCT, IS_SPACE])
-        return self._stem([self._strings[key] for key in tokens[~tokens[:, 1:].any(1), 0].tolist()])
+        tokens = doc.to_array([LOWER, IS_PUNCT, IS_SPACE])
+        words = (self._strings[key] for key in tokens[~tokens[:, 1:].any(1), 0].tolist())
+        return self._stem([word for word in words if word not in self._stop_words])
 
     def index(self, texts: Sequence[list[str]]) -> None:
         """Index the texts' terms. The library needs some term, so a text with none gets ""."""

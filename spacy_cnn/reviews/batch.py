@@ -45,6 +45,9 @@ class Analyzer:
         for finder in finders:
             finder.require_weights()
             finder.threshold = finder.threshold if threshold is None else threshold
+        for _, pipe in nlp.pipeline:
+            if isinstance(pipe, CategoryFinder) and threshold is not None:
+                pipe.threshold = threshold
         self.nlp = nlp
         self.nlp.max_length = max(nlp.max_length, 2 * LONGEST_TEXT)
         self.keys = list(dict.fromkeys(finder.spans_key for finder in finders))

@@ -91,10 +91,10 @@ class Tally:
                     mark,
                     row[mark["column"]],
                 )
-        for mark in read_categories(row):
-            if mark["polarity"] in POLARITIES:
-                own = self.categories[mark["category"], mark["polarity"]]
-                self._add_mark(own, number, {**mark, "opinions": ()}, row[mark["column"]])
+        for found in read_categories(row):
+            if found["polarity"] in POLARITIES:
+                own = self.categories[found["category"], found["polarity"]]
+                self._add_mark(own, number, {**found, "opinions": ()}, row[found["column"]])
 
     def originals(self) -> numpy.ndarray:
         """Return which reviews are not copies of an earlier one, alike in every field."""

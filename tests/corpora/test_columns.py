@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import biluo_to_iob, offsets_to_biluo_tags
 
-from spacy_cnn.corpora.columns import read_columns, read_span_tags
+from spacy_cnn.corpora.columns import read_columns
 
 VOCAB = spacy.blank("en").vocab
 
@@ -28,7 +28,9 @@ def test_every_scheme_gives_the_spans_that_spacy_tagged(runs):
         doc, [(2 * start, 2 * end - 1, label) for start, end, label in spans]
     )
     iobes = [{"L": "E", "U": "S"}.get(tag[0], tag[0]) + tag[1:] for tag in bilou]
-    assert [read_span_tags(tags, 1) for tags in (bilou, iobes, biluo_to_iob(bilou))] == [spans] * 3
+    for tags in (bilou, iobes, biluo_to_iob(bilou)):
+        docs = read("".join(f"x {tag}\n" for tag in tags), "token,NER")
+        assert [(ent.start, ent.end, ent.label_) for doc in docs for ent in doc.ents] == spans
 
 
 def test_documents_iob1_comments_and_unknown_tags():
@@ -45,6 +47,8 @@ def test_documents_iob1_comments_and_unknown_tags():
     [
         ("a B-X\nb L-Y", "word,ents", "line 2: L-Y cannot follow B-X"),
         ("a U-X\nb B-X\n\nc O", "word,ents", "line 3: the end of a sentence cannot follow B-X"),
+        ("a B-X\nb I-Y\n\nc B-X", "word,ents", "line 2: I-Y cannot follow B-X in IOB2"),
+        ("a U-X\n\nb B-X\nc O", "word,ents", "line 4: O cannot follow B-X in BILOU"),
         ("a O\nb PERSON", "word,ents", "line 2: 'PERSON' is not a tag"),
         ("a O\nb c O", "word,ents", "line 2 has 3 columns, not 2"),
         ("a (A0*\nb (V*)", "word,roles", r"line 2: '\(V\*\)' does not fit"),

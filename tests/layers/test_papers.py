@@ -136,6 +136,11 @@ def test_ranking_losses(kind):
     assert_allclose(gradient, (numpy.array(nudged) - loss) / 1e-6, atol=1e-4)
 
 
+def test_a_better_label_is_pushed_above_a_worse_one_that_is_also_right():
+    _, gradient = ranking_loss(numpy.zeros(3), numpy.array([1, 2, 3]), numpy.zeros(3), "softmax")
+    assert gradient[0] > gradient[1] > gradient[2] and gradient.sum() == pytest.approx(0, abs=1e-6)
+
+
 def span_crf(labels):
     crf = CRF(1 + 4 * labels).initialize()
     crf.attrs["legal"] = legal_moves(labels)

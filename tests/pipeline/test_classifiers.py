@@ -5,6 +5,7 @@ import csv
 import numpy
 import pytest
 import spacy
+import srsly
 from helpers import fit, json_lines, labelled, small_encoder
 from numpy.testing import assert_allclose
 from spacy.tokens import Doc, DocBin
@@ -70,7 +71,10 @@ def test_the_data_says_whether_classes_are_exclusive():
     nlp, _ = train("cnn_textcat", "TextCNN", {"red": {"a": 1}, "blue": {"b": 1}, "tan": {"c": 1}})
     assert sum(nlp("").cats.values()) == pytest.approx(1) and classes(nlp("blue")) == ["b"]
     gold = {"red": {"a": 1}, "blue": {"b": 1}, "red blue": {"a": 1, "b": 1}}
-    nlp, examples = train("cnn_textcat", "TextCNN", gold)
+    with pytest.warns(UserWarning, match=r"not exclusive, since doc 3 \('red blue'\) has 2"):
+        nlp, examples = train("cnn_textcat", "TextCNN", gold)
+    with pytest.raises(ValueError, match="set the model's `exclusive_classes`"):
+        train("textcat_multilabel", "TextCNN", gold)
     assert list(map(classes, nlp.pipe(gold))) == [["a"], ["b"], ["a", "b"]]
     assert nlp.evaluate(examples)["cats_macro_auc"] == 1
     with pytest.raises(ValueError, match=r"exclusive classes, but doc 3 \('red blue'\) has 2"):
@@ -79,6 +83,7 @@ def test_the_data_says_whether_classes_are_exclusive():
         train("cnn_textcat", "TextCNN", {"red": {"a": "yes"}})
 
 
+@pytest.mark.filterwarnings("ignore:.*not exclusive")
 def test_a_class_that_a_doc_leaves_out_is_unknown_where_others_list_their_misses():
     gold = {"red": {"a": 1, "b": 1}, "red .": {"a": 1}, "red !": {"a": 1}, "blue": {"a": 0, "b": 0}}
     nlp, _ = train("cnn_textcat", "TextCNN", gold)
@@ -224,6 +229,17 @@ def test_categories_need_no_term_and_absent_ones_are_absent(loaded):
     assert nlp("I took the bus.")._.aspect_categories == ()
 
 
+@pytest.mark.parametrize("gap", ["\n", "... ", '. "', ".\n\n"])
+def test_a_sentences_categories_ignore_its_neighbours_however_it_is_set_apart(loaded, gap):
+    nlp = loaded("aspect_category")
+    (alone,) = nlp('"' * ('"' in gap) + "We waited an hour.")._.aspect_categories
+    last = nlp(f"The soup was delicious{gap}We waited an hour.")._.aspect_categories[-1]
+    assert (last.passage.text, last.confidence) == (
+        alone.passage.text,
+        pytest.approx(alone.confidence, abs=1e-4),
+    )
+
+
 def test_the_threshold_is_tuned_on_held_out_data_and_not_by_scoring(trained):
     nlp = spacy.load(trained("aspect_category"))
     pipe, gold = nlp.get_pipe("cnn_aspect_category"), [nlp.make_doc(text) for text in ("a", "b")]
@@ -314,6 +330,32 @@ def test_classes_convert_as_people_type_them(cli, tmp_path):
     )
     cli("convert", "b.jsonl", "--label-column", "tags", "-o", "b.spacy")
     assert [doc.cats for doc in read_back("b.spacy")] == [{"x": 1, "y": 1}, {"x": 0, "y": 0}]
+
+
+def test_classes_convert_from_cats_and_from_lists_that_pandas_wrote(cli, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a b", "cats": {"x": 1, "y": 0}}\n')
+    (tmp_path / "b.csv").write_text("text,cats\nc d,\"['x', 'y']\"\n")
+    cli("convert", "a.jsonl", "b.csv", "--label-column", "cats", "-o", "a.spacy")
+    assert [doc.cats for doc in read_back("a.spacy")] == [{"x": 1, "y": 0}, {"x": 1, "y": 1}]
+
+
+def test_categories_convert_from_tables_and_keep_their_passages(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("text,category,polarity\nWe waited.,service,NEG\n")
+    mark = {"category": "food", "polarity": "positive", "start": 4, "end": 8}
+    rows = [
+        {"text": "Hm. Yum.", "categories": [mark]},
+        {"text": "Hi", "categories": "Bars", "aspects": []},
+    ]
+    srsly.write_jsonl("b.jsonl", rows)
+    cli("convert", "a.csv", "b.jsonl", "-o", "a.spacy")
+    assert [
+        [(c.name, c.polarity, c.passage.text) for c in doc._.aspect_categories]
+        for doc in read_back("a.spacy")
+    ] == [
+        [("service", "negative", "We waited.")],
+        [("food", "positive", "Yum.")],
+        [],
+    ]
 
 
 def test_semevals_categories_convert_with_or_without_terms(cli, tmp_path):

@@ -120,3 +120,13 @@ def test_a_factorys_default_model_is_its_configs(factory, config):
     assert (
         nlp.config["components"][factory]["model"] == shipped.config["components"][factory]["model"]
     )
+
+
+@every_factory
+def test_the_evaluate_command_prints_its_scores(cli, trained, samples, config):
+    done = cli("evaluate", trained(config), samples / LESSONS[config][0], "-o", "scores.json")
+    assert done.status == 0 and any(
+        line.endswith(" 100.00") and "token_" not in line for line in done.out.splitlines()
+    )
+    other = "classes.spacy" if config in ("multitask", "srl") else "ents.spacy"
+    assert "none of the annotations" in cli("evaluate", trained(config), samples / other).err

@@ -15,10 +15,11 @@ from sklearn.metrics import average_precision_score, ndcg_score
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
-from spacy_cnn.annotations.relevance import Judged, get_candidates, score_rankings
+from spacy_cnn.annotations.relevance import Judged, get_candidates, score_rankings, set_candidates
 from spacy_cnn.corpora import make_pair_corpus, make_parallel_corpus
 from spacy_cnn.layers import ConvS2S
 from spacy_cnn.models.beam import END, START, Decoder, search
+from spacy_cnn.pipeline.sampling import Sampler
 from spacy_cnn.retrieval import Fact, FactTable, Index, cells, find_ranker, read_facts
 
 RANKERS = ["search", "answer_selection", "relation_qa", "phrase_selection"]
@@ -53,10 +54,22 @@ def test_a_phrase_is_translated_by_its_context(loaded):
 def test_the_curriculum_holds_back_harder_candidates(trained):
     ranker = find_ranker(spacy.load(trained("phrase_selection")))
     judged, used = [Judged("right", 1, 2), Judged("easy", 0), Judged("hard", 0, 2)], []
-    for steps in (1, 2 * ranker.curriculum + 1):
-        ranker._steps = steps
-        used.append(set(ranker._choose(judged)))
+    for steps in (1, 2 * ranker.sampler.curriculum + 1):
+        ranker.sampler.steps = steps
+        used.append(set(ranker.sampler._choose(judged)))
     assert used == [{"right", "easy"}, {"right", "easy", "hard"}]
+
+
+def test_no_query_meets_its_own_answer_as_a_wrong_one_and_long_texts_are_cropped():
+    sampler, examples = Sampler(BLANK.make_doc, negatives=9, cloze=9, curriculum=0), []
+    for word in "abc":
+        set_candidates(query := BLANK(word), [Judged(f"{word} " * 2000, 1)])
+        examples.append(Example(BLANK(word), query))
+    queries, candidates, lessons = sampler.plan(examples)
+    assert len(queries) == 6 and max(map(len, candidates)) <= 400
+    for query, labels in zip(queries, lessons, strict=True):
+        assert len(labels) == 3
+        assert all((candidates[i][0].text == query[0].text) == label for i, label in labels.items())
 
 
 @given(st.lists(st.integers(0, 3), min_size=2, max_size=15).filter(any), st.integers(0, 99))
@@ -97,6 +110,7 @@ def test_unusable_pairs_are_counted_and_malformed_ones_named(tmp_path):
         )
     assert get_candidates(only.reference) == [("b", 1, 0), ("d", 0, 0)]
     for bad, message in (
+        ({"query": "a", "candidate": "b", "score": 0}, "name 'score' 'label'"),
         ("{", "is not JSON"),
         ([1], "no text under 'query'"),
         ({**good, "label": "yes"}, "not a number"),
@@ -200,6 +214,16 @@ def test_ask_answers_in_both_directions_or_says_it_cannot(cli, trained, samples)
     assert done.out.splitlines() == list(questions.values())
 
 
+def test_symbols_and_numerals_tell_names_apart(loaded):
+    names = {"C": "Ritchie", "C++": "Stroustrup", "Henry VII": "York", "The Who": "Leeds"}
+    facts = [Fact(name, "capital", own) for name, own in names.items()]
+    table = FactTable(find_ranker(loaded("relation_qa")), [*facts, Fact("C", "inverse of", "D")])
+    answers = [
+        table.ask(f"What is the capital of {name} ?") for name in ("C++", "Henry VIII", "The Who")
+    ]
+    assert [answer and answer.values for answer in answers] == [["Stroustrup"], None, ["Leeds"]]
+
+
 def test_a_name_is_not_mistaken_for_one_that_it_contains_or_resembles(loaded):
     names = {
         "Guinea": "Conakry",
@@ -282,6 +306,14 @@ def test_a_long_document_loses_no_sentence_or_line(loaded):
         == endless.strip()
     )
     assert max(map(len, parts)) <= pipe.cfg["longest"]
+
+
+def test_sentences_keep_their_openers_and_abbreviations(loaded):
+    nlp, pipe = loaded("translation"), loaded("translation").get_pipe("cnn_translator")
+    parts = ["Dr. Alt am 3. Mai.", "¿Rot?"]
+    plan = [own for own in pipe._plan(nlp.make_doc(" ".join(parts))) if isinstance(own, tuple)]
+    texts = [pipe._subwords("source").decode(list(own)) for own in plan]
+    assert " ".join(texts) == " ".join(parts) and texts[-1] == parts[-1]
 
 
 def test_bleu_counts_only_docs_with_a_reference(loaded):

@@ -75,6 +75,18 @@ def test_overwriting_replaces_set_entities(trained):
     ]
 
 
+def test_no_entity_crosses_a_sentence_boundary_that_is_set(loaded):
+    doc = loaded("ner").make_doc(TEXT)
+    doc[1].is_sent_start = True
+    assert "Mira Okafor" not in dict(ents(loaded("ner")(doc)))
+
+
+def test_a_word_echoes_only_in_its_own_doc(loaded):
+    model, make_doc = loaded("ner").get_pipe("cnn_tagger").model, loaded("ner").make_doc
+    docs = [make_doc("Meta sold Mark"), make_doc("Mark sold it")]  # Consecutive symbols of spaCy's.
+    assert numpy.allclose(model.predict(docs).data[3:], model.predict(docs[1:]).data, atol=1e-4)
+
+
 def test_no_entity_starts_or_ends_in_white_space(loaded):
     doc = loaded("ner")("\n\n Mira Okafor \n sold the old boat in \t New Delhi \n")
     assert doc.ents and all(ent.text == ent.text.strip() for ent in doc.ents)
@@ -282,12 +294,13 @@ def test_frames_stay_in_their_sentence_and_survive_storage(loaded):
 def test_given_predicates_are_kept(loaded):
     nlp = loaded("srl")
     docs = [nlp.make_doc(f"{TEXT} Tom bought a red car.") for _ in range(3)]
-    docs[0].spans["predicates"], docs[2].spans["predicates"] = [docs[0][11:12]], []
+    docs[0].spans["predicates"], docs[2].spans["predicates"] = [Span(docs[0], 11, 12, "buy.01")], []
     assert [[verb for verb, _ in roles(doc)] for doc in nlp.pipe(docs)] == [
         ["bought"],
         ["sold", "bought"],
         [],
     ]
+    assert labelled(docs[0], "predicates") == [("bought", "buy.01")]
 
 
 def test_a_long_doc_is_labelled_in_parts_that_see_a_bounded_window(loaded):

@@ -64,7 +64,7 @@ REGISTERED = {
 
 setup(
     name="spacy-cnn",
-    version="0.1.0",
+    version="0.2.0",
     description="Fast convolutional networks for spaCy, with a bundled model for aspect-based "
     "sentiment",
     license="MIT",
@@ -95,6 +95,7 @@ setup(
         "dev": [
             "transformers>=5.0,<6",
             "pytest>=8",
+            "pytest-xdist",
             "hypothesis>=6.100",
             "ruff>=0.17,<0.18",
             "mypy>=2.5,<2.6",

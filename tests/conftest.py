@@ -1,5 +1,4 @@
 import os
-import runpy
 import sys
 from functools import cache
 from pathlib import Path
@@ -7,12 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 import spacy
-from helpers import EXAMPLES, LESSONS, fit
+from helpers import EXAMPLES, LESSONS, fit, write_samples
 from hypothesis import settings
 from spacy.training import Example
 
 from spacy_cnn.cli import main
-from spacy_cnn.cli.convert import convert
 from spacy_cnn.corpora import read_labelled, to_doc
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -84,15 +82,7 @@ def cli(capfd, monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def samples(tmp_path_factory):
-    """The folder of toy corpora, converted where a config wants .spacy files."""
-    folder = tmp_path_factory.mktemp("samples")
-    runpy.run_path(EXAMPLES / "make_samples.py")["main"](folder)
-    columns = {"tagged": "word,tag,chunks,ents,roles", "ents": "word,-,ents,-,-"}
-    for name, own in columns.items():
-        convert([folder / "tagged.tsv"], folder / f"{name}.spacy", columns=own)
-    convert([folder / "classes.csv"], folder / "classes.spacy", label_column="label")
-    convert([folder / "categories.jsonl"], folder / "categories.spacy")
-    return folder
+    return write_samples(tmp_path_factory.mktemp("samples"))
 
 
 @pytest.fixture(scope="session")
@@ -111,3 +101,11 @@ def trained(samples, tmp_path_factory):
 def loaded(trained):
     """The same, loaded. Tests that change a pipeline load their own."""
     return cache(lambda config: spacy.load(trained(config)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under pytest-xdist, keep each file in one process, and all that share trained models."""
+    for item in items:
+        group = "trained" if "trained" in item.fixturenames else item.path.name
+        item.add_marker(pytest.mark.xdist_group(group))

@@ -1,10 +1,13 @@
 import csv
 import json
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 from spacy.cli.train import train
+
+from spacy_cnn.cli.convert import convert
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -36,6 +39,17 @@ LESSONS = {
     "translation": ("translations.jsonl", 60),
 }
 """Each config's toy corpus, and the steps in which it learns that."""
+
+
+def write_samples(folder):
+    """Write the toy corpora, converted where a config wants .spacy files."""
+    runpy.run_path(EXAMPLES / "make_samples.py")["main"](folder)
+    columns = {"tagged": "word,tag,chunks,ents,roles", "ents": "word,-,ents,-,-"}
+    for name, own in columns.items():
+        convert([folder / "tagged.tsv"], folder / f"{name}.spacy", columns=own)
+    convert([folder / "classes.csv"], folder / "classes.spacy", label_column="label")
+    convert([folder / "categories.jsonl"], folder / "categories.spacy")
+    return folder
 
 
 def fit(folder, config, data, steps, **overrides):

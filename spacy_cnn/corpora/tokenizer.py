@@ -1,6 +1,7 @@
 """The tokenizer of our configs, which suits whichever language they are given."""
 
 from collections.abc import Callable
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
@@ -9,6 +10,44 @@ from spacy.util import compile_infix_regex, registry
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """The characters of scripts that put no spaces between words: Thai, kana and Han."""
+
+
+CACHE_SIZE = 60_000
+
+_AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
+_EDGES = ".,;:!?()\"'"
+
+
+class CacheFiller:
+    """Tokenises new words ahead of their text, as spaCy caches nothing after a special case."""
+
+    def __init__(self) -> None:
+        """Start with no words seen."""
+        self._seen: set[str] = set()
+
+    def __call__(self, tokenizer: Tokenizer, text: str) -> None:
+        """Pass the text's new words, less special cases, through the tokenizer."""
+        if len(self._seen) < tokenizer.max_cache_size and (new := set(text.split()) - self._seen):  # type: ignore[attr-defined]
+            self._seen |= new
+            rules = tokenizer.rules
+            plain = [word for word in new if word not in rules and word.strip(_EDGES) not in rules]
+            for start in range(0, len(plain), _AT_ONCE):
+                Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _AT_ONCE]))
+
+
+class CachingTokenizer(Tokenizer):
+    """spaCy's tokenizer, with the same output, and a cache that fills."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        """Take the arguments of spaCy's."""
+        self._fill_cache = CacheFiller()
+        super().__init__(*arguments, **settings)
+        self.max_cache_size = CACHE_SIZE
+
+    def __call__(self, text: str) -> Doc:
+        """Tokenise a text."""
+        self._fill_cache(self, text)
+        return super().__call__(text)
 
 
 @registry.tokenizers("spacy_cnn.Tokenizer.v1")
@@ -20,10 +59,18 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
 
     def create(nlp: Language) -> Callable[[str], Doc]:
         block = type(nlp).default_config["nlp"]["tokenizer"]
-        tokenizer = registry.resolve({"tokenizer": block})["tokenizer"](nlp)
-        if isinstance(tokenizer, Tokenizer):
-            infixes = [*(nlp.Defaults.infixes or ()), f"[{UNSPACED}]"]
-            tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
-        return tokenizer
+        own = registry.resolve({"tokenizer": block})["tokenizer"](nlp)
+        if not isinstance(own, Tokenizer):
+            return own
+        infixes = compile_infix_regex([*(nlp.Defaults.infixes or ()), f"[{UNSPACED}]"]).finditer
+        return CachingTokenizer(
+            nlp.vocab,
+            own.rules,
+            own.prefix_search,
+            own.suffix_search,
+            infixes,
+            own.token_match,
+            own.url_match,
+        )
 
     return create

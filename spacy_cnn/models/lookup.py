@@ -40,6 +40,7 @@ def build_word_lookup_v2(
     subwords: bool = True,
     vectors: str = "auto",
     word_dropout: float = 0.0,
+    scale: float = 1.0,
 ) -> Embed:
     """Embed each token from its spelling, as v1 does, and from frozen word vectors.
 
@@ -47,12 +48,14 @@ def build_word_lookup_v2(
     pipeline can have. Without `subwords`, only a word's whole form and capitalisation are read.
 
     In training, a share `word_dropout` of the tokens lose all their spelling but its case, and a
-    third as many lose their vector, so that the model learns to do without either.
+    third as many lose their vector, so that the model learns to do without either. The output is
+    multiplied by `scale`: in a long run, 8 keeps a TDNN's biases from silencing its units.
     """
     check_choice("WordLookup", SOURCES, vectors=vectors)
     check_share("WordLookup", word_dropout=word_dropout)
     model = _build(width, rows, features, [Projection(width)])
     model.attrs.update(subwords=subwords, vectors=vectors, word_dropout=word_dropout, frozen={})
+    model.attrs["scale"] = float(scale)
     return model
 
 
@@ -103,13 +106,16 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
         static, backprop_static = extra[0](docs, is_train)
         Y, backprop_extra = Y + static.data, lambda dY: backprop_static(Ragged(dY, lengths))
 
+    scale = model.attrs.get("scale", 1.0)
+
     def backprop(dYr: Ragged) -> list[Doc]:
-        backprop_table(dYr.dataXd)
+        dY = dYr.dataXd * scale
+        backprop_table(dY)
         if backprop_extra:
-            backprop_extra(dYr.dataXd)
+            backprop_extra(dY)
         return []
 
-    return Ragged(Y, lengths), backprop
+    return Ragged(Y if scale == 1 else Y * scale, lengths), backprop
 
 
 def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> None:

@@ -12,13 +12,17 @@ from .encoder import Tok2Vec
 
 
 @registry.architectures("spacy_cnn.WithReviewEncoder.v1")
-def build_with_review_encoder(tok2vec: Tok2Vec, tune: bool = False) -> Tok2Vec:
+def build_with_review_encoder(
+    tok2vec: Tok2Vec, tune: bool = False, context: bool = True
+) -> Tok2Vec:
     """Add the bundled encoder's vectors to those of `tok2vec`, if the pipeline is English.
 
     That encoder, table and all, has learnt praise, blame and negation from reviews. It is frozen
-    unless set to `tune`. The width is known only once the model is initialised.
+    unless set to `tune`. Without `context`, only its table is used, which is
+    several times faster. The width is known only once the model is initialised.
     """
-    bundled = registry.resolve({"model": weights.MODEL_CONFIG["tok2vec"]})["model"]
+    config = {**weights.MODEL_CONFIG["tok2vec"], **({} if context else {"dilations": []})}
+    bundled = registry.resolve({"model": config})["model"]
     return Model(
         "with_review_encoder",
         forward,
@@ -55,6 +59,9 @@ def init(model: Tok2Vec, X: list[Doc] | None = None, Y: object = None) -> None:
     if X and X[0].vocab.lang == weights.LANGUAGE:
         aspect = registry.resolve({"model": weights.MODEL_CONFIG})["model"]
         weights.load_weights(aspect)
-        bundled.from_dict(aspect.get_ref("tok2vec").to_dict())
+        for layer, trained in zip(
+            bundled.layers[:-1], aspect.get_ref("tok2vec").layers, strict=False
+        ):
+            layer.from_dict(trained.to_dict())
         width += bundled.get_dim("nO")
     model.set_dim("nO", width)

@@ -17,6 +17,7 @@ from murmurhash import hash_bytes
 ENTRY = numpy.dtype([("row", "<i4"), ("weight", "<f4")])
 """A bag is packed entries, so that a batch of bags is joined with one copy."""
 
+_ROW, _WEIGHT = struct.Struct("<i"), struct.Struct("<f")
 _LONGEST = 40  # Characters read from a word: half from each end of a longer one.
 _REMEMBERED = 50_000  # Words whose bags are kept, at about 250 bytes each.
 _PIECES = re.compile(r"\w+?(?=n't)|n't|\w+|\S")
@@ -30,12 +31,18 @@ _PLAIN = str.maketrans("‘’`´“”–—", "''''\"\"--")
 
 def normalize(word: str) -> str:
     """Fold case, accents, curly quotes, HTML entities, stretched letters and long numbers."""
+    if word.isascii() and word.isalpha():
+        return _STRETCHED.sub(_twice, word.lower())
     if word.isspace():
         return "\n" if "\n" in word or "\r" in word else " "
     word = _LONG_NUMBER.sub("000", html.unescape(word).lower().translate(_PLAIN))
     if not word.isascii():
         word = _UNMARKED.sub("", unicodedata.normalize("NFKD", word))
-    return _STRETCHED.sub(r"\1\1", word)
+    return _STRETCHED.sub(_twice, word)
+
+
+def _twice(match: re.Match) -> str:
+    return match[1] * 2
 
 
 def shorten(word: str) -> str:
@@ -74,8 +81,11 @@ def _shape_bag(shape: str, rows: int) -> bytes:
 
 def _pack(rows: list[int]) -> bytes:
     """Weight rows so that their sum has the variance of one."""
-    weight = max(len(rows), 1) ** -0.5
-    return b"".join([struct.pack("<if", row, weight) for row in rows])
+    return _weigh(list(map(_ROW.pack, rows)))
+
+
+def _weigh(rows: list[bytes]) -> bytes:
+    return _WEIGHT.pack(max(len(rows), 1) ** -0.5).join([*rows, b""])
 
 
 @lru_cache(maxsize=4)
@@ -104,18 +114,22 @@ def get_speller(rows: int, vocabulary: str) -> Callable[[str], bytes]:
     """
     own_rows = {word: row for row, word in enumerate(vocabulary.split("\0"), rows) if word}
 
+    def find_row(part: str) -> bytes:
+        return _ROW.pack(hash_bytes(part.encode()) % rows)
+
+    find_common_row = lru_cache(maxsize=_REMEMBERED)(find_row)
+
     @lru_cache(maxsize=_REMEMBERED)
     def spell(word: str) -> bytes:
         norm = normalize(word)
         marked = f"<{norm}>"
-        parts = [marked, marked[-5:], *(marked[i : i + 3] for i in range(len(norm)))]
+        parts = [marked[-5:], *[marked[i : i + 3] for i in range(len(norm))]]
         if not norm.isascii():
             parts += norm  # One Chinese character or emoji says as much as three letters.
-        known = [
-            own_rows[piece]
-            for piece in ([norm] if norm in own_rows else _PIECES.findall(norm))
-            if piece in own_rows
-        ]
-        return hashed_bag(parts, rows) + case_bag(word, rows) + _pack(known)
+        bag = _weigh([find_row(marked), *map(find_common_row, parts)]) + case_bag(word, rows)
+        if not own_rows:
+            return bag
+        pieces = [norm] if norm in own_rows else _PIECES.findall(norm)
+        return bag + _pack([own_rows[piece] for piece in pieces if piece in own_rows])
 
     return lambda word: spell(word if len(word) <= _LONGEST else shorten(word))

@@ -15,7 +15,7 @@ UNKNOWN = -1
 """The gold tag of a token that is not annotated."""
 
 _LESSON = 24  # Tokens between cuts in training.
-_SURE = 5.0  # The lead in score with which a tag is taken as settled.
+_SURE = 3.0  # The lead in score with which a tag is taken as settled.
 
 
 def tag_loss(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
@@ -108,7 +108,6 @@ class AspectFinder(BundledPipe):
         Labels are those of the examples, after any in `labels` or from `add_label`. Given neither
         examples nor labels, as under `spacy assemble`, the component keeps the weights it has.
         """
-        validate_get_examples(get_examples, "AspectFinder.initialize")
         given = self._given_labels(labels)
         sample = sample_docs(get_examples)
         if is_stand_in(sample):

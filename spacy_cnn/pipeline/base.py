@@ -11,7 +11,7 @@ import numpy
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples
+from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
@@ -198,8 +198,10 @@ def slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
 
 
 def sample_docs(get_examples: Callable[[], Iterable[Example]]) -> list[Doc]:
-    """Return a few docs to initialise a model with."""
-    return [example.predicted for example in islice(get_examples(), 10)]
+    """Return a few docs to initialise a model with. Validating all would read the corpus again."""
+    examples = list(islice(get_examples(), 10))
+    validate_get_examples(lambda: examples, "initialize")
+    return [example.predicted for example in examples]
 
 
 def is_stand_in(sample: list[Doc]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Ragged
@@ -61,7 +61,6 @@ class CategoryFinder(CnnPipe):
         labels: Sequence[str] | None = None,
     ) -> None:
         """Check the examples, and start from random weights for their categories and any given."""
-        validate_get_examples(get_examples, "CategoryFinder.initialize")
         given, sample = self._given_labels(labels), sample_docs(get_examples)
         if is_stand_in(sample) and self.has_weights and not given:
             return

@@ -13,15 +13,22 @@ def _layer(name: str, **settings: Any) -> Block:
     return {"@layers": f"spacy_cnn.{name}", **settings}
 
 
-def _encoder(dilations: list[int], word_dropout: float, width: int = 128, **settings: Any) -> Block:
+def _encoder(
+    dilations: list[int], word_dropout: float, width: int = 128, scale: float = 1.0, **settings: Any
+) -> Block:
     embed = _architecture(
-        "WordLookup.v2", width=width, rows=20_000, features=[], word_dropout=word_dropout
+        "WordLookup.v2",
+        width=width,
+        rows=20_000,
+        features=[],
+        word_dropout=word_dropout,
+        scale=scale,
     )
     return _architecture("Encoder.v1", embed=embed, dilations=dilations, **settings)
 
 
-def _review_encoder(dilations: list[int], width: int = 128) -> Block:
-    return _architecture("WithReviewEncoder.v1", tok2vec=_encoder(dilations, 0.3, width))
+def _with_reviews(tok2vec: Block, *, context: bool = True) -> Block:
+    return _architecture("WithReviewEncoder.v1", tok2vec=tok2vec, context=context)
 
 
 def _filters(count: int, **settings: Any) -> Block:
@@ -35,28 +42,28 @@ TAGGER = _architecture(
 )
 ROLES = _architecture(
     "Roles.v1",
-    tok2vec=_encoder([1, 1, 2, 4, 1, 1], 0.3, joining=0.5),
+    tok2vec=_encoder([1, 1, 2, 4, 1], 0.15, scale=8.0, joining=0.5),
     predicates=_layer("Window.v1", nH=64, window_size=0),
-    roles=_layer("SentenceNetwork.v1", nF=48, nH=128, window_size=0, reach=1, skip=True),
-    width=96,
+    roles=_layer("SentenceNetwork.v1", nF=48, nH=192, window_size=0, reach=1, skip=True),
+    width=128,
     dilations=[1, 2, 4, 8, 1],
 )
 CLASSIFIER = _architecture(
     "TextCNN.v1",
-    tok2vec=_review_encoder([1]),
+    tok2vec=_with_reviews(_encoder([1], 0.3, 96, scale=4.0), context=False),
     filters=_filters(96),
     pooling="both",
     bag=_architecture("NgramBag.v1"),
 )
 SUMMARIZER = _architecture(
     "DocumentCNN.v1",
-    tok2vec=_review_encoder([], 96),
+    tok2vec=_with_reviews(_encoder([], 0.3, 96, scale=4.0)),
     filters=_filters(48),
     sentence_filters=_filters(32),
 )
 CATEGORIES = _architecture(
     "Categories.v1",
-    tok2vec=_review_encoder([1]),
+    tok2vec=_with_reviews(_encoder([1], 0.3)),
     filters=_filters(96),
     polarity=_layer("CategoryCNN.v1"),
 )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations.relevance import get_candidates
@@ -82,7 +82,6 @@ class Ranker(CnnPipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Start from random weights."""
-        validate_get_examples(get_examples, "Ranker.initialize")
         if is_stand_in(sample_docs(get_examples)) and self.has_weights:
             return
         queries, unused = [], []

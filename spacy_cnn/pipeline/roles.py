@@ -8,7 +8,7 @@ import numpy
 from spacy.attrs import IS_SPACE
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Ragged
@@ -67,7 +67,6 @@ class RoleLabeller(CnnPipe):
         labels: Sequence[str] | None = None,
     ) -> None:
         """Check the examples, and start from random weights for their roles and any given."""
-        validate_get_examples(get_examples, "RoleLabeller.initialize")
         given, sample = self._given_labels(labels), sample_docs(get_examples)
         if is_stand_in(sample) and self.has_weights and not given:
             return

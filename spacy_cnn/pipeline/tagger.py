@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
@@ -78,7 +78,6 @@ class Tagger(CnnPipe):
         labels: Sequence[str] | None = None,
     ) -> None:
         """Check the examples, and start from random weights for their labels and any given."""
-        validate_get_examples(get_examples, "Tagger.initialize")
         given, sample = self._given_labels(labels), sample_docs(get_examples)
         if is_stand_in(sample) and self.has_weights and not given:
             return

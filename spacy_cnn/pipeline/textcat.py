@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.pipeline import TextCategorizer
 from spacy.scorer import Scorer
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.util import registry
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -61,7 +61,6 @@ class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
         labels: Sequence[str] | None = None,
     ) -> None:
         """Check the examples, and start from random weights for their labels and any given."""
-        validate_get_examples(get_examples, "Classifier.initialize")
         given, sample = self._given_labels(labels), sample_docs(get_examples)
         if is_stand_in(sample) and self.has_weights and not given:
             return

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_get_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Ragged
@@ -65,7 +65,6 @@ class Translator(CnnPipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         """Learn the subwords of both languages, and start from random weights."""
-        validate_get_examples(get_examples, "Translator.initialize")
         if is_stand_in(sample_docs(get_examples)) and self.has_weights:
             return
         pairs, unused = [], []

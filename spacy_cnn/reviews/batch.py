@@ -6,11 +6,13 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from ..annotations import opinions_key
 from ..annotations.aspects import get_record
 from ..annotations.categories import read_mentions
+from ..corpora.tokenizer import CACHE_SIZE, CacheFiller
 from ..pipeline import AspectFinder, CategoryFinder
 from .cleaning import Cleaned, clean
 from .language import is_foreign
@@ -22,7 +24,6 @@ NOT_ENGLISH = "not English"
 TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
 _MOST_STRINGS = 70_000  # New words that a vocabulary may gather for good.
-_TOKENIZER_CACHE = 60_000
 
 
 class Analyzer:
@@ -34,7 +35,7 @@ class Analyzer:
         if nlp is None:
             nlp = spacy.blank("en")
             nlp.add_pipe("cnn_aspect")
-            nlp.tokenizer.max_cache_size = _TOKENIZER_CACHE  # type: ignore[union-attr]
+            nlp.tokenizer.max_cache_size = CACHE_SIZE  # type: ignore[union-attr]
         finders = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
         self.has_categories = any(isinstance(pipe, CategoryFinder) for _, pipe in nlp.pipeline)
         if not finders and not self.has_categories:
@@ -52,7 +53,7 @@ class Analyzer:
         self.nlp.max_length = max(nlp.max_length, 2 * LONGEST_TEXT)
         self.keys = list(dict.fromkeys(finder.spans_key for finder in finders))
         self._strings = len(nlp.vocab.strings)
-        self._cached: set[str] = set()
+        self._fill_cache = CacheFiller()
 
     @classmethod
     def load(cls, model: str | Path | None, threshold: float | None = None) -> "Analyzer":
@@ -91,19 +92,12 @@ class Analyzer:
                 result["skipped"] = NOT_ENGLISH
             else:
                 jobs += own
-        self._fill_cache([job[3].text for job in jobs])
+        if type(self.nlp.tokenizer) is Tokenizer:
+            self._fill_cache(self.nlp.tokenizer, " ".join(job[3].text for job in jobs))
         docs = self.nlp.pipe((job[3].text for job in jobs), batch_size=max(len(jobs), 1))
         for job, doc in zip(jobs, docs, strict=True):
             self._read(doc, *job)
         return results
-
-    def _fill_cache(self, texts: list[str]) -> None:
-        """Tokenise new words alone: spaCy caches nothing after a text's first special case."""
-        if len(self._cached) < getattr(self.nlp.tokenizer, "max_cache_size", 0):
-            new = set(" ".join(texts).split()) - self._cached
-            self._cached |= new
-            for word in new:
-                self.nlp.tokenizer(word)
 
     def _read(
         self, doc: Doc, result: dict[str, Any], column: str, text: str, cleaned: Cleaned

@@ -43,6 +43,7 @@ REGISTERED = {
         "WordTable.v1": "models:build_word_table",
     },
     "spacy_callbacks": {"calibrate.v1": "training.callbacks:make_calibration_callback"},
+    "spacy_misc": {"damped_length.v1": "training.batching:make_damped_length"},
     "spacy_readers": {
         "AspectCorpus.v1": "corpora:make_aspect_corpus",
         "PairCorpus.v1": "corpora:make_pair_corpus",

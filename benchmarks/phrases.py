@@ -19,8 +19,6 @@ from translation import read_pairs
 
 Sentences = list[list[str]]
 
-_USES_TO_TRAIN_ON = 400  # Of each phrase, or a few articles would be most of the data.
-
 
 def align(sources: Sentences, targets: Sentences, fitted: int) -> list[numpy.ndarray]:
     """Return the source position that each target word comes from, fitting on the first pairs."""
@@ -87,12 +85,9 @@ def find_rivals(data: Path) -> dict[str, list[str]]:
 
 def ambiguous_uses(data: Path, split: str) -> Iterator[tuple[str, str, list[str], list[str]]]:
     """Yield marked sentences, their translations, all that are listed, and the English words."""
-    rivals, seen = find_rivals(data), Counter()
+    rivals = find_rivals(data)
     for marked, phrase, translation, words in find_uses(data)[split]:
-        seen[phrase] += 1
-        if translation in rivals.get(phrase, ()) and (
-            split != "train" or seen[phrase] <= _USES_TO_TRAIN_ON
-        ):
+        if translation in rivals.get(phrase, ()):
             yield marked, translation, rivals[phrase], words
 
 

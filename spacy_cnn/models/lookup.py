@@ -14,7 +14,7 @@ from thinc.types import Ragged
 from ..layers import Bags, Lookup, Projection
 from ..layers.bridge import Array, as_floats
 from ..layers.parameters import check_choice, check_integers, check_share, resize, set_params
-from .spelling import ENTRY, case_bag, get_speller, get_word_hasher, hashed_bag
+from .spelling import ENTRY, case_bag, digit_bag, get_speller, get_word_hasher, hashed_bag
 from .vectors import SOURCES, check_vectors, choose_vectors, find_vectors
 
 Embed = Model[list[Doc], Ragged]
@@ -41,11 +41,13 @@ def build_word_lookup_v2(
     vectors: str = "auto",
     word_dropout: float = 0.0,
     scale: float = 1.0,
+    digits: bool = False,
 ) -> Embed:
     """Embed each token from its spelling, as v1 does, and from frozen word vectors.
 
     `vectors` is "pipeline", "bundled" (English), "none", or "auto" for the first of those that the
     pipeline can have. Without `subwords`, only a word's whole form and capitalisation are read.
+    Numbers of three digits or more all look alike, unless their `digits` are kept, as for codes.
 
     In training, a share `word_dropout` of the tokens lose all their spelling but its case, and a
     third as many lose their vector, so that the model learns to do without either. The output is
@@ -55,7 +57,7 @@ def build_word_lookup_v2(
     check_share("WordLookup", word_dropout=word_dropout)
     model = _build(width, rows, features, [Projection(width)])
     model.attrs.update(subwords=subwords, vectors=vectors, word_dropout=word_dropout, frozen={})
-    model.attrs["scale"] = float(scale)
+    model.attrs.update(scale=float(scale), digits=digits)
     return model
 
 
@@ -170,6 +172,8 @@ def _bags(
     has_subwords = model.attrs.get("subwords", True)
     spell = get_speller(rows, model.attrs["vocabulary"]) if has_subwords else get_word_hasher(rows)
     bags, columns = list(map(spell, words)), [_hide(places, places + len(words), hidden)]
+    if model.attrs.get("digits"):
+        bags = [bag + digit_bag(word, rows) for bag, word in zip(bags, words, strict=True)]
     if hidden:
         bags += [case_bag(word, rows) for word in words]
     for name in model.attrs["features"]:

@@ -145,21 +145,26 @@ def _compare_tokens(model: Matcher, batch: Pairs, is_train: bool) -> tuple[Float
     ops, bounds = model.ops, batch.bounds()
     Xr, backprop_tok2vec = encode(tok2vec, [*batch.queries, *batch.candidates], is_train)
     *marks, pair_features = (as_floats(own, model) for own in features.predict(batch))
+    focus = marks[0][:, :1] if features.attrs.get("is_focused") else 1
     vectors, callbacks = [], []
-    for spans, own_marks, own_filters in zip(bounds.swapaxes(0, 1), marks, filters, strict=True):
-        marked, backprop_marks = marker((Xr.dataXd, span_rows(spans), own_marks), is_train)
+    for side, weights in enumerate((focus, 1)):
+        spans = bounds[:, side]
+        marked, backprop_marks = marker((Xr.dataXd, span_rows(spans), marks[side]), is_train)
         lengths = ops.asarray1i((spans[:, 1] - spans[:, 0]).tolist())
-        Hr, backprop_filters = own_filters(Ragged(marked, lengths), is_train)
-        pooled, backprop_pool = pool(Hr, is_train)
+        Hr, backprop_filters = filters[side](Ragged(marked, lengths), is_train)
+        pooled, backprop_pool = pool(Ragged(Hr.dataXd * weights, lengths), is_train)
         vectors.append(pooled)
-        callbacks.append((backprop_pool, backprop_filters, backprop_marks))
-    Y, backprop_join = join((*vectors, pair_features), is_train)
+        callbacks.append((weights, backprop_pool, backprop_filters, backprop_marks))
+    Y, backprop_join = join((vectors[0], vectors[1], pair_features), is_train)
 
     def backprop(dY: Array) -> None:
-        sides = zip(backprop_join(dY), callbacks, strict=False)
-        backprop_tok2vec(
-            sum(third(second(first(d)).dataXd)[0] for d, (first, second, third) in sides)
-        )
+        dX = 0
+        for d_pooled, (weights, to_maps, to_marked, to_tokens) in zip(
+            backprop_join(dY), callbacks, strict=False
+        ):
+            dHr = to_maps(d_pooled)
+            dX += to_tokens(to_marked(Ragged(dHr.dataXd * weights, dHr.lengths)).dataXd)[0]
+        backprop_tok2vec(dX)
 
     return Y, backprop
 

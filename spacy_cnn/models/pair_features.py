@@ -18,6 +18,8 @@ Features = Model[Pairs, tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]]
 
 _STEM = 5  # Letters. Words that start alike count as the same.
 _STEMS = 2**18
+_FLAGS: list = ["IS_STOP", "IS_PUNCT", "IS_SPACE", "LIKE_NUM", "IS_TITLE"]
+_NEAR = 5  # Tokens.
 _PHRASE = re.compile(r"\[\[(.*?)\]\]", re.DOTALL)
 
 
@@ -28,11 +30,12 @@ def build_overlap() -> Features:
     A token's marks are whether its stem is there, the cosine of the nearest word there, its IDF
     among the training texts, and products of those. A pair's features are Severyn and Moschitti's
     four overlaps (plain and by IDF, with and without stop words), the same by cosine, the share of
-    the query's bigrams that are matched, and the candidate's length.
+    the query's bigrams that are matched, and the candidate's length. Both also tell of numbers and
+    names that the query lacks, which may be the answer, and how much of the query lies near them.
     """
     attrs: dict = {"vectors": "auto", "frozen": {}, "idf": None}
     return Model(
-        "overlap", _overlap, init=_count_words, dims={"marks": 6, "features": 10}, attrs=attrs
+        "overlap", _overlap, init=_count_words, dims={"marks": 11, "features": 15}, attrs=attrs
     )
 
 
@@ -40,14 +43,17 @@ def build_overlap() -> Features:
 def build_phrase_marks() -> Features:
     """Mark the phrase that a query has in [[double brackets]], and each token's nearness to it.
 
+    Only the phrase's tokens are pooled, and they see the rest through the filters.
     A query with no brackets is all phrase. The one feature is the gap in length between the phrase
     and the candidate.
     """
-    return Model("phrase_marks", _mark_phrases, dims={"marks": 3, "features": 1})
+    dims: dict = {"marks": 3, "features": 1}
+    return Model("phrase_marks", _mark_phrases, dims=dims, attrs={"is_focused": True})
 
 
 def _stems(words: list[str]) -> numpy.ndarray:
-    return numpy.array([hash_bytes(word.lower()[:_STEM].encode()) for word in words], "int64")
+    stems = (word.lower()[: _STEM if word.isalpha() else None] for word in words)
+    return numpy.array([hash_bytes(stem.encode()) for stem in stems], "int64")
 
 
 def _count_words(model: Model, X: Pairs | None = None, Y: object = None) -> None:
@@ -65,10 +71,9 @@ def _overlap(model: Model, batch: Pairs, is_train: bool) -> tuple[tuple, Callabl
     words, places = distinct_words(docs)
     stems = _stems(words)[places]
     idf = model.attrs["idf"][stems % _STEMS].astype("float32")
-    flags = (
-        numpy.concatenate([doc.to_array(["IS_STOP", "IS_PUNCT", "IS_SPACE"]) for doc in docs]) > 0
-    )
-    weights = numpy.stack([numpy.ones_like(idf), idf], 1) * ~flags[:, 1:].any(1, keepdims=True)
+    flags = numpy.concatenate([doc.to_array(_FLAGS) for doc in docs]) > 0
+    kinds = numpy.stack([flags[:, 3], flags[:, 4] & ~flags[:, 0]], 1)
+    weights = numpy.stack([numpy.ones_like(idf), idf], 1) * ~flags[:, 1:3].any(1, keepdims=True)
     weights = numpy.hstack([weights, weights * ~flags[:, :1]])
     has_vectors = words and model.attrs["frozen"]["width"]
     V = (
@@ -90,8 +95,16 @@ def _overlap(model: Model, batch: Pairs, is_train: bool) -> tuple[tuple, Callabl
         shares = weights[query] / (weights[query].sum(0) + 1e-6)
         overall = [in_candidate[:, :, 0] @ shares, in_candidate[:, :, 1] @ shares]
         overall += [in_candidate[:, :, 2] @ shares[:, :1], numpy.log1p(sizes)[:, None] / 3]
+        near = _sum_nearby(is_same @ shares[:, 3], sizes).clip(max=1)[:, None]
+        is_new = kinds[rows] * (1 - in_query[:, :1])
+        clues = numpy.hstack([near, is_new, is_new * near])
+        overall.append(_maxima(clues, sizes))
         query_marks = _marks(in_candidate.reshape(-1, 3), numpy.tile(idf[query], len(own)))
-        parts.append((query_marks, _marks(in_query, idf[rows]), 3 * numpy.hstack(overall) - 1.5))
+        marks = (
+            numpy.pad(query_marks, ((0, 0), (0, 5))),
+            numpy.hstack([_marks(in_query, idf[rows]), clues]),
+        )
+        parts.append((*marks, 3 * numpy.hstack(overall) - 1.5))
     return tuple(
         numpy.concatenate(own, dtype="float32") for own in zip(*parts, strict=True)
     ), lambda _: []
@@ -103,6 +116,14 @@ def _maxima(X: numpy.ndarray, sizes: numpy.ndarray) -> numpy.ndarray:
     if len(X):
         Y[sizes > 0] = numpy.maximum.reduceat(X, (sizes.cumsum() - sizes)[sizes > 0])
     return Y
+
+
+def _sum_nearby(values: numpy.ndarray, sizes: numpy.ndarray) -> numpy.ndarray:
+    """Sum the values within `_NEAR` of each, in its own run."""
+    totals, places = numpy.append(0, values.cumsum(dtype="float64")), numpy.arange(len(values))
+    ends = sizes.cumsum().repeat(sizes)
+    starts = numpy.maximum(places - _NEAR, ends - sizes.repeat(sizes))
+    return totals[numpy.minimum(places + _NEAR + 1, ends)] - totals[starts]
 
 
 def _marks(matches: numpy.ndarray, idf: numpy.ndarray) -> numpy.ndarray:

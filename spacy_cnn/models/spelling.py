@@ -69,6 +69,13 @@ def hashed_bag(parts: list[str], rows: int) -> bytes:
     return _pack([hash_bytes(part.encode()) % rows for part in parts])
 
 
+def digit_bag(word: str, rows: int) -> bytes:
+    """Return a bag for the exact form of a word whose long number `normalize` would hide."""
+    if not _LONG_NUMBER.search(word):
+        return b""
+    return hashed_bag([f"{i}={shorten(word).lower()}" for i in range(3)], rows)
+
+
 def case_bag(word: str, rows: int) -> bytes:
     """Return the bag of just a word's capitalisation."""
     return _shape_bag(_shape(word), rows)

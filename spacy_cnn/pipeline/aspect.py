@@ -8,9 +8,9 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples
+from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Model
 
 from ..annotations import Annotation, annotate, opinions_key
 from ..annotations.aspects import is_partial
@@ -136,38 +136,19 @@ class AspectFinder(BundledPipe):
             self.start_afresh(labels, opinion_labels, sample)
         return None
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Learn from a batch of examples, and add the loss to `losses`."""
-        examples, losses = list(examples), {} if losses is None else losses
-        validate_examples(examples, "AspectFinder.update")
-        self.require_weights()
-        losses.setdefault(self.name, 0.0)
+    def _learn(self, examples: list[Example]) -> float:
         examples = list(map(self._as_gold, examples))
         self._has_seen_gold |= any(self.spans_key in eg.reference.spans for eg in examples)
-        if examples and not self._has_seen_gold:  # Resumed training skips `initialize`'s check.
+        if not self._has_seen_gold:  # Resumed training skips `initialize`'s check.
             warnings.warn(
                 f"'{self.name}' is learning nothing: no example so far has "
                 f"doc.spans[{self.spans_key!r}]. Put the aspects there, or set `spans_key`.",
                 stacklevel=2,
             )
-        docs = [example.predicted for example in examples]
-        if not any(map(len, docs)):
-            return losses
-        set_dropout_rate(self.model, drop)
-        targets = self.get_targets(examples)
+        docs, targets = [example.predicted for example in examples], self.get_targets(examples)
         if self._rehearsal:
             docs, targets = self._rehearsal.extend(docs, targets, self.cfg)
-        losses[self.name] += self.learn(docs, targets, sentence_level=self._rehearsal is None)
-        if sgd not in (None, False):
-            self.finish_update(sgd)
-        return losses
+        return self.learn(docs, targets, sentence_level=self._rehearsal is None)
 
     def get_targets(self, examples: Sequence[Example]) -> Targets:
         """Return the targets of a batch of annotated examples."""

@@ -14,17 +14,11 @@ def _layer(name: str, **settings: Any) -> Block:
 
 
 def _encoder(
-    dilations: list[int], word_dropout: float, width: int = 128, scale: float = 1.0, **settings: Any
+    dilations: list[int], word_dropout: float, width: int = 128, joining: float = 0.0, **lookup: Any
 ) -> Block:
-    embed = _architecture(
-        "WordLookup.v2",
-        width=width,
-        rows=20_000,
-        features=[],
-        word_dropout=word_dropout,
-        scale=scale,
-    )
-    return _architecture("Encoder.v1", embed=embed, dilations=dilations, **settings)
+    embed = _architecture("WordLookup.v2", width=width, rows=20_000, features=[], **lookup)
+    embed["word_dropout"] = word_dropout
+    return _architecture("Encoder.v1", embed=embed, dilations=dilations, joining=joining)
 
 
 def _with_reviews(tok2vec: Block, *, context: bool = True) -> Block:
@@ -69,7 +63,7 @@ CATEGORIES = _architecture(
 )
 RANKER = _architecture(
     "CLSM.v1",
-    tok2vec=_encoder([], 0.1),
+    tok2vec=_encoder([], 0.1, digits=True),
     filters=_filters(96, activation="tanh"),
     pooling="both",
     shared=True,

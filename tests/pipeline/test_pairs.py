@@ -42,6 +42,12 @@ def test_a_candidate_scores_alike_whatever_the_others(loaded, config):
         ranker.relevance("Peru", "Lima")
 
 
+@pytest.mark.parametrize("config", RANKERS[:3])
+def test_codes_that_differ_only_in_digits_are_told_apart(loaded, config):
+    first, second = find_ranker(loaded(config)).relevance("P10138", ["P10138", "P10137"])
+    assert abs(first - second) > 1e-3
+
+
 def test_a_phrase_is_translated_by_its_context(loaded):
     relevance = find_ranker(loaded("phrase_selection")).relevance
     choices = [

@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+import spacy
 import torch
 from numpy.testing import assert_allclose
 
@@ -38,3 +39,8 @@ def test_filters_step_along_their_gradients_singular_vectors(shape):
     U, _, Vt = numpy.linalg.svd(gradient.reshape(len(W), -1), full_matrices=False)
     make_optimizer(0.1)((0, "W"), W, gradient)
     assert numpy.corrcoef(W.ravel(), -(U @ Vt).ravel())[0, 1] > 0.95
+
+
+def test_long_texts_count_for_less_in_a_batch():
+    length = spacy.registry.misc.get("spacy_cnn.damped_length.v1")(up_to=10)
+    assert [length("x" * size) for size in (0, 7, 10, 1000)] == [0, 7, 10, 100]

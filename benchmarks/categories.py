@@ -3,7 +3,8 @@
 Usage: python benchmarks/categories.py DATA OUTPUT [SET...]
 
 A tenth of SemEval's training sentences choose the checkpoint and threshold. Only English has
-pretrained parts. Polarity accuracy counts every gold opinion, as SemEval does.
+pretrained parts, and the others stop at 600 steps.
+ Polarity accuracy counts every gold opinion, as SemEval does.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -58,6 +59,8 @@ def measure(data: Path, output: Path, name: str) -> dict[str, Any]:
     config = runs.load_config(
         "aspect_category" if name in SEMEVAL else "aspect", **{"nlp.lang": name[:2]}
     )
+    if not name.startswith("en"):
+        config["training"] |= {"max_steps": 600, "eval_frequency": 100}
     nlp, curve = runs.fit(config, paths, output / name)
     scores = nlp.evaluate(Corpus(paths["test"])(nlp))
     return {

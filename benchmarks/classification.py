@@ -3,7 +3,8 @@
 Usage: python benchmarks/classification.py DATA OUTPUT [RUN...]
 
 The peers are spaCy's default `textcat` ensemble, given the bundled vectors for English, and a
-linear SVM on word and character TF-IDF, with its C chosen on the development set.
+linear SVM on word and character TF-IDF, with its C chosen on the development set. Runs on
+SST's phrases, and Wang's, stop at a set number of steps.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -89,6 +90,10 @@ def make_config(name: str, system: str) -> Any:
         return runs.peer_config("textcat", language(name), vectors=language(name) == "en")
     config, settings = SYSTEMS[system]
     overrides = {f"components.cnn_textcat.model.{key}": value for key, value in settings.items()}
+    if name == "phrases" or config == "textcat_short":
+        overrides["training.max_steps"] = {"dcnn": 2000, "wang": 400, "unexpanded": 400}.get(
+            system, 1000
+        )
     return runs.load_config(config, **overrides, **{"nlp.lang": language(name)})
 
 

@@ -3,11 +3,11 @@
 Usage: python benchmarks/tagging.py DATA OUTPUT [RUN...]
 
 All use gold tokens, and the bundled vectors for English. A tenth of CoNLL-2000's training
-sentences
-are held out to choose checkpoints. "paper" is Collobert's network, for 1,200 steps at most.
-Roles train for 2,000 steps, and 1,000 with the paper's network.
-"dropin" is spaCy's tagger and training settings on our encoder. "mixed" is multitask.cfg on
-EWT's tags, CoNLL-2000's chunks and CoNLL-2003's entities. Finished runs are read from OUTPUT.
+sentences are held out to choose checkpoints. Finished runs are read from OUTPUT.
+
+"paper" is Collobert's network, for at most 1,200 steps, or 500 on roles. "dropin" is spaCy's tagger
+and training settings on our encoder. "mixed" is multitask.cfg on EWT's tags, CoNLL-2000's chunks
+and CoNLL-2003's entities. It and our role labeller stop at 2,000 steps.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -109,8 +109,8 @@ def make_config(corpus: str, system: str) -> Any:
     )
     overrides = {f"components.{factory}.{key}": value for key, value in paper.items()}
     overrides = {**overrides, "training.max_steps": 1200} if system == "paper" else {}
-    if name == "srl":
-        overrides["training.max_steps"] = 1000 if system == "paper" else 2000
+    if name in ("srl", "multitask"):
+        overrides["training.max_steps"] = 500 if system == "paper" else 2000
         overrides["training.eval_frequency"] = 500
     return runs.load_config(name, **overrides, **{"nlp.lang": lang})
 

@@ -72,6 +72,7 @@ def cli(capfd, monkeypatch, tmp_path):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["spacy-cnn", *map(str, arguments)])
+        capfd.readouterr()  # Training a model for the arguments may have printed.
         with pytest.raises(SystemExit) as stop:
             main()
         out, err = capfd.readouterr()

@@ -132,22 +132,12 @@ def test_dynamic_pooling_keeps_the_papers_counts(monkeypatch):
     assert kept == [[12, 5], [6, 3], [3, 3]]
 
 
-def test_expansion_adds_related_words_that_the_text_lacks(loaded):
+def test_expansion_adds_a_related_word_that_the_unit_lacks(loaded):
     nlp = loaded("textcat_short")
     expand = nlp.get_pipe("cnn_textcat").model.get_ref("expand")
-    _, pairs, triples, _, *nothing = expand.predict(
-        [nlp.make_doc("soccer hockey tennis"), nlp.make_doc("qzx")]
-    )
-    added = {token.text for token in (*pairs, *triples)}
-    assert added and added <= {
-        "football",
-        "basketball",
-        "baseball",
-        "volleyball",
-        "rugby",
-        "sports",
-    }
-    assert not any(nothing)
+    _, pairs, *others = expand.predict([nlp.make_doc("soccer hockey"), nlp.make_doc("qzx zqx")])
+    assert pairs.text.strip() in ("football", "basketball", "baseball", "volleyball", "rugby")
+    assert [len(doc) for doc in others] == [0, 2, 0, 0]
 
 
 def test_the_shares_of_ngrams_add_up_to_the_lead(loaded):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,7 +29,11 @@ def read_labels(value: Any, separator: str | None) -> list[str]:
         value = [label for label, own in value.items() if float(own or 0) >= 0.5]
     if not isinstance(value, list):
         value = value.split(separator) if separator and isinstance(value, str) else [value]
-    names = (str(own).strip() for own in value if own is not None and own == own)
+    names = (
+        unicodedata.normalize("NFKC", str(own)).strip()
+        for own in value
+        if own is not None and own == own
+    )
     return [re.sub(r"^([-+]?\d+)\.0+$", r"\1", name) for name in names if name]
 
 

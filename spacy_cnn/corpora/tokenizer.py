@@ -11,10 +11,10 @@ from spacy.util import compile_infix_regex, registry
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """The characters of scripts that put no spaces between words: Thai, kana and Han."""
 
-
 CACHE_SIZE = 60_000
 
 _AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
+_LONGEST = 24  # Characters. A longer run seldom comes again.
 _EDGES = ".,;:!?()\"'"
 
 
@@ -27,12 +27,14 @@ class CacheFiller:
 
     def __call__(self, tokenizer: Tokenizer, text: str) -> None:
         """Pass the text's new words, less special cases, through the tokenizer."""
-        if len(self._seen) < tokenizer.max_cache_size and (new := set(text.split()) - self._seen):  # type: ignore[attr-defined]
-            self._seen |= new
-            rules = tokenizer.rules
-            plain = [word for word in new if word not in rules and word.strip(_EDGES) not in rules]
-            for start in range(0, len(plain), _AT_ONCE):
-                Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _AT_ONCE]))
+        if len(self._seen) >= tokenizer.max_cache_size:  # type: ignore[attr-defined]
+            return
+        new = [word for word in set(text.split()) - self._seen if len(word) <= _LONGEST]
+        self._seen.update(new)
+        rules = tokenizer.rules
+        plain = [word for word in new if word not in rules and word.strip(_EDGES) not in rules]
+        for start in range(0, len(plain), _AT_ONCE):
+            Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _AT_ONCE]))
 
 
 class CachingTokenizer(Tokenizer):

@@ -92,5 +92,5 @@ def _cut(doc: Doc, sizes: numpy.ndarray) -> list[Doc]:
     """Copy each sentence's words and tags. `Span.as_doc` copies more, at many times the cost."""
     if len(sizes) < 2:
         return [doc]
-    parts = numpy.split(doc.to_array([ORTH, *_FEATURES]), sizes.cumsum()[:-1])
+    parts: list[Array] = numpy.split(doc.to_array([ORTH, *_FEATURES]), sizes.cumsum()[:-1])
     return [Doc(doc.vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in parts]

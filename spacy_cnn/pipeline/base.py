@@ -184,6 +184,32 @@ class CnnPipe(TrainablePipe):
                 resize(layer, dim, None)
 
 
+class LabellingPipe(CnnPipe):
+    """A component whose labels come from its training data."""
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        """Check the examples, and start from random weights for their labels and any given.
+
+        Given neither examples nor labels, as under `spacy assemble`, it keeps the weights it has.
+        """
+        given, sample = self._given_labels(labels), sample_docs(get_examples)
+        if given or not (is_stand_in(sample) and self.has_weights):
+            examples = () if given and is_stand_in(sample) else get_examples()
+            self.cfg = {**self._start(examples, given, sample, nlp), "format": FORMAT}
+
+    def _start(
+        self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
+    ) -> dict[str, Any]:
+        """Initialise the model, and return its labels and whatever else was learnt."""
+        raise NotImplementedError
+
+
 def slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
     """Group docs into lists of about `WORDS_AT_ONCE` words, and at most `most` docs."""
     batch, words = [], 0

@@ -18,12 +18,12 @@ from ..models.categories import Reading, size_categories, spell_names
 from ..models.sentences import trim_sentences
 from ..models.span_tags import softmax
 from .alignment import Aligner
-from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs, slices
+from .base import LabellingPipe, name_doc, slices
 
 _THRESHOLDS = numpy.linspace(0.1, 0.7, 13).round(2)
 
 
-class CategoryFinder(CnnPipe):
+class CategoryFinder(LabellingPipe):
     """Finds the categories that each sentence speaks of, named in it or not, and their polarity."""
 
     def __init__(
@@ -53,19 +53,11 @@ class CategoryFinder(CnnPipe):
         for doc, own in zip(docs, mentions, strict=True):
             set_categories(doc, own)
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
-    ) -> None:
-        """Check the examples, and start from random weights for their categories and any given."""
-        given, sample = self._given_labels(labels), sample_docs(get_examples)
-        if is_stand_in(sample) and self.has_weights and not given:
-            return
+    def _start(
+        self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
+    ) -> dict[str, Any]:
         names, polarities, unused, total = set(given), set[str](), [], 0
-        for number, example in enumerate(() if is_stand_in(sample) else get_examples()):
+        for number, example in enumerate(examples):
             mentions, total = self._read(example.reference, number), number + 1
             if mentions is None:
                 unused.append(name_doc(example.reference, number))
@@ -75,7 +67,7 @@ class CategoryFinder(CnnPipe):
         labels, kinds = sorted(names), sorted(polarities - {""}) or [""]
         size_categories(self.model, spell_names(labels).shape[1], len(kinds))
         self.model.initialize(X=sample)
-        self.cfg = {"labels": labels, "polarities": kinds, "threshold": 0.4, "format": FORMAT}
+        return {"labels": labels, "polarities": kinds, "threshold": 0.4}
 
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Choose the threshold with the best F1 on examples that were held out of training."""

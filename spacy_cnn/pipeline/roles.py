@@ -21,12 +21,12 @@ from ..models.span_tags import forbid_spans, read_spans, write_spans
 from ..models.tag_paths import UNKNOWN, best_tags, tag_loss
 from ..models.tagger import size_head
 from .alignment import Aligner
-from .base import FORMAT, WORDS_AT_ONCE, CnnPipe, is_stand_in, name_doc, sample_docs, slices
+from .base import WORDS_AT_ONCE, LabellingPipe, name_doc, slices
 from .gold import align
 from .tag_targets import check_apart
 
 
-class RoleLabeller(CnnPipe):
+class RoleLabeller(LabellingPipe):
     """Finds predicates and labels their arguments, as `doc._.frames`.
 
     A doc that already has `doc.spans["predicates"]` keeps those, and gets their arguments.
@@ -59,23 +59,13 @@ class RoleLabeller(CnnPipe):
         for doc, own in zip(docs, frames, strict=True):
             set_frames(doc, own)
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
-    ) -> None:
-        """Check the examples, and start from random weights for their roles and any given."""
-        given, sample = self._given_labels(labels), sample_docs(get_examples)
-        if is_stand_in(sample) and self.has_weights and not given:
-            return
-        if not (is_stand_in(sample) and given):
-            given += self._survey(get_examples(), given)
-        labels = list(dict.fromkeys(given))
+    def _start(
+        self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
+    ) -> dict[str, Any]:
+        labels = self._survey(examples, given)
         self._size_heads(len(labels))
         self.model.initialize(X=sample)
-        self.cfg = {"labels": labels, "format": FORMAT}
+        return {"labels": labels}
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores, and `roles_given_p/r/f`: those given the gold predicates."""

@@ -1,6 +1,6 @@
 """The `cnn_tagger` component."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy
@@ -14,11 +14,11 @@ from ..layers.parameters import check_choice
 from ..models.tag_paths import UNKNOWN, best_tags, tag_loss
 from ..models.tagger import size_head
 from .alignment import Aligner
-from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs
+from .base import LabellingPipe, name_doc
 from .tag_targets import Entities, Gold, Spans, Target, TokenTags, check_universal
 
 
-class Tagger(CnnPipe):
+class Tagger(LabellingPipe):
     """Tags tokens, or marks spans that do not overlap: parts of speech, chunks or entities."""
 
     def __init__(
@@ -70,29 +70,19 @@ class Tagger(CnnPipe):
         if docs := list(docs):
             self._target.write(docs, tags, numpy.array(self._keep_strings(self.labels), "uint64"))
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
-    ) -> None:
-        """Check the examples, and start from random weights for their labels and any given."""
-        given, sample = self._given_labels(labels), sample_docs(get_examples)
-        if is_stand_in(sample) and self.has_weights and not given:
-            return
-        if not (is_stand_in(sample) and given):
-            others = [own for _, own in (nlp.pipeline if nlp else ()) if isinstance(own, Tagger)]
-            given += self._survey(get_examples(), others, given)
-            if self.target == "spans":
-                self._check_corpus(nlp)
-        labels, marks_spans = list(dict.fromkeys(given)), self._target.marks_spans
+    def _start(
+        self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
+    ) -> dict[str, Any]:
+        others = [own for _, own in (nlp.pipeline if nlp else ()) if isinstance(own, Tagger)]
+        labels, marks_spans = self._survey(examples, others, given), self._target.marks_spans
+        if self.target == "spans":
+            self._check_corpus(nlp)
         if self.target == "pos":
             check_universal(labels)
         head, crf = self.model.get_ref("head"), self.model.get_ref("crf")
         size_head(head, crf, len(labels), marks_spans=marks_spans)
         self.model.initialize(X=sample)
-        self.cfg = {"labels": labels, "marks_spans": marks_spans, "format": FORMAT}
+        return {"labels": labels, "marks_spans": marks_spans}
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores."""

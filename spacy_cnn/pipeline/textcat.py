@@ -16,10 +16,10 @@ from thinc.api import Model
 
 from ..layers.bridge import as_floats
 from ..models.classifier import size_classifier
-from .base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs, slices
+from .base import LabellingPipe, name_doc, slices
 
 
-class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
+class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
     """spaCy's text categoriser, for exclusive classes or not, as its model or else the data says.
 
     Unlike spaCy's, it scores an empty text alike in every batch.
@@ -53,21 +53,10 @@ class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
         for doc, row in zip(docs, scores.tolist(), strict=True):
             doc.cats.update(zip(self.cfg["labels"], row, strict=True))
 
-    def initialize(  # type: ignore[override]
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
-    ) -> None:
-        """Check the examples, and start from random weights for their labels and any given."""
-        given, sample = self._given_labels(labels), sample_docs(get_examples)
-        if is_stand_in(sample) and self.has_weights and not given:
-            return
-        found, odd_one, lists_only_hits = list[str](), None, False
-        if not (is_stand_in(sample) and given):
-            found, odd_one, lists_only_hits = self._survey(get_examples())
-        labels = list(dict.fromkeys([*given, *found]))
+    def _start(
+        self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
+    ) -> dict[str, Any]:
+        labels, odd_one, lists_only_hits = self._survey(examples, given)
         if len(labels) == 1:
             odd_one = odd_one or f"there is only the class {labels[0]!r}"
         attrs = self.model.attrs
@@ -89,7 +78,7 @@ class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
                 f"Every training doc has the class {labels[0]!r}, and there is no other."
             )
         self.model.initialize(X=sample, Y=self.model.ops.alloc2f(len(sample), len(labels)))
-        self.cfg = {"labels": labels, "absent_is_zero": lists_only_hits, "format": FORMAT}
+        return {"labels": labels, "absent_is_zero": lists_only_hits}
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores, over the docs that have classes."""
@@ -122,9 +111,11 @@ class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
                 )
         return cats
 
-    def _survey(self, examples: Iterable[Example]) -> tuple[list[str], str | None, bool]:
+    def _survey(
+        self, examples: Iterable[Example], given: list[str]
+    ) -> tuple[list[str], str | None, bool]:
         """Return the labels, a doc that has not exactly one, and whether no doc lists a miss."""
-        labels, unused, total = set[str](), [], 0
+        labels, unused, total = set(given), [], 0
         odd_one, lists_only_hits = None, True
         for number, example in enumerate(examples):
             cats, total = self._read(example.reference, number), number + 1
@@ -135,7 +126,7 @@ class Classifier(CnnPipe, TextCategorizer):  # type: ignore[misc]
             elif odd_one is None and abs(sum(cats.values()) - 1) > 0.02:
                 odd_one = f"{name_doc(example.reference, number)} has {sum(cats.values()):g}"
         self._report_unannotated("doc.cats", labels, unused, total)
-        return sorted(labels), odd_one, lists_only_hits
+        return sorted(labels), odd_one, lists_only_hits and total > 0
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()

@@ -1,6 +1,7 @@
 """Answering questions from a table of facts, after Yih et al. (2014)."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -169,7 +170,8 @@ class FactTable:
 
 def name_relation(name: str) -> str:
     """Spell a relation as words, so that `/people/placeOf_birth` is "people place of birth"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 def _could_be_name(span: Span) -> bool:
@@ -186,7 +188,7 @@ def _could_be_name(span: Span) -> bool:
 
 
 def _key(name: str) -> str:
-    words = re.findall(r"[^\W_]+[+#]*", name.lower())
+    words = re.findall(r"[^\W_]+[+#]*", unicodedata.normalize("NFKC", name).lower())
     return " ".join(
         word if _NUMBER.search(word) else normalize(word) for word in words
     ).removeprefix("the ")

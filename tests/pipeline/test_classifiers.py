@@ -310,9 +310,8 @@ def read_back(path):
 
 
 def test_classes_convert_as_people_type_them(cli, tmp_path):
-    (tmp_path / "a.csv").write_text(
-        "My labels\n\nText;LABEL\nGood one;Spam\nBad one; spam \nSo so;Spam\nNo class;\nFine;ham\n"
-    )
+    rows = "Good one;Spam\nBad one; spam \nSo so;Ｓpam\nNo class;\nFine;ham\n"
+    (tmp_path / "a.csv").write_text(f"My labels\n\nText;LABEL\n{rows}", "utf-8")
     done = cli("convert", "a.csv", "--label-column", "label", "-o", "a.spacy")
     assert "Left out 1 rows" in done.err and "3 Spam, 1 ham" in done.err
     (tmp_path / "b.jsonl").write_text(

@@ -130,3 +130,14 @@ def test_the_evaluate_command_prints_its_scores(cli, trained, samples, config):
     )
     other = "classes.spacy" if config in ("multitask", "srl") else "ents.spacy"
     assert "none of the annotations" in cli("evaluate", trained(config), samples / other).err
+
+
+@pytest.mark.parametrize("factory", ["cnn_tagger", "cnn_srl", "cnn_textcat", "cnn_aspect_category"])
+def test_added_labels_need_no_data_and_initialising_again_keeps_the_weights(factory):
+    nlp = spacy.blank("xx")
+    pipe = nlp.add_pipe(factory)
+    assert [pipe.add_label(label) for label in "aba"] == [1, 1, 0]
+    nlp.initialize()
+    before = pipe.model.to_bytes()
+    nlp.initialize()
+    assert pipe.labels == ("a", "b") and pipe.model.to_bytes() == before and len(nlp("a b")) == 2

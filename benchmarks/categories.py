@@ -28,7 +28,6 @@ SEMEVAL = {
     ),
     "ar-hotels": ("AR_Hotels_Train_SB1.xml", "AR_HOTE_SB1_TEST.xml.gold"),
     "zh-phones": ("Chinese_phones_training.xml", "CH_PHNS_SB1_TEST_.xml"),
-    "zh-cameras": ("camera_training.xml", "CH_CAME_SB1_TEST_.xml"),
 }
 SPLITS = ("train", "dev", "test")
 SCORES = ("categories_f", "categories_polarity_acc", "aspects_term_f", "spans_aspects_f")

@@ -71,10 +71,20 @@ def read_m_absa(path: Path) -> Iterator[Labelled]:
         text = detokenize(tokens.split())[0]
         marks = [
             (term, category, _SHORT.get(label.strip().lower()[:3], ""))
-            for term, category, label in ast.literal_eval(triples)
+            for term, category, label in _read_triples(triples)
         ]
         terms = [mark[::2] for mark in marks if mark[0] != "NULL"]
         yield Labelled(text, _search(text, terms), categories=[(*mark[1:], None) for mark in marks])
+
+
+def _read_triples(text: str) -> list[tuple[str, str, str]]:
+    """Parse M-ABSA's lists, whose translated terms can hold an apostrophe that is not escaped."""
+    try:
+        return ast.literal_eval(text)
+    except SyntaxError:
+        if triples := re.findall(r"\['([^][]*?)', '([^']*)', '(\w+)'\]", text):
+            return triples
+        raise
 
 
 def read_hu_liu(path: Path) -> Iterator[Labelled]:

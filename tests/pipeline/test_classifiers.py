@@ -358,3 +358,10 @@ def test_semevals_categories_convert_with_or_without_terms(cli, tmp_path):
         ("SERVICE#GENERAL", "negative")
     ]
     assert "categories" in docs[1].spans and not docs[1]._.aspect_categories
+
+
+def test_m_absas_chinese_terms_are_found_without_spaces(cli, tmp_path):
+    triples = "[['服务', 'service', 'positive'], ['Al's', 'prices', 'negative']]"
+    (tmp_path / "a.txt").write_text(f"我觉得服务很好，Al's太贵。####{triples}\n", "utf-8")
+    cli("convert", "a.txt", "--format", "m_absa", "--lang", "zh", "-o", "a.spacy")
+    assert labelled(read_back("a.spacy")[0]) == [("服务", "positive"), ("Al's", "negative")]

@@ -131,6 +131,10 @@ class CnnPipe(TrainablePipe):
                 "from all the data or from [initialize]."
             ) from None
 
+    def _bad_doc(self, doc: Doc, number: int | None, reason: object) -> ValueError:
+        """Return the error for a training doc whose annotations are invalid."""
+        return ValueError(f"'{self.name}' cannot learn from {name_doc(doc, number)}: {reason}.")
+
     def _report_unannotated(
         self, wanted: str, labels: Collection, unused: Sequence[str], total: int
     ) -> None:

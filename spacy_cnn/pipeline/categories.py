@@ -217,10 +217,8 @@ class CategoryFinder(LabellingPipe):
             return None
         found = get_categories(doc)
         if len(found) < len(doc.spans[CATEGORIES]):
-            raise ValueError(
-                f"'{self.name}' cannot learn from {name_doc(doc, number)}: its categories are "
-                "lost, as in a DocBin without store_user_data=True."
-            )
+            reason = "its categories are lost, as in a DocBin without store_user_data=True"
+            raise self._bad_doc(doc, number, reason)
         return [(own.passage.start, own.passage.end, own.name, own.polarity, 1.0) for own in found]
 
     def _forget_sizes(self) -> None:

@@ -20,6 +20,15 @@ def align(doc: Doc, gold: Span) -> Span:
     return doc[0:0] if span is None else span
 
 
+def align_all(doc: Doc, spans: Iterable[Span]) -> list[tuple[int, int]]:
+    """Return the distinct token starts and ends of given spans that are not empty, in order.
+
+    Merging tokens leaves a span group's token indices stale, but not its character offsets.
+    """
+    aligned = (align(doc, span) for span in spans if span.end_char > span.start_char)
+    return sorted({(span.start, span.end) for span in aligned if len(span)})
+
+
 def is_aligned(span: Span, gold: Span) -> bool:
     """Tell whether `align` found exactly the gold span's characters."""
     return len(span) > 0 and (span.start_char, span.end_char) == (gold.start_char, gold.end_char)

@@ -22,7 +22,7 @@ from ..models.tag_paths import UNKNOWN, best_tags, tag_loss
 from ..models.tagger import size_head
 from .alignment import Aligner
 from .base import WORDS_AT_ONCE, LabellingPipe, name_doc, slices
-from .gold import align
+from .gold import align_all
 from .tag_targets import check_apart
 
 
@@ -97,7 +97,9 @@ class RoleLabeller(LabellingPipe):
             bounds = pairwise(spans[:, 0].searchsorted([*shifts, len(is_blank)]).tolist())
             spans = numpy.concatenate(
                 [
-                    _given_predicates(doc) + shift if PREDICATES in doc.spans else spans[i:j]
+                    _as_spans(align_all(doc, doc.spans[PREDICATES])) + shift
+                    if PREDICATES in doc.spans
+                    else spans[i:j]
                     for doc, shift, (i, j) in zip(docs, shifts, bounds, strict=True)
                 ]
             )
@@ -203,9 +205,7 @@ class RoleLabeller(LabellingPipe):
             for start, end, arguments in frames:
                 check_apart(doc, sorted([(start, end, "V"), *arguments]))
         except ValueError as error:
-            raise ValueError(
-                f"'{self.name}' cannot learn from {name_doc(doc, number)}: {error}."
-            ) from None
+            raise self._bad_doc(doc, number, error) from None
         return frames  # type: ignore[return-value]
 
     def _survey(self, examples: Iterable[Example], given: list[str]) -> list[str]:
@@ -230,12 +230,6 @@ class RoleLabeller(LabellingPipe):
 
 def _as_spans(marks: Iterable[tuple]) -> numpy.ndarray:
     return numpy.array([mark[:2] for mark in marks], "int64").reshape(-1, 2)
-
-
-def _given_predicates(doc: Doc) -> numpy.ndarray:
-    # Merging tokens leaves a span group's token indices stale, but not its character offsets.
-    spans = (align(doc, span) for span in doc.spans[PREDICATES] if span.end_char > span.start_char)
-    return _as_spans(sorted({(span.start, span.end) for span in spans if len(span)}))
 
 
 def _role_tags(

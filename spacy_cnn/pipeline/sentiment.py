@@ -12,7 +12,7 @@ from thinc.api import Model
 from ..annotations import Annotation, opinions_key
 from ..models.aspect_loss import Targets
 from .aspect import AspectFinder
-from .gold import align
+from .gold import align_all
 
 
 class SpanSentiment(AspectFinder):
@@ -72,11 +72,9 @@ class SpanSentiment(AspectFinder):
         return confidences, hits
 
     def _given_terms(self, doc: Doc) -> list[tuple[int, int]]:
-        # Merging tokens leaves a span group's token indices stale, but not its character offsets.
         given = (
             span
             for key in self.sources
             for span in (doc.ents if key == "ents" else doc.spans.get(key, ()))
         )
-        spans = (align(doc, span) for span in given if span.end_char > span.start_char)
-        return sorted({(span.start, span.end) for span in spans if len(span)})
+        return align_all(doc, given)

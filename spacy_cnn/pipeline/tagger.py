@@ -116,9 +116,7 @@ class Tagger(LabellingPipe):
         try:
             return self._target.read(doc)
         except ValueError as error:
-            raise ValueError(
-                f"'{self.name}' cannot learn from {name_doc(doc, number)}: {error}."
-            ) from None
+            raise self._bad_doc(doc, number, error) from None
 
     def _survey(
         self, examples: Iterable[Example], taggers: list["Tagger"], given: list[str]

@@ -105,10 +105,8 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         cats = {label: value for label, value in doc.cats.items() if value is not None}
         for label, value in cats.items():
             if not isinstance(value, int | float | numpy.number) or not 0 <= value <= 1:
-                raise ValueError(
-                    f"'{self.name}' cannot learn from {name_doc(doc, number)}: its value for "
-                    f"{label!r} is {value!r}, not a number from 0 to 1."
-                )
+                reason = f"its value for {label!r} is {value!r}, not a number from 0 to 1"
+                raise self._bad_doc(doc, number, reason)
         return cats
 
     def _survey(

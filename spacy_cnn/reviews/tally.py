@@ -23,7 +23,7 @@ from .topics import count_bounded, judgements
 POLARITIES = ("positive", "negative")
 MOST_GROUPS = 100_000
 
-_NOT_COMPARED = ("aspects", "opinions", "categories", SOURCE_FILE)
+_NOT_COMPARED = ("aspects", "opinions", SOURCE_FILE)
 _CATEGORY_FIELDS = {"category", "polarity", "start", "end", "column"}
 _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
@@ -104,7 +104,8 @@ class Tally:
 
     def _add_fields(self, row: Mapping[str, Any], columns: Columns, length: int) -> None:
         # Overlapping exports hold the same review, so its file does not count unless compared by.
-        own = [value for name, value in row.items() if name not in _NOT_COMPARED or name == self.by]
+        ignored = (*_NOT_COMPARED, "categories") if read_categories(row) else _NOT_COMPARED
+        own = [value for name, value in row.items() if name not in ignored or name == self.by]
         identity = repr(own if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
         self._hashes.append(
             int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")

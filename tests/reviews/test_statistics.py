@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from spacy_cnn.reviews import aggregate, summarize
+from spacy_cnn.reviews.columns import Columns
 from spacy_cnn.reviews.statistics import fisher, regress, wilson
+from spacy_cnn.reviews.tally import Tally
 
 TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
 
@@ -110,3 +112,10 @@ def test_the_table_counts_reviews_not_mentions_or_copies():
     (record,) = aggregate(rows).to_pylist()
     assert (record["topic"], record["reviews"], record["complaints"]) == ("bed", 2, 1)
     assert (record["complaints_low"], record["complaints_high"]) == wilson(1, 2)
+
+
+def test_rows_that_differ_in_their_own_categories_column_are_not_copies():
+    tally, row = Tally(), {"text": "Fine. " * 30, "aspects": [], "opinions": []}
+    for own in ("Bars", "Pizza", "Bars"):
+        tally.add({**row, "categories": own}, Columns("text"))
+    assert tally.originals().tolist() == [True, True, False]

@@ -42,7 +42,7 @@ def measure(data: Path, output: Path) -> dict[str, Any]:
     for doc, label in zip(nlp.pipe(texts), labels, strict=True):
         hits.append(max(doc.cats, key=doc.cats.get) == label)
         sentences = [
-            doc[i:j] for i, j in pairwise([0, *sentence_lengths(doc, informal=True).cumsum()])
+            doc[i:j] for i, j in pairwise([0, *sentence_lengths([doc], informal=True).cumsum()])
         ]
         drawn = rng.sample(sentences, min(2, len(sentences)))
         for name, spans in (("salient", doc.spans["summary"]), ("random", drawn)):

@@ -52,7 +52,7 @@ def write_samples(folder):
     return folder
 
 
-def fit(folder, config, data, steps, **overrides):
+def fit(folder, config, data, steps, gpu_id=-1, **overrides):
     """Run `spacy train`, with one file to train on and choose by."""
     overrides |= {"paths.train": str(data), "paths.dev": str(data)}
     overrides |= {"training.max_steps": steps, "training.eval_frequency": steps}
@@ -61,6 +61,7 @@ def fit(folder, config, data, steps, **overrides):
     train(
         config if isinstance(config, Path) else CONFIGS / f"{config}.cfg",
         folder,
+        use_gpu=gpu_id,
         overrides=overrides,
     )
     return folder / "model-best"

@@ -72,28 +72,30 @@ def run_kernel(
     gradient per input. Prediction records no graph, so its callback runs the kernel again.
     `names` chooses the parameters, by default all.
     """
-    names = model.param_names if names is None else names
-    tensors = [as_tensor(array) for array in (*inputs, *map(model.get_param, names))]
+    names, count = model.param_names if names is None else names, len(inputs)
+    tensors = [*map(as_tensor, inputs), *map(as_tensor, map(model.get_param, names))]
 
-    def run(record: bool) -> Sequence[Tensor]:
-        leaves = [tensor.requires_grad_() for tensor in tensors] if record else tensors
-        with torch.enable_grad() if record else torch.inference_mode():
-            return kernel(
-                *leaves[: len(inputs)], **dict(zip(names, leaves[len(inputs) :], strict=True))
-            )
+    def run() -> Sequence[Tensor]:
+        return kernel(*tensors[:count], **dict(zip(names, tensors[count:], strict=True)))
 
-    outputs = run(is_train)
+    def record() -> Sequence[Tensor]:
+        for tensor in tensors:
+            tensor.requires_grad_()
+        with torch.enable_grad():
+            return run()
+
+    outputs = record() if is_train else run()
 
     def backprop(*d_outputs: Array) -> list[Array]:
         gradients = torch.autograd.grad(
-            outputs if is_train else run(True),
-            tensors[: len(inputs)] if _IS_EXPLAINING.get() else tensors,
+            outputs if is_train else record(),
+            tensors[:count] if _IS_EXPLAINING.get() else tensors,
             [as_tensor(d_output) for d_output in d_outputs],
             materialize_grads=True,
         )
         arrays = [as_array(gradient.contiguous(), model) for gradient in gradients]
-        for name, array in zip(names, arrays[len(inputs) :], strict=False):
+        for name, array in zip(names, arrays[count:], strict=False):
             model.inc_grad(name, array)
-        return arrays[: len(inputs)]
+        return arrays[:count]
 
     return [as_array(output, model) for output in outputs], backprop

@@ -16,6 +16,7 @@ from .bridge import as_index
 BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
 
+_GPU_BLOCK_SIZE = 65_536
 _FEW_ROWS = 128  # Up to here, setting up a native convolution costs more than it saves.
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
@@ -32,8 +33,8 @@ def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
     if width == 1:
         return F.linear(X, W.view(nO, nI), b)
     # Each way of forming the windows is the fastest in its own case, by up to a half.
-    is_training = torch.is_grad_enabled()
-    if rows > _FEW_ROWS and not is_training:
+    is_training = W.requires_grad
+    if rows > _FEW_ROWS and X.is_cpu and not is_training:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
     padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
@@ -56,22 +57,28 @@ def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reac
         return stack(X, None)
     lengths = lengths[lengths > 0]
     rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
-    outputs = []
-    for start in range(0, size, BLOCK_SIZE):
-        low, high = max(start - reach, 0), start + BLOCK_SIZE + reach
+    outputs, step = [], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
+    for start in range(0, size, step):
+        low, high = max(start - reach, 0), start + step + reach
         used = rows[low:high] - rows[low]
         is_spare = numpy.ones((used[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
         is_spare[used] = False
         index = as_index(used, X)
         block = X.new_zeros(len(is_spare), X.shape[1]).index_copy_(0, index, X[low:high])
         Y = stack(block, as_index(numpy.flatnonzero(is_spare), X))
-        outputs.append(Y.index_select(0, index[start - low :][:BLOCK_SIZE]))
-    return torch.cat(outputs)
+        outputs.append(Y.index_select(0, index[start - low :][:step]))
+    return join(outputs)
+
+
+def join(parts: list[Tensor], dim: int = 0) -> Tensor:
+    """Concatenate tensors, without copying a lone one."""
+    return parts[0] if len(parts) == 1 else torch.cat(parts, dim)
 
 
 def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
     """Apply one convolution to each sequence of a batch."""
-    reach = W.shape[1] // 2
+    if not (reach := W.shape[1] // 2):
+        return convolve(X, W, b)
     return in_blocks(lambda block, _: convolve(block, W, b), X, lengths, gap=reach, reach=reach)
 
 
@@ -91,7 +98,7 @@ def dropout(X: Tensor, rate: float) -> Tensor:
 
     Each random draw serves eight values. Drawing one each takes a quarter of a training step.
     """
-    cutoff = min(round(rate * 256), 255)
+    cutoff = rate and min(round(rate * 256), 255)
     if not cutoff:
         return X
     draws = X.new_empty(X.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)

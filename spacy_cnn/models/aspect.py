@@ -13,7 +13,7 @@ from ..layers import CRF
 from ..layers.bridge import Array
 from ..layers.parameters import resize
 from .encoder import encode
-from .span_tags import Found, count_tags, decode, legal_moves
+from .span_tags import count_tags, decode, legal_moves
 
 
 class Scores(NamedTuple):
@@ -33,7 +33,7 @@ class Scores(NamedTuple):
 
 
 InT = tuple[list[Doc], numpy.ndarray | None]
-OutT = tuple[Scores, Found]
+OutT = tuple[Scores, numpy.ndarray]
 
 
 @registry.architectures("spacy_cnn.Aspect.v1")
@@ -75,10 +75,8 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     term_scores, backprop_terms = terms(Xr, is_train)
     opinion_scores, backprop_opinions = opinions(Xr, is_train)
     if spans is None:
-        found = decode(terms_crf, *map(model.ops.to_numpy, (term_scores.dataXd, Xr.lengths)))
-    else:
-        found = Found(spans, numpy.zeros(len(spans), "int64"), numpy.ones(len(spans), "float32"))
-    (polarity_scores, links), backprop_polarity = polarity((Xr, found.spans), is_train)
+        spans, _ = decode(terms_crf, *map(model.ops.to_numpy, (term_scores.dataXd, Xr.lengths)))
+    (polarity_scores, links), backprop_polarity = polarity((Xr, spans), is_train)
 
     def backprop(d_scores: Scores) -> list[Doc]:
         dX = (
@@ -88,10 +86,8 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         )
         return backprop_tok2vec(dX)
 
-    return (
-        Scores(term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links),
-        found,
-    ), backprop
+    scores = Scores(term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links)
+    return (scores, spans), backprop
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

@@ -11,7 +11,7 @@ _PRIOR = 5.0  # Pull towards no change, which steadies a fit on a few dozen aspe
 def calibrate(probabilities: numpy.ndarray, calibration: Sequence[float]) -> numpy.ndarray:
     """Apply a slope and an intercept."""
     slope, intercept = calibration
-    return 0.5 + 0.5 * numpy.tanh((slope * _log_odds(probabilities) + intercept) / 2)
+    return 0.5 + 0.5 * numpy.tanh(slope / 2 * _log_odds(probabilities) + intercept / 2)
 
 
 def fit_calibration(probabilities: numpy.ndarray, hits: numpy.ndarray) -> list[float]:
@@ -27,4 +27,4 @@ def fit_calibration(probabilities: numpy.ndarray, hits: numpy.ndarray) -> list[f
 
 
 def _log_odds(probabilities: numpy.ndarray) -> numpy.ndarray:
-    return numpy.log((probabilities + 1e-6) / (1 - probabilities + 1e-6))
+    return numpy.log((probabilities + 1e-6) / (1 + 1e-6 - probabilities))

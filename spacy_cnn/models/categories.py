@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy
-from spacy.attrs import DEP, ENT_TYPE, LEMMA, ORTH, POS, TAG
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
@@ -16,8 +15,6 @@ from ..layers.bridge import Array
 from ..layers.parameters import resize
 from .encoder import Tok2Vec, encode
 from .sentences import sentence_lengths
-
-_FEATURES: list = [TAG, POS, DEP, LEMMA, ENT_TYPE]
 
 
 class Reading(NamedTuple):
@@ -63,11 +60,9 @@ def size_categories(model: Model, words: int | None, polarities: int | None) -> 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Reading, Callable]:
     """Encode the docs, and score their sentences."""
     tok2vec, filters, pool, output, _ = model.layers
-    sizes = [sentence_lengths(doc, informal=True) for doc in docs]
-    if tok2vec.name != "tok2vec-listener":  # Corpora hold lone sentences, so read each alone.
-        docs = [part for doc, own in zip(docs, sizes, strict=True) for part in _cut(doc, own)]
-    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train)
-    Xr = Ragged(Xr.dataXd, model.ops.asarray1i(numpy.concatenate(sizes).tolist()))
+    # Corpora hold lone sentences, so read each alone.
+    sentences = model.ops.asarray1i(sentence_lengths(docs, informal=True))
+    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train, sentences)
     Hr, backprop_filters = filters(Xr, is_train)
     features, backprop_pool = pool(Hr, is_train)
     logits, backprop_output = output(features, is_train)
@@ -86,11 +81,3 @@ def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
     for layer, size in ((filters, width), (polarity, width), (output, filters.get_dim("nO"))):
         layer.set_dim("nI", size)
         layer.initialize()
-
-
-def _cut(doc: Doc, sizes: numpy.ndarray) -> list[Doc]:
-    """Copy each sentence's words and tags. `Span.as_doc` copies more, at many times the cost."""
-    if len(sizes) < 2:
-        return [doc]
-    parts: list[Array] = numpy.split(doc.to_array([ORTH, *_FEATURES]), sizes.cumsum()[:-1])
-    return [Doc(doc.vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in parts]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d, Ragged
@@ -77,8 +76,7 @@ def run(model: Classifier, docs: list[Doc], is_train: bool) -> Pass:
     texts = docs if expand is None else expand.predict(docs)
     Xr, backprop_tok2vec = encode(model.get_ref("tok2vec"), texts, is_train)
     if model.attrs["by_sentence"]:
-        lengths = numpy.concatenate([sentence_lengths(text, informal=True) for text in texts])
-        Xr = Ragged(Xr.dataXd, model.ops.asarray1i(lengths.tolist()))
+        Xr = Ragged(Xr.dataXd, model.ops.asarray1i(sentence_lengths(texts, informal=True)))
     activations, backprop_filters = model.get_ref("filters")(Xr, is_train)
     features, backprop_reduce = model.get_ref("reduce")((activations, texts), is_train)
     logits, backprop_output = model.get_ref("output_layer")(

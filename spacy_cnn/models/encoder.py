@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy
+from spacy.attrs import DEP, ENT_TYPE, LEMMA, ORTH, POS, TAG
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, chain, ragged2list
@@ -9,8 +11,12 @@ from thinc.types import Floats2d, Ragged
 
 from ..layers import TDNN
 from ..layers.bridge import Array
+from .tokens import find_bounds, gather
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
+Encoded = tuple[Ragged, Callable[[Array], list[Doc]]]
+
+_FEATURES: list = [TAG, POS, DEP, LEMMA, ENT_TYPE]
 
 
 @registry.architectures("spacy_cnn.Encoder.v1")
@@ -29,15 +35,49 @@ def build_encoder(
     model: Model = chain(embed, *stack, ragged2list())  # type: ignore[call-overload, arg-type]
     model.set_dim("nO", width)
     model.set_ref("embed", embed)
+    model.attrs["encode"] = _encode_flat
     return model
 
 
 def encode(
-    tok2vec: Tok2Vec, docs: list[Doc], is_train: bool
-) -> tuple[Ragged, Callable[[Array], list[Doc]]]:
-    """Run any `tok2vec` or listener, and lay its vectors end to end, as our layers take them."""
+    tok2vec: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array | None = None
+) -> Encoded:
+    """Run any `tok2vec` or listener, and lay its vectors end to end, as our layers take them.
+
+    Given the lengths of the docs' `parts`, it reads each alone, which a listener cannot. A
+    `tok2vec` with a function like this one in `attrs["encode"]` is spared making a list.
+    """
+    if "encode" in tok2vec.attrs:
+        return tok2vec.attrs["encode"](tok2vec, docs, is_train, parts)
     ops = tok2vec.ops
+    if parts is not None and tok2vec.name != "tok2vec-listener":
+        docs = _cut(docs, ops.to_numpy(parts))
     vectors, backprop = tok2vec(docs, is_train)
-    lengths = ops.asarray1i([len(doc) for doc in docs])
-    X = vectors[0] if len(docs) == 1 else ops.xp.concatenate(vectors)
-    return Ragged(X, lengths), lambda dX: backprop(ops.xp.split(dX, lengths.cumsum()[:-1].tolist()))
+    lengths = ops.asarray1i([len(doc) for doc in docs]) if parts is None else parts
+    return Ragged(ops.xp.concatenate(vectors), lengths), lambda dX: backprop(split(dX, docs))
+
+
+def split(X: Array, docs: list[Doc]) -> list[Array]:
+    """Return each doc's rows."""
+    return [X[start:end] for start, end in find_bounds(docs)]
+
+
+def _encode_flat(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array | None) -> Encoded:
+    embed, *stack, _ = model.layers
+    Xr, backprop_embed = embed(docs, is_train)
+    Yr, backprop_stack = Xr if parts is None else Ragged(Xr.dataXd, parts), None
+    if stack:
+        Yr, backprop_stack = stack[0](Yr, is_train)
+
+    def backprop(dY: Array) -> list[Doc]:
+        dX = backprop_stack(Ragged(dY, Yr.lengths)).dataXd if backprop_stack else dY
+        return backprop_embed(Ragged(dX, Xr.lengths))
+
+    return Yr, backprop
+
+
+def _cut(docs: list[Doc], parts: numpy.ndarray) -> list[Doc]:
+    """Copy each part's words and tags. `Span.as_doc` copies more, at many times the cost."""
+    vocab = docs[0].vocab
+    arrays = numpy.split(gather(docs, [ORTH, *_FEATURES]), parts.cumsum()[:-1])
+    return [Doc(vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in arrays]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..layers.parameters import check_integers, check_list, check_share
-from .lookup import distinct_words
+from .tokens import distinct_words
 from .vectors import choose_vectors, find_vectors, list_words
 
 _ROWS_AT_ONCE = 1000

@@ -1,7 +1,6 @@
 """Embedding the words of Docs."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy
 from spacy.attrs import IDS, ORTH
@@ -14,8 +13,10 @@ from thinc.types import Ragged
 from ..layers import Bags, Lookup, Projection
 from ..layers.bridge import Array, as_floats
 from ..layers.parameters import check_choice, check_integers, check_share, resize, set_params
-from .spelling import ENTRY, case_bag, digit_bag, get_speller, get_word_hasher, hashed_bag
+from .spelling import case_bag, digit_bag, hashed_bag, pack_bags, spelling_bags, whole_word_bags
+from .tokens import distinct, distinct_words, find_strings, gather
 from .vectors import SOURCES, check_vectors, choose_vectors, find_vectors
+from .word_memory import get_memory
 
 Embed = Model[list[Doc], Ragged]
 
@@ -90,34 +91,19 @@ def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
 
 
 def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
-    """Look up the tokens, and add their frozen vectors if the model has them."""
-    table, *extra = model.layers
-    lengths = model.ops.asarray1i([len(doc) for doc in docs])
-    words, places = distinct_words(docs)
-    hidden = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
-    Y, backprop_table = table(_bags(model, docs, words, places, hidden), is_train)
-    backprop_extra = None
-    if is_train and words and "frozen" in model.attrs:
-        check_vectors(model, docs[0].vocab)
-    if words and model.attrs.get("frozen", {}).get("width"):
-        V: Array = find_vectors(model, docs[0].vocab, [*words, ""])  # The last is all zeros.
-        places = _hide(places, len(words), hidden / 3)
-        projected, backprop_extra = extra[0]((as_floats(V, model), places), is_train)
-        Y = Y + projected
-    elif words and extra and "frozen" not in model.attrs:
-        static, backprop_static = extra[0](docs, is_train)
-        Y, backprop_extra = Y + static.data, lambda dY: backprop_static(Ragged(dY, lengths))
+    """Embed the tokens. In prediction, a word that alone decides its vector is embedded once."""
+    lengths, attrs = model.ops.asarray1i([len(doc) for doc in docs]), model.attrs
+    source = attrs.get("frozen", {}).get("source", "pipeline") if model.layers[1:] else "none"
+    memory = None if is_train or source == "pipeline" or attrs["features"] else get_memory(model)
+    if memory is None:
+        Y, backprop = _embed(model, docs, *distinct_words(docs), is_train)
+        return Ragged(Y, lengths), backprop
 
-    scale = model.attrs.get("scale", 1.0)
+    def embed(keys: list[int]) -> Array:
+        return _embed(model, docs, find_strings(docs, keys), numpy.arange(len(keys)), False)[0]
 
-    def backprop(dYr: Ragged) -> list[Doc]:
-        dY = dYr.dataXd * scale
-        backprop_table(dY)
-        if backprop_extra:
-            backprop_extra(dY)
-        return []
-
-    return Ragged(Y if scale == 1 else Y * scale, lengths), backprop
+    Y = memory.recall(gather(docs, ORTH).tolist(), embed)
+    return Ragged(Y, lengths), lambda dYr: _embed(model, docs, *distinct_words(docs), False)[1](dYr)
 
 
 def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> None:
@@ -134,28 +120,46 @@ def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> N
         extra[0].initialize()
 
 
-def distinct_words(docs: list[Doc]) -> tuple[list[str], numpy.ndarray]:
-    """Return a batch's words, each once, and every token's place among them."""
-    keys, places = _distinct(docs, ORTH)
-    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
-    if len(stores) == 1:
-        return list(map(stores[0].__getitem__, keys)), places
-    return [next(store[key] for store in stores if key in store) for key in keys], places
+def _embed(
+    model: Embed, docs: list[Doc], words: list[str], places: numpy.ndarray, is_train: bool
+) -> tuple[Array, Callable[[Ragged], list[Doc]]]:
+    """Sum each token's rows of the table and its projected vector, given its place in `words`."""
+    hidden = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
+    Y, backprop_table = model.layers[0](_bags(model, docs, words, places, hidden), is_train)
+    callbacks, scale = [backprop_table], model.attrs.get("scale", 1.0)
+    if words and (projected := _project(model, docs, words, places, hidden, is_train)):
+        Y = Y + projected[0]
+        callbacks.append(projected[1])
+
+    def backprop(dYr: Ragged) -> list[Doc]:
+        dY = dYr.dataXd * scale
+        for callback in callbacks:
+            callback(dY)
+        return []
+
+    return Y if scale == 1 else Y * scale, backprop
 
 
-def pack_bags(bags: list[bytes], tokens: numpy.ndarray) -> Bags:
-    """Join the bags that `spelling` makes into a `Lookup`'s input."""
-    entries = numpy.frombuffer(b"".join(bags), ENTRY)
-    sizes = numpy.fromiter(map(len, bags), "int64", len(bags)) // ENTRY.itemsize
-    rows, weights = entries["row"].astype("int64"), entries["weight"].copy()
-    return Bags(rows, weights, sizes.cumsum() - sizes, tokens)
-
-
-def _distinct(docs: list[Doc], attribute: Any) -> tuple[list[int], numpy.ndarray]:
-    arrays = [doc.to_array(attribute) for doc in docs]
-    values = numpy.concatenate(arrays or [numpy.zeros(0, "uint64")])
-    distinct = numpy.unique(values)
-    return distinct.tolist(), distinct.searchsorted(values)
+def _project(
+    model: Embed,
+    docs: list[Doc],
+    words: list[str],
+    places: numpy.ndarray,
+    hidden: float,
+    is_train: bool,
+) -> tuple[Array, Callable] | None:
+    """Project the tokens' frozen vectors, if the model has any."""
+    if len(model.layers) == 1:
+        return None
+    if "frozen" not in model.attrs:
+        Yr, backprop = model.layers[1](docs, is_train)
+        return Yr.data, lambda dY: backprop(Ragged(dY, Yr.lengths))
+    if is_train:
+        check_vectors(model, docs[0].vocab)
+    if not model.attrs["frozen"].get("width"):
+        return None
+    V = as_floats(find_vectors(model, docs[0].vocab, [*words, ""]), model)  # The last is all zeros.
+    return model.layers[1]((V, _hide(places, len(words), hidden / 3)), is_train)
 
 
 def _hide(places: numpy.ndarray, others: Array, share: float) -> numpy.ndarray:
@@ -168,16 +172,17 @@ def _bags(
     model: Model, docs: list[Doc], words: list[str], places: numpy.ndarray, hidden: float
 ) -> Bags:
     """Spell each distinct word of the batch once, so that no Python runs per token."""
-    rows = model.attrs["rows"]
-    has_subwords = model.attrs.get("subwords", True)
-    spell = get_speller(rows, model.attrs["vocabulary"]) if has_subwords else get_word_hasher(rows)
-    bags, columns = list(map(spell, words)), [_hide(places, places + len(words), hidden)]
-    if model.attrs.get("digits"):
-        bags = [bag + digit_bag(word, rows) for bag, word in zip(bags, words, strict=True)]
+    attrs = model.attrs
+    has_subwords = attrs.get("subwords", True)
+    bags = spelling_bags(words, attrs["vocabulary"]) if has_subwords else whole_word_bags(words)
+    if attrs.get("digits"):
+        bags = [bag + digit_bag(word) for bag, word in zip(bags, words, strict=True)]
     if hidden:
-        bags += [case_bag(word, rows) for word in words]
-    for name in model.attrs["features"]:
-        values, own = _distinct(docs, name)
-        columns.append(own + len(bags))
-        bags += [hashed_bag([f"{name}={value}"], rows) for value in values]
-    return pack_bags(bags, numpy.stack(columns, 1))
+        bags += map(case_bag, words)
+        places = _hide(places, places + len(words), hidden)
+    tokens = places[:, None]
+    for name in attrs["features"]:
+        values, own = distinct(gather(docs, name))
+        tokens = numpy.column_stack([tokens, own + len(bags)])
+        bags += [hashed_bag([f"{name}={value}"]) for value in values]
+    return pack_bags(bags, tokens, attrs["rows"])

@@ -10,8 +10,8 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..layers.aspect_cnn import span_rows
-from .lookup import distinct_words
 from .matching import Pairs
+from .tokens import distinct_words, gather
 from .vectors import choose_vectors, find_vectors
 
 Features = Model[Pairs, tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]]
@@ -71,7 +71,7 @@ def _overlap(model: Model, batch: Pairs, is_train: bool) -> tuple[tuple, Callabl
     words, places = distinct_words(docs)
     stems = _stems(words)[places]
     idf = model.attrs["idf"][stems % _STEMS].astype("float32")
-    flags = numpy.concatenate([doc.to_array(_FLAGS) for doc in docs]) > 0
+    flags = gather(docs, _FLAGS) > 0
     kinds = numpy.stack([flags[:, 3], flags[:, 4] & ~flags[:, 0]], 1)
     weights = numpy.stack([numpy.ones_like(idf), idf], 1) * ~flags[:, 1:3].any(1, keepdims=True)
     weights = numpy.hstack([weights, weights * ~flags[:, :1]])

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
-from thinc.types import Floats2d
+from thinc.types import Floats2d, Ragged
 
 from .. import weights
-from .encoder import Tok2Vec
+from ..layers.bridge import Array
+from .encoder import Encoded, Tok2Vec, encode, split
 
 
 @registry.architectures("spacy_cnn.WithReviewEncoder.v1")
@@ -29,27 +30,31 @@ def build_with_review_encoder(
         init=init,
         layers=[tok2vec, bundled],
         dims={"nO": None},
-        attrs={"tune": tune},
+        attrs={"tune": tune, "encode": _encode_both},
     )
 
 
 def forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    """Concatenate the two encoders' vectors."""
+    """Give each doc its vectors."""
+    Yr, backprop = _encode_both(model, docs, is_train, None)
+    return split(Yr.dataXd, docs), lambda dYs: backprop(model.ops.xp.concatenate(dYs))
+
+
+def _encode_both(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array | None) -> Encoded:
     own, bundled = model.layers
-    firsts, backprop_own = own(docs, is_train)
+    firsts, backprop_own = encode(own, docs, is_train, parts)
     width, is_tuning = own.get_dim("nO"), is_train and model.attrs["tune"]
     if model.get_dim("nO") == width:
         return firsts, backprop_own
-    seconds, backprop_bundled = bundled(docs, is_tuning)
+    seconds, backprop_bundled = encode(bundled, docs, is_tuning, parts)
 
-    def backprop(dYs: list[Floats2d]) -> list[Doc]:
+    def backprop(dY: Array) -> list[Doc]:
         if is_tuning:
-            backprop_bundled([dY[:, width:] for dY in dYs])
-        return backprop_own([dY[:, :width] for dY in dYs])
+            backprop_bundled(dY[:, width:])
+        return backprop_own(dY[:, :width])
 
-    return [
-        model.ops.xp.concatenate(pair, 1) for pair in zip(firsts, seconds, strict=True)
-    ], backprop
+    Y = model.ops.xp.concatenate([firsts.dataXd, seconds.dataXd], 1)
+    return Ragged(Y, firsts.lengths), backprop
 
 
 def init(model: Tok2Vec, X: list[Doc] | None = None, Y: object = None) -> None:

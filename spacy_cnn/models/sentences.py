@@ -8,37 +8,48 @@ from spacy.pipeline import Sentencizer
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ..layers.bridge import Array
+from .tokens import find_strings, gather
+
 _ENDS = numpy.array(sorted(map(get_string_id, Sentencizer.default_punct_chars)), "uint64")
-_ELLIPSES = numpy.array(list(map(get_string_id, ["..", "...", "....", "…"])), "uint64")
+_ELLIPSES = numpy.array(sorted(map(get_string_id, ["..", "...", "....", "…"])), "uint64")
 
 
-def sentence_lengths(doc: Doc, *, informal: bool = False) -> numpy.ndarray:
-    """Return the number of tokens in each sentence: the doc's own, or else by punctuation.
+def sentence_lengths(docs: Sequence[Doc], *, informal: bool = False) -> Array:
+    """Return the number of tokens in each of the docs' sentences: a doc's own, or by punctuation.
 
     The rule is that of spaCy's `sentencizer`, on arrays: a sentence starts at the first word after
     a full stop or its like. In `informal` text, so does a word that is not in lower case after a
     line break or "...", and a sentence takes any quote or bracket that opens it.
     """
-    columns = [ORTH, IS_PUNCT, SENT_START, IS_SPACE, IS_LOWER, SPACY]
-    words, is_punctuation, marks, is_blank, is_lower, is_spaced = doc.to_array(columns).T
-    if marks[1:].any():
-        return numpy.diff([0, *((marks[1:] == 1).nonzero()[0] + 1).tolist(), len(doc)])
-    is_end = _ENDS[_ENDS.searchsorted(words) % len(_ENDS)] == words
+    table = gather(docs, [ORTH, SENT_START, IS_PUNCT, IS_SPACE, IS_LOWER, SPACY])
+    sizes = numpy.array([len(doc) for doc in docs if len(doc)], "int64")
+    if not len(sizes):
+        return sizes
+    words, marks, firsts = table[:, 0].copy(), table[:, 1], sizes.cumsum() - sizes
+    is_punctuation, is_blank, is_lower, is_spaced = table[:, 2:].T.astype(bool, order="C")
+    is_end = _is_among(words, _ENDS)
     if informal:
-        pauses = (is_blank[:-1] | (words[:-1, None] == _ELLIPSES).any(1)) & (is_lower[1:] == 0)
-        for i in pauses.nonzero()[0].tolist():
-            is_end[i] = not is_blank[i] or "\n" in doc[i].text
-    rows = (~is_end & (is_punctuation == 0)).nonzero()[0]
-    ends_before = is_end.cumsum()[rows]
-    starts = rows[ends_before > numpy.append(0, ends_before[:-1])]
+        is_lower[firsts] = True  # No pause lies between two docs.
+        pauses = ((is_blank | _is_among(words, _ELLIPSES))[:-1] & ~is_lower[1:]).nonzero()[0]
+        strings = find_strings(docs, words[pauses].tolist())
+        is_end[pauses] = ["\n" in string or not string.isspace() for string in strings]
+    rows, ends = (~(is_end | is_punctuation)).nonzero()[0], is_end.cumsum()
+    # A word starts a sentence if an end has come since both the last word and its doc's start.
+    passed = (ends - is_end)[firsts].repeat(sizes)[rows]
+    numpy.maximum(passed[1:], ends[rows[:-1]], out=passed[1:])
+    starts = rows[ends[rows] > passed]
     if informal:
-        is_opener = (
-            (is_punctuation > 0)
-            & (is_spaced == 0)
-            & numpy.roll(is_spaced | is_blank, 1).astype(bool)
-        )
-        starts -= is_opener[starts - 1] & ~is_end[starts - 1]
-    return numpy.diff([0, *starts.tolist(), len(doc)])[: len(doc)]
+        is_opener = (is_punctuation & ~is_spaced & ~is_end)[starts - 1]
+        starts -= is_opener & (is_spaced | is_blank)[starts - 2]
+    is_start = numpy.zeros(len(words) + 1, bool)
+    is_start[starts], marks[firsts] = True, 0
+    if marks.any():
+        is_marked = numpy.logical_or.reduceat(marks != 0, firsts).repeat(sizes)
+        is_start[:-1] = numpy.where(is_marked, marks == 1, is_start[:-1])
+    is_start[firsts] = is_start[-1] = True
+    edges = is_start.nonzero()[0]
+    return edges[1:] - edges[:-1]
 
 
 def trim_sentences(docs: Sequence[Doc], lengths: numpy.ndarray) -> numpy.ndarray:
@@ -46,11 +57,16 @@ def trim_sentences(docs: Sequence[Doc], lengths: numpy.ndarray) -> numpy.ndarray
 
     A sentence of only white space and punctuation gets no rows.
     """
-    flags = numpy.concatenate([doc.to_array([IS_SPACE, IS_PUNCT]) for doc in docs]) > 0
-    bounds = numpy.stack([lengths.cumsum() - lengths, lengths.cumsum()], 1)
-    rows, words = (~flags[:, 0]).nonzero()[0], numpy.flatnonzero(~flags.any(1))
-    has_words = numpy.diff(words.searchsorted(bounds))[:, 0] > 0
-    firsts, lasts = rows.searchsorted(bounds[has_words]).T
-    bounds[:, 1] = bounds[:, 0]
-    bounds[has_words] = numpy.stack([rows[firsts], rows[lasts - 1] + 1], 1)
-    return bounds
+    flags = gather(docs, [IS_SPACE, IS_PUNCT]) > 0
+    ends = lengths.cumsum()
+    bounds = numpy.array([ends - lengths, ends])
+    rows, words = (~flags[:, 0]).nonzero()[0], (~(flags[:, 0] | flags[:, 1])).nonzero()[0]
+    has_words = numpy.less(*words.searchsorted(bounds))
+    firsts, lasts = rows.searchsorted(bounds[:, has_words])
+    bounds[1] = bounds[0]
+    bounds[:, has_words] = rows[firsts], rows[lasts - 1] + 1
+    return bounds.T
+
+
+def _is_among(words: numpy.ndarray, ordered: numpy.ndarray) -> numpy.ndarray:
+    return ordered.take(ordered.searchsorted(words), mode="clip") == words

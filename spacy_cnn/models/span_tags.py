@@ -3,27 +3,16 @@
 Tag 0 is O. Each label then has four tags: Begin, Inside, Last and Unit.
 """
 
-from typing import NamedTuple
-
 import numpy
 from thinc.api import Model
 
-from ..layers import viterbi
 from ..layers.aspect_cnn import span_rows
+from .tag_paths import best_tags
 
 _BEGIN, _INSIDE, _LAST, _UNIT = range(4)
-_SURELY_OUTSIDE = 0.98
+_TO_EDGES, _EDGE_TAGS = numpy.array([[0], [1]]), 1 + numpy.array([[_BEGIN], [_LAST]])
+_IS_FIRST, _IS_LAST = (numpy.isin(range(4), [role, _UNIT]) for role in (_BEGIN, _LAST))
 _FORBIDDEN = 1e4
-
-
-class Found(NamedTuple):
-    """Decoded spans, in order."""
-
-    spans: numpy.ndarray
-    """(spans, 2) start and end rows."""
-    labels: numpy.ndarray
-    probabilities: numpy.ndarray
-    """Of the less certain of each span's two edges."""
 
 
 def count_tags(labels: int) -> int:
@@ -39,17 +28,11 @@ def legal_moves(labels: int) -> numpy.ndarray:
     return leaves_open[:, None] == continues
 
 
-def span_tags(size: int, label: int) -> list[int]:
-    """Return the tags of a span of `size` tokens."""
-    roles = [_UNIT] if size == 1 else [_BEGIN, *[_INSIDE] * (size - 2), _LAST]
-    return [1 + 4 * label + role for role in roles]
-
-
 def read_spans(tags: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Return the (spans, 2) start and end rows, and the labels, of a legal sequence of tags."""
     rows = tags.nonzero()[0]
     labels, roles = divmod(tags[rows] - 1, 4)
-    first, last = (roles == _BEGIN) | (roles == _UNIT), roles >= _LAST
+    first, last = _IS_FIRST[roles], _IS_LAST[roles]
     return numpy.array([rows[first], rows[last] + 1]).T, labels[first]
 
 
@@ -65,14 +48,17 @@ def forbid_spans(
     scores: numpy.ndarray, rows: numpy.ndarray, *, may_be_inside: bool = False
 ) -> None:
     """Lower (tokens, tags) scores so that no span covers these rows, or none has an edge there."""
-    is_inside = numpy.arange(scores.shape[1] - 1) % 4 == _INSIDE
-    scores[rows, 1:] -= numpy.where(is_inside & may_be_inside, 0, _FORBIDDEN).astype("float32")
+    _forbid(scores, rows, [_BEGIN, _LAST, _UNIT, *([] if may_be_inside else [_INSIDE])])
 
 
 def forbid_crossing(scores: numpy.ndarray, rows: numpy.ndarray) -> None:
     """Lower (tokens, tags) scores so that no span runs on into these rows."""
-    goes_on = numpy.isin(numpy.arange(scores.shape[1] - 1) % 4, (_INSIDE, _LAST))
-    scores[rows, 1:] -= numpy.float32(_FORBIDDEN) * goes_on
+    _forbid(scores, rows, [_INSIDE, _LAST])
+
+
+def _forbid(scores: numpy.ndarray, rows: numpy.ndarray, roles: list[int]) -> None:
+    for role in roles if len(rows) else ():
+        scores[rows, 1 + role :: 4] -= _FORBIDDEN
 
 
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:
@@ -84,29 +70,14 @@ def softmax(scores: numpy.ndarray) -> numpy.ndarray:
     return columns.T
 
 
-def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> Found:
-    """Find the best legal spans from (tokens, tags) scores.
-
-    Viterbi is sequential, so it runs only on the stretches between tokens that are surely outside
-    any span. Those depend on the text alone, and are a few tokens long however long the text is.
-    """
-    probabilities = softmax(scores)
-    rows = (probabilities[:, 0] < _SURELY_OUTSIDE).nonzero()[0]
-    if not len(rows):
-        return Found(rows.reshape(0, 2), rows, probabilities[rows, 0])
-    # Within one stretch, a row less its rank stays the same, and so does its sequence.
-    stretches = rows - numpy.arange(len(rows)) + lengths.cumsum().searchsorted(rows, side="right")
-    sizes = numpy.bincount(stretches)
-    tags = viterbi(crf, scores[rows], sizes[sizes > 0])
-    spans, labels = read_spans(tags)
-    edges = spans - (0, 1)
-    chosen = probabilities[rows, tags][edges].min(1)
-    return Found(rows[edges] + (0, 1), labels, chosen)
+def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> tuple[numpy.ndarray, ...]:
+    """Return the rows and the labels of the best legal spans, from (tokens, tags) scores."""
+    return read_spans(best_tags(crf, scores, lengths))
 
 
-def rate_spans(scores: numpy.ndarray, spans: numpy.ndarray) -> Found:
-    """Give spans of the first label the probabilities that `decode` would have given them."""
-    probabilities, is_unit = softmax(scores), spans[:, 1] - spans[:, 0] == 1
-    first = probabilities[spans[:, 0], 1 + numpy.where(is_unit, _UNIT, _BEGIN)]
-    last = probabilities[spans[:, 1] - 1, 1 + numpy.where(is_unit, _UNIT, _LAST)]
-    return Found(spans, numpy.zeros(len(spans), "int64"), numpy.minimum(first, last))
+def rate_spans(scores: numpy.ndarray, spans: numpy.ndarray) -> numpy.ndarray:
+    """Return the probability of the less certain edge of each span of the first label."""
+    edges = spans.T - _TO_EDGES
+    tags = numpy.where(edges[0] == edges[1], 1 + _UNIT, _EDGE_TAGS).ravel()
+    chosen = softmax(scores[edges.ravel()])[numpy.arange(len(tags)), tags]
+    return numpy.minimum(chosen[: len(spans)], chosen[len(spans) :])

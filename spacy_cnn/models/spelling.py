@@ -1,27 +1,28 @@
-"""Turn a word's spelling into rows of a lookup table.
+"""Turn a word's spelling into a bag of rows of a lookup table.
 
 Only the text counts, never the lexeme attributes that a pipeline's own tables can change, so a
 model reads a word alike in every pipeline. Saved tables depend on every detail here.
+
+A bag is bytes, so that bags join with one copy. They hold pairs of integers: a string's hash and
+the size of its group, or else a row and that size negated. Hashes suit a table of any size.
 """
 
 import html
 import re
-import struct
 import unicodedata
-from collections.abc import Callable
+from array import array
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy
 from murmurhash import hash_bytes
 
-ENTRY = numpy.dtype([("row", "<i4"), ("weight", "<f4")])
-"""A bag is packed entries, so that a batch of bags is joined with one copy."""
+from ..layers import Bags
 
-_ROW, _WEIGHT = struct.Struct("<i"), struct.Struct("<f")
 _LONGEST = 40  # Characters read from a word: half from each end of a longer one.
 _REMEMBERED = 50_000  # Words whose bags are kept, at about 250 bytes each.
 _PIECES = re.compile(r"\w+?(?=n't)|n't|\w+|\S")
-_STRETCHED = re.compile(r"(\D)\1{2,}")
+_STRETCHED = re.compile(r"(\D)\1\1+")
 _UNMARKED = re.compile(
     "[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]"
 )  # Accents, emoji styles, skin tones.
@@ -32,7 +33,8 @@ _PLAIN = str.maketrans("‘’`´“”–—", "''''\"\"--")
 def normalize(word: str) -> str:
     """Fold case, accents, curly quotes, HTML entities, stretched letters and long numbers."""
     if word.isascii() and word.isalpha():
-        return _STRETCHED.sub(_twice, word.lower())
+        word = word.lower()
+        return _STRETCHED.sub(_twice, word) if _STRETCHED.search(word) else word
     if word.isspace():
         return "\n" if "\n" in word or "\r" in word else " "
     word = _LONG_NUMBER.sub("000", html.unescape(word).lower().translate(_PLAIN))
@@ -64,79 +66,90 @@ def _shape(word: str) -> str:
     )
 
 
-def hashed_bag(parts: list[str], rows: int) -> bytes:
-    """Hash strings into the table's first `rows` rows."""
-    return _pack([hash_bytes(part.encode()) % rows for part in parts])
+def hashed_bag(parts: Iterable[str]) -> bytes:
+    """Return the bag of a group of strings."""
+    return _group(array("i", map(hash_bytes, map(str.encode, parts))), 1)
 
 
-def digit_bag(word: str, rows: int) -> bytes:
+def _group(keys: array, sign: int) -> bytes:
+    entries = array("i", [sign * len(keys)]) * (2 * len(keys))
+    entries[::2] = keys
+    return entries.tobytes()
+
+
+_CASES = {
+    shape: hashed_bag([f"shape={shape}"])
+    for shape in ("upper", "initial", "lower", "title", "mixed", "other")
+}
+
+
+def case_bag(word: str) -> bytes:
+    """Return the bag of just a word's capitalisation."""
+    return _CASES[_shape(word)]
+
+
+def digit_bag(word: str) -> bytes:
     """Return a bag for the exact form of a word whose long number `normalize` would hide."""
     if not _LONG_NUMBER.search(word):
         return b""
-    return hashed_bag([f"{i}={shorten(word).lower()}" for i in range(3)], rows)
+    return hashed_bag(f"{i}={shorten(word).lower()}" for i in range(3))
 
 
-def case_bag(word: str, rows: int) -> bytes:
-    """Return the bag of just a word's capitalisation."""
-    return _shape_bag(_shape(word), rows)
+def whole_word_bags(words: list[str]) -> list[bytes]:
+    """Return bags of each word's capitalisation and whole form, which has two rows."""
+    return list(map(_hash_word, map(shorten, words)))
 
 
-@lru_cache(maxsize=64)
-def _shape_bag(shape: str, rows: int) -> bytes:
-    return hashed_bag([f"shape={shape}"], rows)
+def spelling_bags(words: list[str], vocabulary: str) -> list[bytes]:
+    """Return bags of each word's letter trigrams, ending, whole form and capitalisation.
+
+    So a misspelt or new word still shares most of its rows with words that were seen. A word in
+    `vocabulary` (normalised words, NUL-separated) adds its own row, and so does each of those that
+    a tokenizer left glued together ("good.staff").
+    """
+    spellings = map(_spell, map(shorten, words))
+    if not vocabulary:
+        return [bag for _, bag in spellings]
+    own = _number_words(vocabulary)
+    return [bag + (own.get(norm) or _glued_bag(norm, own)) for norm, bag in spellings]
 
 
-def _pack(rows: list[int]) -> bytes:
-    """Weight rows so that their sum has the variance of one."""
-    return _weigh(list(map(_ROW.pack, rows)))
+def pack_bags(bags: list[bytes], tokens: numpy.ndarray, rows: int) -> Bags:
+    """Join bags into the input of a `Lookup` that has so many hashed `rows`, and then words.
+
+    Each group's rows are weighted so that their sum has the variance of one.
+    """
+    keys, groups = numpy.frombuffer(b"".join(bags), "int32").reshape(-1, 2).T.astype("int64")
+    sizes = numpy.fromiter(map(len, bags), "int64", len(bags)) // 8
+    weights = (1 / numpy.sqrt(abs(groups))).astype("float32")
+    chosen = numpy.where(groups < 0, keys + rows, keys % rows)
+    return Bags(chosen, weights, sizes.cumsum() - sizes, tokens)
 
 
-def _weigh(rows: list[bytes]) -> bytes:
-    return _WEIGHT.pack(max(len(rows), 1) ** -0.5).join([*rows, b""])
+@lru_cache(maxsize=_REMEMBERED)
+def _hash_word(word: str) -> bytes:
+    norm = normalize(word)
+    return hashed_bag([f"<{norm}>", f"[{norm}]"]) + case_bag(word)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _spell(word: str) -> tuple[str, bytes]:
+    norm = normalize(word)
+    marked = f"<{norm}>"
+    parts = [marked, marked[-5:], *[marked[i : i + 3] for i in range(len(norm))]]
+    if not norm.isascii():
+        parts += norm  # One Chinese character or emoji says as much as three letters.
+    return norm, hashed_bag(parts) + case_bag(word)
 
 
 @lru_cache(maxsize=4)
-def get_word_hasher(rows: int) -> Callable[[str], bytes]:
-    """Return a function from a word to a bag of just its whole form and its capitalisation.
-
-    The form has two rows, so that few words share both.
-    """
-
-    @lru_cache(maxsize=_REMEMBERED)
-    def hash_word(word: str) -> bytes:
-        norm = normalize(word)
-        return hashed_bag([f"<{norm}>", f"[{norm}]"], rows) + case_bag(word, rows)
-
-    return lambda word: hash_word(shorten(word))
+def _number_words(vocabulary: str) -> dict[str, bytes]:
+    words = vocabulary.split("\0")
+    return {word: array("i", [row, -1]).tobytes() for row, word in enumerate(words) if word}
 
 
-@lru_cache(maxsize=4)
-def get_speller(rows: int, vocabulary: str) -> Callable[[str], bytes]:
-    """Return a function from a word to its bag, for a table of `rows` hashed rows and then words.
-
-    A bag holds the word's letter trigrams, ending and whole form, its capitalisation, and its own
-    row if it is in `vocabulary` (normalised words, NUL-separated). So a misspelt or new word
-    still shares most of its rows with words that were seen. Words that a tokenizer left glued
-    together ("good.staff") each add their own row.
-    """
-    own_rows = {word: row for row, word in enumerate(vocabulary.split("\0"), rows) if word}
-
-    def find_row(part: str) -> bytes:
-        return _ROW.pack(hash_bytes(part.encode()) % rows)
-
-    find_common_row = lru_cache(maxsize=_REMEMBERED)(find_row)
-
-    @lru_cache(maxsize=_REMEMBERED)
-    def spell(word: str) -> bytes:
-        norm = normalize(word)
-        marked = f"<{norm}>"
-        parts = [marked[-5:], *[marked[i : i + 3] for i in range(len(norm))]]
-        if not norm.isascii():
-            parts += norm  # One Chinese character or emoji says as much as three letters.
-        bag = _weigh([find_row(marked), *map(find_common_row, parts)]) + case_bag(word, rows)
-        if not own_rows:
-            return bag
-        pieces = [norm] if norm in own_rows else _PIECES.findall(norm)
-        return bag + _pack([own_rows[piece] for piece in pieces if piece in own_rows])
-
-    return lambda word: spell(word if len(word) <= _LONGEST else shorten(word))
+def _glued_bag(norm: str, own: dict[str, bytes]) -> bytes:
+    if norm.isalpha():
+        return b""
+    rows = b"".join(own[piece] for piece in _PIECES.findall(norm) if piece in own)
+    return _group(array("i", rows)[::2], -1)

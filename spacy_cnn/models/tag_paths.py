@@ -15,6 +15,7 @@ UNKNOWN = -1
 """The gold tag of a token that is not annotated."""
 
 _LESSON = 24  # Tokens between cuts in training.
+_EDGE = numpy.array([-1])  # The tag, in the CRF, of what lies past either end.
 _SURE = 3.0  # The lead in score with which a tag is taken as settled.
 
 
@@ -35,11 +36,10 @@ def tag_loss(
         dX[at, tags] -= 1
         return -float(guesses[at, tags].sum()), Ragged(as_array(dX, crf), scores.lengths)
     lengths = ops.to_numpy(scores.lengths)
-    can_start = _can_cut(crf, gold.clip(0), lengths)
     # Take the first chance in each stretch of a sequence.
     places = numpy.arange(len(gold)) - (lengths.cumsum() - lengths).repeat(lengths)
     stretches = (places % _LESSON == 0).cumsum()
-    chances = can_start.nonzero()[0]
+    chances = (_can_cut(crf, gold.clip(0)) | (places == 0)).nonzero()[0]
     starts = chances[numpy.diff(stretches[chances], prepend=0) > 0]
     rows, sizes = _select(starts, len(gold), known)
     permitted = (gold[rows, None] == numpy.arange(X.shape[1])) | (gold[rows, None] == UNKNOWN)
@@ -61,31 +61,35 @@ def best_tags(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
     the pieces that hold any doubt. Both depend on the text alone, never on its batch.
     """
     tags, legal = scores.argmax(1), crf.attrs["legal"]
-    if not len(tags) or (legal is None and not crf.get_param("A").any()):
+    has_moves = numpy.count_nonzero(crf.ops.to_numpy(crf.get_param("A")))
+    if not len(tags) or (legal is None and not has_moves):
+        return tags
+    ends = lengths.cumsum()
+    firsts, is_sure = ends[ends < len(tags)], numpy.ones(len(tags), bool)
+    if legal is not None:
+        before, after = numpy.concatenate([_EDGE, tags[:-1]]), numpy.concatenate([tags[1:], _EDGE])
+        before[firsts] = after[ends - 1] = -1
+        is_sure = legal[before, tags] & legal[tags, after]
+    if not has_moves and is_sure.all():
         return tags
     rows, rivals = numpy.arange(len(tags)), scores.copy()
     rivals[rows, tags] = -numpy.inf
-    is_sure = scores[rows, tags] - scores[rows, rivals.argmax(1)] > _SURE
-    firsts = (lengths.cumsum() - lengths)[lengths > 0]
-    can_start = _can_cut(crf, tags, lengths)
-    can_start[1:] &= is_sure[1:] & is_sure[:-1]
-    can_start[firsts] = True
-    if legal is not None:
-        before, after = numpy.roll(tags, 1), numpy.roll(tags, -1)
-        before[firsts], after[firsts - 1] = -1, -1
-        is_sure &= legal[before, tags] & legal[tags, after]
-    rows, sizes = _select(can_start.nonzero()[0], len(tags), (~is_sure).nonzero()[0])
-    if len(rows):
+    leads = scores[rows, tags] - scores[rows, rivals.argmax(1)] > _SURE
+    doubts = (~(is_sure & leads) if has_moves else ~is_sure).nonzero()[0]
+    if len(doubts):
+        can_start = _can_cut(crf, tags)
+        can_start[1:] &= leads[1:] & leads[:-1]
+        can_start[firsts] = True
+        rows, sizes = _select(can_start.nonzero()[0], len(tags), doubts)
         tags[rows] = viterbi(crf, scores[rows], sizes)
     return tags
 
 
-def _can_cut(crf: Model, tags: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
+def _can_cut(crf: Model, tags: numpy.ndarray) -> numpy.ndarray:
     """Tell for each token whether a sequence could end before it, and another start with it."""
     legal, can_start = crf.attrs["legal"], numpy.ones(len(tags), bool)
     if legal is not None:
         can_start[1:] = legal[tags[:-1], -1] & legal[-1, tags[1:]]
-        can_start[(lengths.cumsum() - lengths)[lengths > 0]] = True
     return can_start
 
 
@@ -93,6 +97,9 @@ def _select(
     starts: numpy.ndarray, size: int, wanted: numpy.ndarray
 ) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Cut `size` rows at `starts`, and return the rows and sizes of pieces with a wanted row."""
-    sizes, is_kept = numpy.diff(starts, append=size), numpy.zeros(len(starts), bool)
+    sizes, is_kept = (
+        numpy.concatenate([starts[1:], [size]]) - starts,
+        numpy.zeros(len(starts), bool),
+    )
     is_kept[starts.searchsorted(wanted, side="right") - 1] = True
     return is_kept.repeat(sizes).nonzero()[0], sizes[is_kept]

@@ -17,6 +17,7 @@ from ..layers.kernels import pool
 from ..layers.parameters import resize
 from .encoder import Tok2Vec, encode
 from .span_tags import count_tags, legal_moves
+from .tokens import distinct, gather
 
 
 @registry.architectures("spacy_cnn.Tagger.v1")
@@ -64,11 +65,10 @@ def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callabl
     if not model.attrs["echo"]:
         scores, backprop_head = model.get_ref("head")(Xr, is_train)
         return scores, lambda d_scores: backprop_tok2vec(backprop_head(d_scores).dataXd)
-    _, words = numpy.unique(
-        numpy.concatenate([doc.to_array(LOWER) for doc in docs]), return_inverse=True
-    )
-    words += len(words) * numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
-    _, groups, sizes = numpy.unique(words, return_inverse=True, return_counts=True)
+    owners = numpy.arange(len(docs), dtype="uint64").repeat([len(doc) for doc in docs])
+    # Words' hashes lie too far apart for their docs' numbers to make two meet.
+    _, groups = distinct(gather(docs, LOWER) + (owners << numpy.uint64(32)))
+    sizes = numpy.bincount(groups)
 
     def kernel(X: Tensor) -> list[Tensor]:
         means = pool(X, groups.argsort(kind="stable"), sizes, "mean")

@@ -10,8 +10,9 @@ from thinc.types import Ragged
 from ..layers import Lookup
 from ..layers.bridge import as_floats
 from ..layers.parameters import check_choice, check_integers, resize, set_params
-from .lookup import Embed, distinct_words, pack_bags
-from .spelling import get_word_hasher
+from .lookup import Embed
+from .spelling import pack_bags, whole_word_bags
+from .tokens import distinct_words
 from .vectors import choose_vectors, find_vectors
 
 _COPIES = {"rand": 0, "static": 1, "non-static": 1, "multichannel": 2}
@@ -50,8 +51,8 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
     words, places = distinct_words(docs)
     Y, backprop = model.ops.alloc2f(len(places), model.get_dim("nO")), None
     for table in model.layers:
-        bags = list(map(get_word_hasher(model.attrs["rows"]), words))
-        Y, backprop = table(pack_bags(bags, places[:, None]), is_train)
+        bags = pack_bags(whole_word_bags(words), places[:, None], model.attrs["rows"])
+        Y, backprop = table(bags, is_train)
     if words and model.attrs["frozen"]["width"]:
         V = find_vectors(model, docs[0].vocab, words) * (_LENGTH * _COPIES[model.attrs["form"]])
         Y = Y + as_floats(V[places], model)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import islice
 from typing import Any
 
 import numpy
@@ -17,7 +17,7 @@ from ..annotations.aspects import is_partial
 from ..annotations.scoring import outcomes
 from ..models.aspect_loss import Targets, aspect_loss, join_targets
 from ..models.calibration import UNCALIBRATED, fit_calibration
-from ..models.span_tags import rate_spans
+from ..models.tokens import find_bounds
 from .base import is_stand_in, sample_docs, slices
 from .bundled import BundledPipe
 from .decoding import read_scores
@@ -77,17 +77,18 @@ class AspectFinder(BundledPipe):
         self.require_weights()
         self._keep_strings([self.spans_key, *self.cfg["labels"], *self.cfg["opinion_labels"]])
         annotations: list[Annotation] = []
+        waiting = iter(terms or ())
         for batch in slices(docs):
-            lengths, spans = numpy.array([len(doc) for doc in batch]), None
+            spans = None
             if terms is not None:
-                given = terms[len(annotations) : len(annotations) + len(batch)]
-                shifts = (lengths.cumsum() - lengths).repeat([len(own) for own in given])
-                spans = numpy.array(list(chain.from_iterable(given)), "int64").reshape(-1, 2)
-                spans += shifts[:, None]
-            scores, found = self.model.predict((batch, spans))
-            if doubt:
-                found = rate_spans(self.model.ops.to_numpy(scores.terms), found.spans)
-            annotations += read_scores(self.model, scores, found, batch, self.cfg, threshold)
+                given = zip(islice(waiting, len(batch)), find_bounds(batch), strict=True)
+                rows = [(at + i, at + j) for own, (at, _) in given for i, j in own]
+                spans = numpy.array(rows, "int64").reshape(-1, 2)
+            scores, spans = self.model.predict((batch, spans))
+            is_doubted = doubt or terms is None
+            annotations += read_scores(
+                self.model, scores, spans, batch, self.cfg, threshold, doubt=is_doubted
+            )
         return annotations
 
     def set_annotations(self, docs: Iterable[Doc], annotations: Sequence[Annotation]) -> None:

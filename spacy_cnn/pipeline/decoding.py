@@ -1,5 +1,6 @@
 """Turn the aspect model's scores for a batch into each doc's annotation."""
 
+from bisect import bisect_left, bisect_right
 from typing import Any
 
 import numpy
@@ -9,81 +10,74 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..annotations import NEUTRAL, Annotation
-from ..layers.aspect_cnn import slot_rows, span_rows
 from ..models.aspect import Scores
 from ..models.calibration import calibrate
-from ..models.span_tags import Found, decode, softmax
+from ..models.span_tags import decode, rate_spans, softmax
+from ..models.tokens import find_bounds, gather
 
-_SENTENCE_ENDS = numpy.array(
-    [[get_string_id(end)] for end in (".", "!", "\n", "\n\n", "。")], "uint64"
-)
+# No link crosses these. One may cross "?" or "...", as in "The service? Awful."
+_STOPS = frozenset(map(get_string_id, [".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"]))
 
 
 def read_scores(
     model: Model,
     scores: Scores,
-    terms: Found,
+    terms: numpy.ndarray,
     docs: list[Doc],
     state: dict[str, Any],
     threshold: float,
+    *,
+    doubt: bool,
 ) -> list[Annotation]:
     """Choose polarities, drop aspects under the threshold, and find and link the opinions.
 
-    `terms` are in order of their docs, and `state` holds the labels and the calibration.
+    `terms` are (spans, 2) rows in order, and `state` holds the labels and the calibration. With
+    `doubt`, a confidence also counts the chance that its term is none.
     """
-    to_numpy, labels, opinion_labels = model.ops.to_numpy, state["labels"], state["opinion_labels"]
+    term_scores, opinion_scores, polarity, links = map(model.ops.to_numpy, scores)
+    labels, opinion_labels = state["labels"], state["opinion_labels"]
     lengths = numpy.array([len(doc) for doc in docs])
-    polarity = softmax(to_numpy(scores.polarity))
-    confidences = calibrate(terms.probabilities * polarity.max(1), state["calibration"])
-    opinions = decode(model.get_ref("opinions_crf"), to_numpy(scores.opinions), lengths)
-    linked = _link(model, scores, terms, opinions, docs)
-    bounds = [0, *lengths.cumsum().tolist()]
-    term_bounds, opinion_bounds = (
-        _first_of_each_doc(found, lengths) for found in (terms, opinions)
-    )
-    term_rows = list(
-        zip(terms.spans.tolist(), polarity.argmax(1).tolist(), confidences.tolist(), strict=True)
-    )
-    opinion_rows = list(zip(opinions.spans.tolist(), opinions.labels.tolist(), strict=True))
+    spans, kinds = decode(model.get_ref("opinions_crf"), opinion_scores, lengths)
+    (starts, ends), names = spans.T.tolist(), kinds.tolist()
+    judged, stops = [], []
+    if len(terms):
+        chances = softmax(polarity).max(1) * (rate_spans(term_scores, terms) if doubt else 1)
+        columns = (terms, polarity.argmax(1), calibrate(chances, state["calibration"]), links > 0)
+        judged = list(zip(*[column.tolist() for column in columns], strict=True))[::-1]
+        stops = [row for row, word in enumerate(gather(docs, ORTH).tolist()) if word in _STOPS]
     annotations = []
-    for i, shift in enumerate(bounds[:-1]):
-        first, aspects, links = opinion_bounds[i], [], []
-        for term in range(term_bounds[i], term_bounds[i + 1]):
-            (start, end), label, confidence = term_rows[term]
+    for at, past in find_bounds(docs):
+        first, last, aspects, linked = bisect_left(starts, at), bisect_left(starts, past), [], []
+        while judged and judged[-1][0][0] < past:
+            (start, end), label, confidence, slots = judged.pop()
             if confidence >= threshold:
-                aspects.append((start - shift, end - shift, labels[label], confidence))
-                links.append([j - first for j in linked.get(term, ()) if labels[label] != NEUTRAL])
-        own = [
-            (start - shift, end - shift, opinion_labels[label])
-            for (start, end), label in opinion_rows[first : opinion_bounds[i + 1]]
+                aspects.append((start - at, end - at, labels[label], confidence))
+                own = (
+                    ()
+                    if labels[label] == NEUTRAL
+                    else _link(start, end, slots, stops, starts, ends)
+                )
+                linked.append([i - first for i in own if first <= i < last])
+        opinions = [
+            (starts[i] - at, ends[i] - at, opinion_labels[names[i]]) for i in range(first, last)
         ]
-        annotations.append(Annotation(aspects, own if opinion_labels else None, links))
+        annotations.append(Annotation(aspects, opinions if opinion_labels else None, linked))
     return annotations
 
 
 def _link(
-    model: Model, scores: Scores, terms: Found, opinions: Found, docs: list[Doc]
-) -> dict[int, dict[int, None]]:
-    """Return the opinions, as an ordered set, that each term points at in its own sentence."""
-    if not (len(terms.spans) and len(opinions.spans)):
-        return {}
-    owners = numpy.full(len(scores.opinions) + 1, -1)  # The extra one is for slots outside the doc.
-    owners[span_rows(opinions.spans)] = numpy.arange(len(opinions.spans)).repeat(
-        opinions.spans[:, 1] - opinions.spans[:, 0]
-    )
-    lengths = numpy.array([len(doc) for doc in docs])
-    slots = slot_rows(terms.spans, lengths, model.get_ref("polarity").attrs["reach"])
-    words = numpy.concatenate([doc.to_array(ORTH) for doc in docs])
-    sentences = (words == _SENTENCE_ENDS).any(0).cumsum()
-    nearby = numpy.where(sentences[slots] == sentences[terms.spans[:, :1]], owners[slots], -1)
-    is_linked = (nearby >= 0) & (model.ops.to_numpy(scores.links) > 0)
-    linked: dict[int, dict[int, None]] = {}
-    for term, opinion in zip(
-        is_linked.nonzero()[0].tolist(), nearby[is_linked].tolist(), strict=True
-    ):
-        linked.setdefault(term, {})[opinion] = None
+    start: int, end: int, slots: list[bool], stops: list[int], starts: list[int], ends: list[int]
+) -> list[int]:
+    """Return the opinions that a term's slots point at, between the stops on either side of it."""
+    size, stop = len(slots) // 2, bisect_right(stops, start)
+    left, right = start + 1 - size, end - 1  # The row of each side's first slot.
+    low = max(left, stops[stop - 1]) if stop else left
+    high = min(right + size, stops[stop]) if stop < len(stops) else right + size
+    linked = []
+    for i in range(bisect_right(ends, low), bisect_left(starts, high)):
+        first, last = max(starts[i], low), min(ends[i], high)
+        before = slots[first - left : min(last - left, size)]
+        after = slots[size + max(first - right, 0) : size + max(last - right, 0)]
+        if True in before or True in after:
+            linked.append(i)
     return linked
-
-
-def _first_of_each_doc(found: Found, lengths: numpy.ndarray) -> list[int]:
-    return [0, *found.spans[:, 0].searchsorted(lengths.cumsum()).tolist()]

@@ -11,7 +11,8 @@ from ..annotations.aspects import is_partial
 from ..layers.aspect_cnn import slot_rows
 from ..models.aspect import Scores
 from ..models.aspect_loss import Targets
-from ..models.span_tags import count_tags, span_tags
+from ..models.span_tags import count_tags, write_spans
+from ..models.tag_paths import UNKNOWN
 
 
 def align(doc: Doc, gold: Span) -> Span:
@@ -85,21 +86,17 @@ def _tags(
     doc: Doc, gold_spans: Iterable[Span] | None, labels: Sequence[str] | None
 ) -> numpy.ndarray:
     """Return one-hot tags. Of overlapping spans the longest is kept; split tokens are unknown."""
-    truths = numpy.zeros((len(doc), count_tags(1 if labels is None else len(labels))), "float32")
-    if gold_spans is None:
-        return truths
-    truths[:, 0] = 1
-    for gold in sorted(gold_spans, key=lambda span: span.start_char - span.end_char):
+    tags, taken, marks = numpy.full(len(doc), UNKNOWN if gold_spans is None else 0), set[int](), []
+    for gold in sorted(gold_spans or (), key=lambda span: span.start_char - span.end_char):
         span = align(doc, gold)
-        rows = truths[span.start : span.end]
-        if rows[:, 0].all():
-            rows[:] = 0
+        if taken.isdisjoint(rows := range(span.start, span.end)):
+            taken.update(rows)
             if is_aligned(span, gold) and (labels is None or gold.label_):
-                rows[
-                    range(len(span)),
-                    span_tags(len(span), 0 if labels is None else _index(labels, gold)),
-                ] = 1
-    return truths
+                marks.append((span.start, span.end, 0 if labels is None else _index(labels, gold)))
+    tags[list(taken)], table = UNKNOWN, numpy.array(marks, "int64").reshape(-1, 3)
+    write_spans(tags, table[:, :2], table[:, 2])
+    count = count_tags(1 if labels is None else len(labels))
+    return (tags[:, None] == numpy.arange(count)).astype("float32")
 
 
 def _index(labels: Sequence[str], gold: Span) -> int:

@@ -63,7 +63,7 @@ class Rehearsal:
         terms, opinions, polarity, links = to_probabilities(self.model, scores)
         opinions = opinions @ _carry_tags(self.state["opinion_labels"], state["opinion_labels"])
         polarity = polarity @ _carry(self.state["labels"], state["labels"])
-        return Targets(found.spans, Scores(terms, opinions, polarity, links))
+        return Targets(found, Scores(terms, opinions, polarity, links))
 
 
 def adapt_labels(

@@ -17,9 +17,10 @@ from ..annotations.frames import PREDICATES, Marks, get_frames, set_frames
 from ..layers.aspect_cnn import span_rows
 from ..layers.parameters import check_choice, check_integers
 from ..models.sentences import sentence_lengths
-from ..models.span_tags import forbid_spans, read_spans, write_spans
-from ..models.tag_paths import UNKNOWN, best_tags, tag_loss
+from ..models.span_tags import decode, forbid_spans, write_spans
+from ..models.tag_paths import UNKNOWN, tag_loss
 from ..models.tagger import size_head
+from ..models.tokens import gather
 from .alignment import Aligner
 from .base import WORDS_AT_ONCE, LabellingPipe, name_doc, slices
 from .gold import align_all
@@ -89,7 +90,7 @@ class RoleLabeller(LabellingPipe):
         if not any(map(len, docs)):
             return found
         Xr, scores = self.model.predict(docs)
-        is_blank = numpy.concatenate([doc.to_array(IS_SPACE) for doc in docs]).astype(bool)
+        is_blank = gather(docs, IS_SPACE).astype(bool)
         lengths = self.model.ops.to_numpy(Xr.lengths)
         shifts = lengths.cumsum() - lengths
         spans, _ = self._decode("predicates_crf", scores, is_blank, numpy.zeros(0, "int64"))
@@ -135,15 +136,15 @@ class RoleLabeller(LabellingPipe):
 
     def _decode(
         self, crf: str, output: Ragged, is_blank: numpy.ndarray, taken: numpy.ndarray
-    ) -> tuple[numpy.ndarray, numpy.ndarray]:
+    ) -> tuple[numpy.ndarray, ...]:
         scores, lengths = map(self.model.ops.to_numpy, (output.dataXd, output.lengths))
         forbid_spans(scores, is_blank.nonzero()[0], may_be_inside=True)
         forbid_spans(scores, taken)
-        return read_spans(best_tags(self.model.get_ref(crf), scores, lengths))
+        return decode(self.model.get_ref(crf), scores, lengths)
 
     def _surround(self, docs: list[Doc], predicates: numpy.ndarray) -> numpy.ndarray:
         """Put the first and last rows that each predicate can see around its own."""
-        edges = numpy.append(0, numpy.concatenate(list(map(sentence_lengths, docs))).cumsum())
+        edges = numpy.append(0, sentence_lengths(docs).cumsum())
         starts, ends = predicates.T
         first = numpy.maximum(edges[edges.searchsorted(starts, "right") - 1], starts - self.reach)
         last = numpy.minimum(edges[edges.searchsorted(ends)], ends + self.reach)

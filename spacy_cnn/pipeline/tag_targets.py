@@ -17,6 +17,7 @@ from ..annotations.scoring import score_groups
 from ..layers.aspect_cnn import span_rows
 from ..models.span_tags import forbid_crossing, forbid_spans, read_spans
 from ..models.tag_paths import UNKNOWN
+from ..models.tokens import find_bounds, gather
 
 _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)  # spaCy's values of ENT_IOB.
 
@@ -70,9 +71,9 @@ class TokenTags:
         """Set the tags that are not set yet, or all."""
         values = labels[tags]
         if not self._overwrite:
-            preset = _gather(docs, self._attribute)
+            preset = gather(docs, self._attribute)
             values = numpy.where(preset, preset, values)
-        for doc, (start, end) in zip(docs, _bounds(docs), strict=True):
+        for doc, (start, end) in zip(docs, find_bounds(docs), strict=True):
             doc.from_array([self._attribute], values[start:end])
 
 
@@ -104,7 +105,7 @@ class Entities:
         """Keep clear of entities that are set, and of tokens that are blocked."""
         _respect_layout(docs, scores)
         if not self._overwrite:
-            forbid_spans(scores, (_gather(docs, ENT_IOB) % 2).nonzero()[0])
+            forbid_spans(scores, (gather(docs, ENT_IOB) % 2).nonzero()[0])
 
     def write(self, docs: list[Doc], tags: numpy.ndarray, labels: numpy.ndarray) -> None:
         """Add the entities, and mark all other tokens as outside."""
@@ -120,9 +121,9 @@ class Entities:
                 numpy.pad(values, ((0, 0), (0, 2))),
             )
         else:
-            preset = _gather(docs, attributes)
+            preset = gather(docs, attributes)
             values = numpy.where(preset[:, :1] % 2, preset, values)
-        for doc, (start, end) in zip(docs, _bounds(docs), strict=True):
+        for doc, (start, end) in zip(docs, find_bounds(docs), strict=True):
             doc.from_array(attributes, values[start:end])
 
 
@@ -154,7 +155,7 @@ class Spans:
         """Replace the group."""
         spans, kinds = read_spans(tags)
         marks = list(zip(*spans.T.tolist(), labels[kinds].tolist(), strict=True))
-        bounds = _bounds(docs)
+        bounds = find_bounds(docs)
         for doc, (at, _), (i, j) in zip(
             docs, bounds, spans[:, 0].searchsorted(bounds).tolist(), strict=True
         ):
@@ -200,17 +201,8 @@ def score_tags(
     return {**scores, "spans_f": scores[f"spans_{spans_key}_f"]}
 
 
-def _gather(docs: list[Doc], attributes: Any) -> numpy.ndarray:
-    return numpy.concatenate([doc.to_array(attributes) for doc in docs])
-
-
-def _bounds(docs: list[Doc]) -> list[tuple[int, int]]:
-    return list(pairwise([0, *numpy.cumsum([len(doc) for doc in docs]).tolist()]))
-
-
 def _respect_layout(docs: list[Doc], scores: numpy.ndarray) -> None:
     """Keep spans' edges off white space, and spans within any sentences that are set."""
-    is_blank, starts = _gather(docs, [IS_SPACE, SENT_START]).T
-    if is_blank.any():
-        forbid_spans(scores, is_blank.nonzero()[0], may_be_inside=True)
+    is_blank, starts = gather(docs, [IS_SPACE, SENT_START]).T
+    forbid_spans(scores, is_blank.nonzero()[0], may_be_inside=True)
     forbid_crossing(scores, (starts == 1).nonzero()[0])

@@ -93,7 +93,7 @@ class Translator(CnnPipe):
 
     def _plan(self, doc: Doc) -> Iterator[Any]:
         """Yield tuples of symbols to translate, and the strings to leave between them."""
-        text, lengths, gap = doc.text, sentence_lengths(doc, informal=True), ""
+        text, lengths, gap = doc.text, sentence_lengths([doc], informal=True), ""
         starts = doc.to_array("IDX")[lengths.cumsum()[:-1]].tolist()
         is_cased = not text.islower()
         starts = [

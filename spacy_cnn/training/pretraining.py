@@ -11,7 +11,7 @@ from thinc.types import Floats2d
 
 from ..layers import WindowRanking
 from ..layers.parameters import check_integers
-from ..models.lookup import distinct_words
+from ..models.tokens import distinct_words
 
 
 @registry.architectures("spacy_cnn.PretrainRanking.v1")

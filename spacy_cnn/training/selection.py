@@ -20,11 +20,11 @@ def measure_doubt(nlp: Language, model: Model, passages: Sequence[str]) -> numpy
     progress = tqdm(passages, "Choosing what to label", unit=" passages", mininterval=2)
     for docs in minibatch(map(nlp.make_doc, progress), 400):
         lengths = numpy.array([len(doc) for doc in docs])
-        scores, found = model.predict((docs, None))
+        scores, spans = model.predict((docs, None))
         owners = numpy.arange(len(docs)).repeat(lengths)
         heads = zip(
             to_probabilities(model, scores)[:3],
-            (owners, owners, owners[found.spans[:, 0]]),
+            (owners, owners, owners[spans[:, 0]]),
             _WEIGHTS,
             strict=True,
         )

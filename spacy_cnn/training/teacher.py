@@ -110,12 +110,12 @@ class Teacher:
         ):
             lengths = numpy.array([len(docs[i]) for i in indices])
             with tapped(model, heard.append):
-                scores, found = model.predict(([docs[i] for i in indices], None))
+                scores, spans = model.predict(([docs[i] for i in indices], None))
             truths = to_probabilities(model, scores)
             # The student reads passages strung together, and must not link one to the next.
             reach = model.get_ref("polarity").attrs["reach"]
-            truths.links[slot_rows(found.spans, lengths, reach) < 0] = 0
-            targets = split_targets(Targets(found.spans, truths), lengths)
+            truths.links[slot_rows(spans, lengths, reach) < 0] = 0
+            targets = split_targets(Targets(spans, truths), lengths)
             vectors = numpy.split(model.ops.to_numpy(heard.pop()), lengths.cumsum()[:-1])
             results.update(zip(indices, zip(targets, vectors, strict=True), strict=True))
         ordered = [results[i] for i in range(len(docs))]

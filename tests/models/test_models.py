@@ -10,8 +10,8 @@ from spacy_cnn.layers import CRF
 from spacy_cnn.models.aspect import Scores
 from spacy_cnn.models.aspect_loss import aspect_loss, join_targets, split_targets
 from spacy_cnn.models.calibration import fit_calibration
-from spacy_cnn.models.span_tags import count_tags, decode, legal_moves, span_tags
-from spacy_cnn.models.spelling import get_speller, normalize
+from spacy_cnn.models.span_tags import count_tags, decode, legal_moves
+from spacy_cnn.models.spelling import normalize, spelling_bags
 
 
 def make_crf(labels):
@@ -25,15 +25,16 @@ def test_tags_decode_to_their_spans(layout):
     tags, expected = [], []
     for gap, size, label in layout:
         expected.append([len(tags) + gap, len(tags) + gap + size, label])
-        tags += [0] * gap + span_tags(size, label)
+        roles = [4] if size == 1 else [1, *[2] * (size - 2), 3]
+        tags += [0] * gap + [4 * label + role for role in roles]
     found = decode(make_crf(2), numpy.eye(9, dtype="f")[tags] * 9, numpy.array([len(tags)]))
-    assert numpy.column_stack([found.spans, found.labels]).tolist() == expected
+    assert numpy.column_stack(found).tolist() == expected
 
 
 @given(st.lists(st.integers(0, 8), min_size=1, max_size=5), st.integers(0, 99))
 def test_decoded_spans_neither_overlap_nor_leave_their_doc(lengths, seed):
     scores = numpy.random.default_rng(seed).normal(0, 4, (sum(lengths), 9)).astype("f")
-    starts, ends = decode(make_crf(2), scores, numpy.array(lengths)).spans.T
+    starts, ends = decode(make_crf(2), scores, numpy.array(lengths))[0].T
     docs = numpy.arange(len(lengths)).repeat(lengths)
     assert (starts < ends).all() and (ends[:-1] <= starts[1:]).all()
     assert (docs[starts] == docs[ends - 1]).all()
@@ -82,8 +83,8 @@ def test_spellings_fold_together(typed, plain):
 
 
 def test_a_huge_word_costs_no_more_than_a_long_one():
-    spell = get_speller(100, "")
-    assert len(spell("ab" * 2500)) == len(spell("ab" * 20))
+    huge, long = spelling_bags(["ab" * 2500, "ab" * 20], "")
+    assert len(huge) == len(long)
 
 
 def test_the_encoder_trains_as_the_tok2vec_of_a_spacy_component():

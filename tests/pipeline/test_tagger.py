@@ -5,7 +5,7 @@ import pytest
 import spacy
 import srsly
 from helpers import CONFIGS, fit, labelled, small_encoder
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, DocBin, Span
@@ -338,4 +338,16 @@ def test_overlapping_or_lost_arguments_are_named():
 def test_sentences_are_the_sentencizers(words):
     docs = [Doc(VOCAB, words) for _ in range(2)]
     expected = [len(sentence) for sentence in Sentencizer()(docs[0]).sents]
-    assert sentence_lengths(docs[0]).tolist() == sentence_lengths(docs[1]).tolist() == expected
+    assert sentence_lengths(docs[:1]).tolist() == sentence_lengths(docs[1:]).tolist() == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "B", ".", "...", '"', "\n"]), max_size=6)))
+@settings(max_examples=200)
+def test_a_docs_sentences_do_not_depend_on_its_neighbours(texts):
+    docs = [Doc(VOCAB, words, [word != '"' for word in words]) for words in texts]
+    for doc in docs[2::3]:
+        for token in doc[1:]:
+            token.is_sent_start = token.text == "a"
+    alone = [size for doc in docs for size in sentence_lengths([doc], informal=True)]
+    assert sentence_lengths(docs, informal=True).tolist() == alone
+    assert sum(alone) == sum(map(len, docs)) and all(alone)

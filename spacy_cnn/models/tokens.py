@@ -1,0 +1,40 @@
+"""A batch of Docs as flat arrays."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy
+from spacy.attrs import ORTH
+from spacy.tokens import Doc
+
+
+def gather(docs: Sequence[Doc], attributes: Any) -> numpy.ndarray:
+    """Return `Doc.to_array` of each doc, end to end."""
+    arrays = [doc.to_array(attributes) for doc in docs] or [numpy.zeros(0, "uint64")]
+    return arrays[0] if len(arrays) == 1 else numpy.concatenate(arrays)
+
+
+def find_bounds(docs: Sequence[Doc]) -> list[tuple[int, int]]:
+    """Return each doc's start and end row."""
+    return list(pairwise(accumulate(map(len, docs), initial=0)))
+
+
+def distinct(values: numpy.ndarray) -> tuple[list[int], numpy.ndarray]:
+    """Return the values, each once, and the place of every one among those."""
+    kinds, places = numpy.unique(values, return_inverse=True)
+    return kinds.tolist(), places
+
+
+def distinct_words(docs: Sequence[Doc]) -> tuple[list[str], numpy.ndarray]:
+    """Return a batch's words, each once, and every token's place among them."""
+    keys, places = distinct(gather(docs, ORTH))
+    return find_strings(docs, keys), places
+
+
+def find_strings(docs: Sequence[Doc], keys: list[int]) -> list[str]:
+    """Return the strings behind hashes from the docs, which need not share a vocabulary."""
+    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
+    if len(stores) == 1:
+        return list(map(stores[0].__getitem__, keys))
+    return [next(store[key] for store in stores if key in store) for key in keys]

@@ -1,5 +1,7 @@
 """Package metadata, and the entry points through which spaCy and Thinc find the plugin."""
 
+from pathlib import Path
+
 from setuptools import find_packages, setup
 
 FACTORIES = {
@@ -68,7 +70,17 @@ setup(
     version="0.2.0",
     description="Fast convolutional networks for spaCy, with a bundled model for aspect-based "
     "sentiment",
-    license="MIT",
+    long_description=Path("README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license_expression="MIT",
+    classifiers=[
+        "Development Status :: 4 - Beta",
+        "Natural Language :: English",
+        "Operating System :: POSIX :: Linux",
+        *(f"Programming Language :: Python :: 3.{minor}" for minor in range(11, 16)),
+        "Topic :: Text Processing :: Linguistic",
+        "Typing :: Typed",
+    ],
     python_requires=">=3.11",
     packages=[*find_packages(include=["spacy_cnn*"]), "spacy_cnn.configs"],
     package_dir={"spacy_cnn.configs": "configs"},

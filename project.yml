@@ -17,6 +17,8 @@ workflows:
   all: [assets, convert, train, evaluate, package]
   quick: [convert-examples, train-quickly, evaluate, package]
   bundle: [assets-all, prepare-bundle, distill-bundle, export-bundle]
+  teacher: [assets-all, prepare-bundle, distill-bundle, measure-teacher]
+  vectors: [export-vectors]
   pos: [assets-tagging, train-pos]
   chunk: [assets-tagging, train-chunk]
   ner: [assets-tagging, train-ner]
@@ -33,7 +35,7 @@ workflows:
   translation: [assets-pairs, train-translation]
   figures:
     [assets-all, assets-tagging, assets-roles, assets-classes, assets-imdb, assets-pairs,
-     measure-accuracy, measure-training, measure-tasks, measure-speed]
+     prepare-bundle, measure-accuracy, measure-training, measure-tasks, measure-speed]
 
 commands:
   - name: assets
@@ -95,7 +97,12 @@ commands:
     help: Build the bundled model's corpora, less any sentence of a measured set.
     script:
       - python recipes/prepare_bundle.py assets corpus/bundle
-    deps: [recipes/prepare_bundle.py, recipes/labels]
+    deps:
+      - assets/absa
+      - assets/reviews
+      - recipes/prepare_bundle.py
+      - recipes/raw_reviews.py
+      - recipes/labels
     outputs: [corpus/bundle]
 
   - name: distill-bundle
@@ -103,14 +110,14 @@ commands:
     script:
       - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --teacher-epochs 2 --budget 1725000 --epochs 11 --gpu-id ${vars.gpu_id}
     deps: [corpus/bundle]
-    outputs: [training/bundle/model]
+    outputs: [training/bundle/model, training/bundle/scores.json]
 
   - name: export-bundle
     help: Replace the weights and the topics' word vectors in spacy_cnn/weights.
     script:
       - python recipes/export_bundle.py training/bundle/model corpus/bundle/calibration.spacy
       - python recipes/build_meanings.py corpus/bundle/raw.jsonl
-    deps: [training/bundle/model]
+    deps: [training/bundle/model, corpus/bundle]
 
   - name: export-vectors
     help: Rebuild the bundled general vectors. Needs en_core_web_lg and the wordfreq package.
@@ -123,7 +130,7 @@ commands:
       - python recipes/fetch.py assets tagging/conll tagging/ud_ similarity reviews/dmaste_amazon
 
   - name: assets-roles
-    help: Check PropBank's files, which you supply (see docs/roles.md).
+    help: Fetch PropBank's English Web Treebank, and give it the words of UD English EWT.
     script:
       - python recipes/fetch.py assets tagging/propbank_ewt
 
@@ -133,7 +140,7 @@ commands:
       - python recipes/fetch.py assets classification
 
   - name: assets-imdb
-    help: Check the IMDB archive, which you supply (see benchmarks/summaries.py).
+    help: Fetch half of IMDB's labelled reviews.
     script:
       - python recipes/fetch.py assets documents/imdb
 
@@ -146,71 +153,102 @@ commands:
     help: Tag UD English EWT and Chinese GSD.
     script:
       - python benchmarks/tagging.py assets metrics/tagging ewt-cnn gsd-cnn
+    deps: [assets/tagging/ud_english_ewt, assets/tagging/ud_chinese_gsd]
+    outputs: [metrics/tagging/ewt-cnn, metrics/tagging/gsd-cnn]
 
   - name: train-chunk
     help: Chunk CoNLL-2000.
     script:
       - python benchmarks/tagging.py assets metrics/tagging conll2000-cnn
+    deps: [assets/tagging/conll2000]
+    outputs: [metrics/tagging/conll2000-cnn]
 
   - name: train-ner
     help: Find CoNLL-2003's entities. Its text is for research only.
     script:
       - python benchmarks/tagging.py assets metrics/tagging conll2003-cnn
+    deps: [assets/tagging/conll2003]
+    outputs: [metrics/tagging/conll2003-cnn]
 
   - name: train-multitask
     help: Learn tags, chunks and entities from three corpora.
     script:
       - python benchmarks/tagging.py assets metrics/tagging mixed-cnn
+    deps: [assets/tagging/ud_english_ewt, assets/tagging/conll2000, assets/tagging/conll2003]
+    outputs: [metrics/tagging/mixed-cnn]
 
   - name: train-srl
     help: Label PropBank's roles.
     script:
       - python benchmarks/tagging.py assets metrics/tagging propbank-cnn
+    deps: [assets/tagging/propbank_ewt]
+    outputs: [metrics/tagging/propbank-cnn]
 
   - name: train-pretraining
     help: Pretrain a lookup table, and compare the starts of a tagger.
     script:
       - python benchmarks/pretraining.py assets metrics/tagging
+    deps: [assets/tagging/ud_english_ewt, assets/similarity, assets/reviews/dmaste_amazon]
+    outputs:
+      - metrics/tagging/tenth-random
+      - metrics/tagging/tenth-pretrained
+      - metrics/tagging/tenth-bundled
 
   - name: train-textcat
     help: Classify English and Chinese sentences.
     script:
       - python benchmarks/classification.py assets metrics/classes mr-cnn waimai-cnn
+    deps: [assets/classification/mr, assets/classification/waimai_10k]
+    outputs: [metrics/classes/mr-cnn, metrics/classes/waimai-cnn]
 
   - name: train-summarizer
     help: Classify and summarise IMDB's reviews.
     script:
       - python benchmarks/summaries.py assets metrics/classes
+    deps: [assets/documents/imdb]
+    outputs: [metrics/classes/imdb]
 
   - name: train-categories
     help: Find SemEval-2016's categories in four languages, and Chinese terms.
     script:
       - python benchmarks/categories.py assets metrics/categories
+    deps: [assets/absa/semeval2016, assets/absa/m_absa/restaurant/zh]
+    outputs: [metrics/categories]
 
   - name: train-search
     help: Search Cranfield.
     script:
       - python benchmarks/matching.py assets metrics/matching cranfield
+    deps: [assets/matching/cranfield]
+    outputs: [metrics/matching/cranfield]
 
   - name: train-answers
     help: Select answers on WikiQA and TrecQA.
     script:
       - python benchmarks/matching.py assets metrics/matching wikiqa trecqa
+    deps: [assets/matching/wikiqa, assets/matching/trecqa]
+    outputs: [metrics/matching/wikiqa, metrics/matching/trecqa]
 
   - name: train-facts
     help: Match questions to relations.
     script:
       - python benchmarks/matching.py assets metrics/matching simplequestions webquestions
+    deps: [assets/matching/simplequestions_wikidata, assets/matching/webquestions]
+    outputs: [metrics/matching/simplequestions, metrics/matching/webquestions]
 
   - name: train-phrases
     help: Choose translations of Multi30k's phrases.
     script:
       - python benchmarks/matching.py assets metrics/matching phrases
+    deps: [assets/translation/multi30k]
+    outputs: [metrics/matching/phrases]
 
   - name: train-translation
     help: Translate Multi30k from German to English.
     script:
       - python benchmarks/translation.py assets metrics/translation
+    deps: [assets/translation/multi30k]
+    outputs: [metrics/translation/multi30k]
 
   - name: measure-tasks
     help: Train every task's models and their peers. About three hours; resumes if stopped.
@@ -222,23 +260,60 @@ commands:
       - python benchmarks/categories.py assets metrics/categories
       - python benchmarks/matching.py assets metrics/matching
       - python benchmarks/translation.py assets metrics/translation
+    deps:
+      - assets/tagging/ud_english_ewt
+      - assets/tagging/ud_chinese_gsd
+      - assets/tagging/conll2000
+      - assets/tagging/conll2003
+      - assets/tagging/propbank_ewt
+      - assets/similarity
+      - assets/reviews/dmaste_amazon
+      - assets/classification
+      - assets/documents/imdb
+      - assets/absa/semeval2016
+      - assets/absa/m_absa/restaurant/zh
+      - assets/matching
+      - assets/translation
+    outputs:
+      - metrics/tagging
+      - metrics/classes
+      - metrics/categories
+      - metrics/matching
+      - metrics/translation
 
   - name: measure-accuracy
     help: Score the bundled model, its topics, and Poria's rules (which need en_core_web_sm).
     script:
       - python benchmarks/accuracy.py assets
+      - python -m spacy_cnn evaluate bundled corpus/bundle/dev.spacy
       - python benchmarks/topics.py assets
-      - python benchmarks/rules.py assets test
+      - python benchmarks/rules.py assets
+    deps: [assets/absa, corpus/bundle/dev.spacy]
+
+  - name: measure-teacher
+    help: Score the bundled model's teacher. Distillation has scored it on the development set.
+    script:
+      - python benchmarks/accuracy.py assets --teacher corpus/bundle training/bundle/cache
+      - python -m json.tool training/bundle/scores.json
+    deps: [assets/absa, corpus/bundle, training/bundle/scores.json]
 
   - name: measure-training
     help: Train the shipped configs and spaCy's ner on SemEval-2014, and score them.
     script:
       - python benchmarks/training.py assets
+    deps: [assets/absa/semeval2014]
 
   - name: measure-speed
-    help: Time prediction against its peers, the command line, and Spark.
+    help: Time prediction against its peers, the command line, and Spark (which needs Java).
     script:
       - python benchmarks/speed.py assets
       - python benchmarks/scaling.py assets
       - python benchmarks/components.py assets metrics
       - python benchmarks/retrieval.py assets metrics/matching
+    deps:
+      - assets/reviews
+      - assets/classification
+      - metrics/tagging
+      - metrics/classes
+      - metrics/categories
+      - metrics/matching

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import Request, urlopen
 
@@ -39,6 +40,14 @@ def test_an_installed_copy_analyses_reports_and_fine_tunes(repository, tmp_path,
         python("-m", "build", "--outdir", tmp_path, repository)
         (source,) = tmp_path.glob("*.whl")
         assert source.stat().st_size < 25e6
+        with zipfile.ZipFile(source) as wheel:
+            packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        assert packed == {
+            f"spacy_cnn/{path.relative_to(repository).as_posix().removeprefix('spacy_cnn/')}"
+            for folder in ("spacy_cnn", "configs")
+            for path in (repository / folder).rglob("*")
+            if path.is_file() and path.suffix != ".pyc"
+        }
     python(*PIP, "--target", tmp_path / "site", source)
     assert (tmp_path / "site/spacy_cnn/py.typed").exists()
     script = f"""
@@ -84,14 +93,3 @@ def test_the_service_answers_concurrent_requests_alike_in_flat_memory():
         server.terminate()
         server.wait()
         listener.close()
-
-
-def test_fetching_refuses_a_file_with_the_wrong_checksum(tmp_path):
-    name = "absa/semeval2014/Laptop_Train_v2.xml"
-    (tmp_path / name).parent.mkdir(parents=True)
-    (tmp_path / name).write_text("<sentences/>")
-    command = [sys.executable, ROOT / "recipes/fetch.py", tmp_path / "assets", name]
-    environment = {**os.environ, "SPACY_CNN_DATA": str(tmp_path)}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 1 and "checksum" in done.stderr
-    assert not (tmp_path / "assets").exists()

@@ -3,7 +3,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint
+.PHONY: demo test lint reference versions
 
 demo: .venv/installed
 	$(BIN)/python examples/show.py
@@ -16,6 +16,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+reference: .venv/installed-dev
+	$(BIN)/python scripts/reference.py
+
+versions:
+	.ci/versions 3.11 lowest
+	.ci/versions 3.15 latest
 
 # On Linux, PyPI's torch brings gigabytes of CUDA, so PyTorch's CPU index is tried first.
 .venv/installed: setup.py

@@ -1,4 +1,4 @@
-"""Run the docs' `python` and `sh` blocks, a page at a time. Their `bash` blocks are not run."""
+"""Run the docs' examples a page at a time, `sh` blocks before `python`, and follow their links."""
 
 import os
 import re
@@ -6,23 +6,50 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
+import spacy
 from helpers import EXAMPLES, ROOT, python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("spacy_cnn/*/*.md")]
-BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+PAGES = [
+    path
+    for pattern in ("*.md", "docs/*.md", "examples/*.md", "spacy_cnn/*/*.md")
+    for path in sorted(ROOT.glob(pattern))
+]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
-)
+def name(page):
+    return str(page.relative_to(ROOT))
+
+
+def blocks(page, *kinds):
+    return [code for kind, code in BLOCK.findall(page.read_text("utf-8")) if kind in kinds]
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def links(page):
+    """Return the file and the anchor of each link within the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [own for own in PAGES if blocks(own, "sh", "python")], ids=name)
 def test_examples_run_and_print_what_they_say(page, tmp_path, require):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
-    blocks = BLOCK.findall(page.read_text("utf-8"))
-    shell, script = (
-        "\n".join(code for own, code in blocks if own == kind) for kind in ("sh", "python")
-    )
+    shell, script = ("\n".join(blocks(page, kind)) for kind in ("sh", "python"))
+    if "curl" in shell:
+        require(shutil.which("curl"), "curl")
     if "pyspark" in script:
         require(shutil.which("java") and list(Path(sys.prefix).rglob("pyspark")), "Spark")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -32,7 +59,24 @@ def test_examples_run_and_print_what_they_say(page, tmp_path, require):
     assert printed == re.findall(r"^# (.*)", script, re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_other_blocks_are_valid_or_only_install(page):
+    for kind, code in BLOCK.findall(page.read_text("utf-8")):
+        if kind == "ini":
+            config = spacy.util.load_config_from_str(f"[components]\n[components.tok2vec]\n{code}")
+            spacy.registry.resolve(config["components"])
+        elif kind == "xml":
+            ElementTree.fromstring(code)
+        elif kind == "bash":
+            assert all(line.startswith("pip install ") for line in code.splitlines()), "Use `sh`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path), path
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(ROOT.glob("docs/*.md")) <= {path for path, _ in links(ROOT / "README.md")}

@@ -1,0 +1,166 @@
+# The prose of docs/components.md. `make reference` adds the defaults, and refuses to run if a
+# factory, a setting or an attribute that it `assigns` is missing here.
+
+cnn_aspect:
+  guide: aspects.md
+  settings:
+    spans_key: The group to write. With another key, opinions go to `<key>_opinions`.
+    threshold: Aspects with a lower confidence are dropped, which trades recall for precision.
+    model: The bundled model's architecture. Any other needs training.
+  writes:
+    '`doc.spans["aspects"]`': >
+      Terms. `label_` is `positive`, `negative` or, for a bare mention, `neutral`.
+    '`doc.spans["opinions"]`': >
+      The words that judge, negation included, whether or not they have a term. Absent if the
+      training data had none.
+    '`span._.aspect`': >
+      A read-only record: `polarity`, `confidence`, `opinions` (from its own sentence) and `topic`.
+  more: |
+    Until it is trained or loaded, it uses the bundled English model, with no need for
+    `initialize()`. The confidence is the probability that the span and its polarity are both right.
+    In `[initialize.components.cnn_aspect]`, `fine_tune = true` starts training from the bundled
+    weights, and `labels` adds to those of the data.
+  scores:
+    '`spans_aspects_p/r/f`, `_per_type`': Term and polarity together (end to end)
+    '`aspects_polar_p/r/f`': The same, with neutral dropped from both sides (opinion F1)
+    '`aspects_term_p/r/f`': The term alone
+    '`aspects_polarity_acc`': Polarity, given the gold terms
+    '`spans_opinions_p/r/f`': Opinion words and their polarity
+    '`aspects_ece`': Expected calibration error, over ten bins
+
+cnn_sentiment:
+  guide: aspects.md#your-own-spans
+  settings:
+    sources: The span groups to read, where `ents` is `doc.ents`
+    spans_key: The group to write
+    threshold: As for `cnn_aspect`
+    model: As for `cnn_aspect`
+  writes:
+    '`doc.spans["sentiment"]`': A copy of each distinct span, labelled with its polarity
+    '`doc.spans["sentiment_opinions"]`, `span._.aspect`': As for `cnn_aspect`
+  scores:
+    '`sentiment_polarity_acc`': Polarity, given the gold spans
+
+cnn_aspect_topics:
+  guide: aspects.md#topics
+  settings:
+    topics: Names, each with example words. `null` takes the built-in English ones.
+    similarity: >
+      The least cosine at which a term fits. `null` is 0.2 for named topics and 0.6 for built-in
+      ones. A term that fits a built-in topic needs twice this, up to 0.9, to join a named one.
+    spans_key: The group to sort
+  writes:
+    '`span._.aspect.topic`': The term's topic, or `None`
+    '`doc._.aspect_topics`': "The verdict on every topic: a polarity, `mixed` or `not mentioned`"
+  more: |
+    English uses bundled word vectors. Other languages use the pipeline's, at a default similarity
+    of 0.4, or else match the example words exactly.
+
+cnn_aspect_patterns:
+  guide: aspects.md#rules
+  settings:
+    rules: Some of those below
+    spans_key: The group to mend
+  writes:
+    '`doc.spans["aspects"]`, `span._.aspect`': As for `cnn_aspect`
+  more: |
+    | In `rules` | Effect |
+    |---|---|
+    | `judged_subject` | Marks the subject of a word that an opinion word modifies |
+    | `modified_subject` | Marks the subject of a verb with a modifier and no auxiliary |
+    | `direct_object` | Marks the object of a verb with no auxiliary |
+    | `copula` | Marks the subject of a copula |
+    | `compound` | Extends a term across its noun compound |
+    | `stop_words` | Trims stop words from a term's edges |
+
+cnn_aspect_category:
+  guide: categories.md
+  settings:
+    threshold: Replaces the least confidence that training tuned on the development set
+  writes:
+    '`doc._.aspect_categories`': >
+      A read-only record for each sentence and category: `name`, `polarity`, `passage`, and the
+      `confidence` that the sentence speaks of it
+    '`doc.spans["categories"]`': Those sentences, labelled with their category
+  scores:
+    '`categories_p/r/f`, `_per_type`': "Each doc's distinct categories: SemEval-2016's slot 1"
+    '`categories_polarity_acc`': "Polarity, given the gold categories: slot 3"
+    '`categories_joint_p/r/f`': Both together
+
+cnn_tagger:
+  guide: tagging.md
+  settings:
+    target: '`"tag"`, `"pos"`, `"ents"`, or `"spans"` for a span group'
+    spans_key: That group
+    gold_from_ents: Whether a reference without the group has its spans in `doc.ents`
+    loss: >
+      `"sentence"` for the CRF's likelihood, or `"word"` for a softmax on each token. Decoding gives
+      legal tags either way.
+    overwrite: Whether to replace tags and entities that are already set. Blocked tokens count as set.
+  writes:
+    '`token.tag_`, `token.pos_`, `doc.ents` or `doc.spans["chunks"]`': >
+      The `target`. Spans stay within any sentences that are set, and never start or end in white
+      space.
+  scores:
+    '`tag_acc`, `pos_acc`, `ents_f`, `spans_<key>_f`': spaCy's. The last is repeated as `spans_f`.
+
+cnn_srl:
+  guide: roles.md
+  settings:
+    reach: Tokens on each side of a predicate in which its arguments can lie
+    loss: >
+      `"word"`, or `"sentence"` for the CRF's likelihood, which is slower with so many tags
+  writes:
+    '`doc._.frames`': >
+      A tuple of read-only records: a `predicate`, and its `arguments` labelled with their roles.
+      They survive `n_process`, `Doc.from_docs`, retokenising and `to_bytes`.
+    '`doc.spans["predicates"]`': >
+      The predicates. If you set this group first, the component labels those and finds no others.
+  scores:
+    '`roles_p/r/f`': Arguments, end to end. As in CoNLL-2005, one counts together with its `C-` parts.
+    '`roles_given_p/r/f`': The same, given the gold predicates
+    '`predicates_p/r/f`': Predicates
+
+cnn_textcat:
+  guide: classification.md
+  writes:
+    '`doc.cats`': Each class's probability
+  scores:
+    '`cats_*`': spaCy's. With exclusive classes, `cats_micro_f` is the accuracy.
+
+cnn_summarizer:
+  guide: classification.md#summaries
+  settings:
+    sentences: How many to extract
+    spans_key: The group to write
+  writes:
+    '`doc.cats`': Each class's probability
+    '`doc.spans["summary"]`': >
+      The sentences in the order of the text, labelled with the predicted class. Their saliency is
+      in the group's `attrs["scores"]`.
+  scores:
+    '`cats_*`': As for `cnn_textcat`
+
+cnn_ranker:
+  guide: matching.md
+  settings:
+    loss: '`"softmax"` or `"hinge"`'
+    negatives: >
+      Wrong candidates that each training query borrows from others. One that lists none gets at
+      least 4.
+    cloze: >
+      Made-up queries a step, each cut out of a long candidate. They teach a collection's words when
+      real queries are few.
+    curriculum: A wrong candidate with a `"stage"` of s is used after s times this many steps
+  scores:
+    '`map`, `mrr`, `ndcg`, `top_acc`': The ranking, with NDCG at 10 and ties going against the model
+
+cnn_translator:
+  guide: translation.md
+  settings:
+    beam_width: 1 is greedy and fastest
+    subwords: SentencePiece's pieces for each language, which are saved with the model
+  writes:
+    '`doc._.translation`': The translated text
+  scores:
+    '`bleu`, `chrf`': sacreBLEU's, from 0 to 1

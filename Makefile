@@ -22,7 +22,7 @@ reference: .venv/installed-dev
 
 versions:
 	.ci/versions 3.11 lowest
-	.ci/versions 3.15 latest
+	.ci/versions 3.14 latest
 
 # On Linux, PyPI's torch brings gigabytes of CUDA, so PyTorch's CPU index is tried first.
 .venv/installed: setup.py

@@ -77,7 +77,7 @@ setup(
         "Development Status :: 4 - Beta",
         "Natural Language :: English",
         "Operating System :: POSIX :: Linux",
-        *(f"Programming Language :: Python :: 3.{minor}" for minor in range(11, 16)),
+        *(f"Programming Language :: Python :: 3.{minor}" for minor in range(11, 15)),
         "Topic :: Text Processing :: Linguistic",
         "Typing :: Typed",
     ],

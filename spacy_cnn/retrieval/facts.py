@@ -5,11 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-from spacy.tokens import Span
+from spacy.tokens import Span, Token
 
 from ..files.sources import open_tables
 from ..files.table import fold
@@ -35,6 +37,9 @@ _LONGEST_MENTION = 10
 _LEAST_LIKENESS = 0.7
 _SHARPNESS = 15.0  # Weighs a mention's likeness against a relation's score.
 _READINGS = 8
+# Without capitals, grammar and a few common words must show where an English name starts.
+_PREPOSITIONS = {"of", "in", "from", "on", "at", "for", "with", "near"}
+_QUALIFIER = re.compile(r"(north|south|(north|south)?(east|west))(ern)?|central|new|upper|lower")
 
 
 class Fact(NamedTuple):
@@ -53,6 +58,15 @@ class Answer(NamedTuple):
     score: float
 
 
+class _Mention(NamedTuple):
+    likeness: float
+    length: int
+    start: int
+    end: int
+    entity: int
+    key: str
+
+
 def read_facts(path: Path) -> list[Fact]:
     """Read a table of subject, relation and object: in that order, unless a header names them."""
     facts = []
@@ -62,9 +76,11 @@ def read_facts(path: Path) -> list[Fact]:
             rows = [(row.line, row.fields, row.error) for row in table.rows()]
             relations = [list(fields.values())[1:2] for _, fields, _ in rows]
             is_wide = len(rows) > 3 and len(set(map(str, relations))) == len(rows)
-            if is_wide and table.header and not any(roles):
+            is_header = sum(map(bool, roles)) >= 2
+            # Without a header, rows that seem to be titles above the table may be facts.
+            if (is_wide and table.header and not any(roles)) or (table.titles and not is_header):
                 raise ValueError(f"{table.name}: name the columns subject, relation and object.")
-            if table.header and sum(map(bool, roles)) < 2:  # It is a fact.
+            if table.header and not is_header:  # It is a fact.
                 rows.insert(0, (1, dict(enumerate(table.header)), None))  # type: ignore[arg-type]
             for line, fields, error in rows:
                 named = {_ROLES.get(fold(str(name))): value for name, value in fields.items()}
@@ -91,21 +107,23 @@ class FactTable:
         links: dict[str, dict[tuple[str, bool], list[Fact]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        key, spell = cache(_key), cache(name_relation)
         for fact in dict.fromkeys(facts):
-            links[_key(fact.subject)][name_relation(fact.relation), False].append(fact)
-            links[_key(fact.object)][name_relation(fact.relation), True].append(fact)
+            links[key(fact.subject)][spell(fact.relation), False].append(fact)
+            links[key(fact.object)][spell(fact.relation), True].append(fact)
         if not links:
             raise ValueError("The table has no facts.")
         self._names, self._links = list(links), list(links.values())
         holders: dict[str, list[int]] = defaultdict(list)
-        for number, name in enumerate(links):
-            for trigram in _trigrams(name):
+        sizes = []
+        for number, trigrams in enumerate(map(_trigrams, links)):
+            sizes.append(len(trigrams))
+            for trigram in trigrams:
                 holders[trigram].append(number)
         self._holders = {trigram: numpy.array(own) for trigram, own in holders.items()}
-        self._sizes = numpy.array([len(_trigrams(name)) for name in links])
-        relations = sorted({name for own in self._links for name in own})
-        texts = [INVERSE * is_inverse + name for name, is_inverse in relations]
-        self._relations = dict(zip(relations, ranker.vectors(texts), strict=True))
+        self._sizes = numpy.array(sizes)
+        ranker.vectors([])  # Refuses a ranker that has none.
+        self._relations: dict[str, numpy.ndarray] = {}
 
     def ask(self, question: str) -> Answer | None:
         """Return the best answer, or None if no entity or none of its relations fits.
@@ -119,18 +137,22 @@ class FactTable:
             readings, patterns * self.ranker.model.attrs["gamma"], strict=True
         ):
             for (name, is_inverse), facts in self._links[entity].items():
-                score, rival = (
-                    float(self._relations[name, own] @ pattern)
-                    for own in (is_inverse, not is_inverse)
-                )
+                scores = (self._relation(name) @ pattern).tolist()
+                score, rival = scores[is_inverse], scores[not is_inverse]
                 fits = score > rival and (cutoff is None or score >= cutoff)
                 if fits and (best is None or score + weight > best.score):
                     values = [fact.subject if is_inverse else fact.object for fact in facts]
                     best = Answer(list(dict.fromkeys(values)), facts, score + weight)
         return best
 
-    def _mentions(self, question: str) -> Iterator[tuple[float, int, int, int]]:
-        """Yield the likeness, entity, and first and last character of each likely mention."""
+    def _relation(self, name: str) -> numpy.ndarray:
+        """Return the vectors of a relation and of its inverse."""
+        if name not in self._relations:
+            self._relations[name] = self.ranker.vectors([name, INVERSE + name])
+        return self._relations[name]
+
+    def _mentions(self, question: str) -> Iterator[_Mention]:
+        """Yield each run of characters that is like a name."""
         doc = self.ranker.nlp.make_doc(question)
         if len(doc) > LONGEST_QUESTION:
             raise ValueError(f"A question can have {LONGEST_QUESTION} tokens, not {len(doc):,}.")
@@ -140,32 +162,43 @@ class FactTable:
                 if not _could_be_name(span):
                     continue
                 key = _key(span.text)
-                trigrams, digits = _trigrams(key), _NUMBER.findall(key)
+                trigrams = _trigrams(key)
                 lists = [self._holders[own] for own in trigrams if own in self._holders]
                 if lists and len(lists) >= _LEAST_LIKENESS**2 * len(trigrams):
                     entities, shared = numpy.unique(numpy.concatenate(lists), return_counts=True)
                     cosines = shared / numpy.sqrt(len(trigrams) * self._sizes[entities])
                     for i in (cosines >= _LEAST_LIKENESS).nonzero()[0]:
-                        if _NUMBER.findall(self._names[entities[i]]) == digits:
-                            yield (
-                                float(cosines[i]),
-                                int(entities[i]),
-                                span.start_char,
-                                span.end_char,
-                            )
+                        name = self._names[entities[i]]
+                        if _NUMBER.findall(name) == _NUMBER.findall(key):
+                            place = len(span.text), span.start_char, span.end_char
+                            yield _Mention(cosines[i], *place, entities[i], key)
+
+    def _choose_names(self, mentions: list[_Mention]) -> list[_Mention]:
+        """Of overlapping mentions keep the longest whole name, or else the likest part of one."""
+        ranked = {}
+        for own in sorted(mentions):  # So each entity is left with its likest.
+            name = self._names[own.entity]
+            missing = _unspelt(name, own.key)
+            # Neither "virginia" nor "of mexico" is short for West Virginia or the Gulf of Mexico.
+            is_cut = any(map(_QUALIFIER.fullmatch, missing)) or (
+                missing and own.key.split()[0] in _PREPOSITIONS
+            )
+            if not is_cut and not _unspelt(own.key, name):
+                ranked[own.entity] = 0 if missing else own.length, own
+        chosen: list[_Mention] = []
+        for _, own in sorted(ranked.values(), reverse=True):
+            if all(own.end <= other.start or own.start >= other.end for other in chosen):
+                chosen.append(own)
+        return chosen
 
     def _readings(self, question: str) -> Iterator[tuple[float, int, str]]:
-        """Yield the weight, entity and pattern of each mention that no overlapping one beats."""
-        found = sorted(self._mentions(question), key=lambda own: (-own[0], own[2] - own[3]))
-        taken: list[tuple[int, int]] = []
-        for likeness, entity, start, end in found:
-            if all(
-                end <= i or start >= j or (start <= i and end >= j and end - start > j - i)
-                for i, j in taken
-            ):
-                taken.append((start, end))
-                weight = _SHARPNESS * (likeness - 1) + float(numpy.log(end - start))
-                yield weight, entity, question[:start] + PLACEHOLDER + question[end:]
+        """Yield the weight, entity and pattern of each name, alone and with words beside it."""
+        found = list(self._mentions(question))
+        for name, own in product(self._choose_names(found), found):
+            if own.entity == name.entity and own.start <= name.start and name.end <= own.end:
+                weight = _SHARPNESS * (own.likeness - 1) + numpy.log(own.length)
+                pattern = question[: own.start] + PLACEHOLDER + question[own.end :]
+                yield float(weight), own.entity, pattern
 
 
 def name_relation(name: str) -> str:
@@ -175,16 +208,42 @@ def name_relation(name: str) -> str:
 
 
 def _could_be_name(span: Span) -> bool:
-    """Rule out stop words, and a part of a capitalised name: "Guinea" in "Equatorial Guinea"."""
-    if (
-        span[0].is_punct
-        or span[-1].is_punct
-        or all(own.is_stop and (own.is_lower or not own.i) for own in span)
-    ):
+    """Rule out stop words, and a part of a name: "Guinea" in "Equatorial Guinea"."""
+    doc, first, last = span.doc, span[0], span[-1]
+    if first.is_punct or last.is_punct:
         return False
-    beside = [*span.doc[max(span.start - 1, 1) : span.start], *span.doc[span.end : span.end + 1]]
-    is_cased = any(own.is_lower for own in span.doc) and span[0].is_title and span[-1].is_title
-    return not (is_cased and any(own.is_title and not own.is_stop for own in beside))
+    if all(own.is_stop and (own.is_lower or not own.i) for own in span):
+        return False
+    before = [own for own in doc[: span.start] if own.text != "-"]
+    after = [own for own in doc[span.end :] if own.text != "-"]
+    second, previous = ["", "", *(own.lower_ for own in before)][-2:]
+    if _QUALIFIER.fullmatch(previous):
+        return False
+    if any(own.is_lower for own in doc) and first.is_title and last.is_title:
+        return not any(
+            own.i and own.is_title and not own.is_stop for own in before[-1:] + after[:1]
+        )
+    if second in _PREPOSITIONS and _could_extend(before[-1]):  # "in equatorial guinea"
+        return False
+    after = [own for own in after if not own.is_punct]
+    return not (
+        previous == "of" and len(after) == 1 and _could_extend(after[0])
+    )  # "of mexico city"
+
+
+def _could_extend(token: Token) -> bool:
+    return token.is_alpha and not token.is_stop and not token.lower_.endswith("ed")
+
+
+def _unspelt(key: str, other: str) -> list[str]:
+    """Return the words that the other lacks, even with a typo, as "north" for "south carolina"."""
+    initials, trigrams = {word[0] for word in other.split()}, _trigrams(other)
+    return [
+        word
+        for word in key.split()
+        if word not in other
+        and len(_trigrams(word) & trigrams) < (0.3 if word[0] in initials else 0.7) * len(word)
+    ]
 
 
 def _key(name: str) -> str:

@@ -230,26 +230,19 @@ def test_symbols_and_numerals_tell_names_apart(loaded):
     assert [answer and answer.values for answer in answers] == [["Stroustrup"], None, ["Leeds"]]
 
 
-def test_a_name_is_not_mistaken_for_one_that_it_contains_or_resembles(loaded):
-    names = {
-        "Guinea": "Conakry",
-        "Papua New Guinea": "Port Moresby",
-        "Niger": "Niamey",
-        "Zone 12": "Alpha",
-    }
-    table = FactTable(
-        find_ranker(loaded("relation_qa")),
-        [Fact(name, "capital", city) for name, city in names.items()],
-    )
-    asked = ["Guinea", "Papua New Guinea", "Nigeria", "Zone 13", "Equatorial Guinea"]
-    answers = [table.ask(f"What is the capital of {name}?") for name in asked]
-    assert [answer and answer.values for answer in answers] == [
-        ["Conakry"],
-        ["Port Moresby"],
-        None,
-        None,
-        None,
-    ]
+@pytest.mark.parametrize("case", [str, str.lower, str.upper, str.title])
+def test_the_longest_name_wins_and_no_other_stands_in_for_it(loaded, case):
+    names = ["Guinea", "Papua New Guinea", "Niger", "Zone 12", "Sudan", "South Sudan", "Mexico"]
+    names += ["Macedonia", "South Carolina", "West Virginia", "Gulf of Mexico"]
+    facts = [Fact(name, "capital", f"Town {i}") for i, name in enumerate(names)]
+    table = FactTable(find_ranker(loaded("relation_qa")), facts)
+    absent = ["Nigeria", "Zone 13", "Equatorial Guinea", "Guinea-Bissau", "North Macedonia"]
+    absent += ["north Macedonia", "North Carolina", "Virginia", "Mexico City"]
+    expected = {name: name for name in names} | dict.fromkeys(absent)
+    expected |= {"Suth Sudan": "South Sudan", "Papua New Guinae": "Papua New Guinea"}
+    answers = {name: table.ask(case(f"What is the capital of {name}?")) for name in expected}
+    assert {name: own and own.facts[0].subject for name, own in answers.items()} == expected
+    assert table.ask(case("Sudan's capital?")) and not table.ask(case("North Sudan's capital?"))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """The `spacy-cnn` command. Each subcommand imports what it needs, so that help is instant."""
 
+import atexit
 import gc
+import os
 import signal
 import sys
 
@@ -27,13 +29,34 @@ for command in (analyze, convert, evaluate, distill, config, inspect, similar, s
 
 
 def main() -> None:
-    """Run the command, turning a refusal into a message and exit status 2."""
-    signal.signal(
-        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
-    )  # So that drafts are removed.
+    """Run the command. A failure gives one line and status 2, and a signal 128 plus its number."""
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda own, _: sys.exit(128 + own))  # So that drafts are removed.
     gc.set_threshold(100_000)  # Rows hold no cycles, and each pass would walk all of torch.
+    atexit.register(gc.freeze)  # As would the passes at exit.
     try:
         app()
-    except (ValueError, OSError) as error:
-        say(f"Error: {error}")
-        sys.exit(2)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(141)  # Typer's 1 would say that the output is complete.
+        if isinstance(stop.code, int) and stop.code > 128:
+            _fail("Stopped.", stop.code)
+        raise
+    except OSError as error:
+        name = f"{error.filename}: " if error.filename else ""
+        _fail(f"Error: {name}{error.strerror}." if error.strerror else f"Error: {error}", 2)
+    except ValueError as error:
+        _fail(f"Error: {error}", 2)
+    except MemoryError:
+        _fail("Error: Out of memory.", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    sys.unraisablehook = lambda _: None  # Half-written files fail again as they are collected.
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    say(message)
+    sys.exit(status)

@@ -3,7 +3,7 @@
 import datetime
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -103,16 +103,14 @@ def analyze(
         sources = choose_sources(tables, wanted, say)
         analyzer = Analyzer.load(model, threshold)
         sorter = TopicSorter.for_pipeline(analyzer.nlp, read_topics(topics) if topics else None)
-        analysis, tally = (
-            Analysis(sources, analyzer, sorter, processes or count_cores(), say),
-            Tally(by),
-        )
+        analysis = Analysis(sources, analyzer, sorter, processes or count_cores(), say)
+        rows, tally = resources.enter_context(closing(analysis.run())), Tally(by)
 
         def results() -> Iterator[tuple[dict[str, Any], Columns]]:
             is_watched = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
             total = sum(1 for _ in analysis.input_rows()) if is_watched else None
             for row, columns in tqdm(
-                analysis, total=total, unit=" reviews", disable=not is_watched, leave=False
+                rows, total=total, unit=" reviews", disable=not is_watched, leave=False
             ):
                 tally.add(row, columns)
                 yield row, columns

@@ -1,6 +1,5 @@
 """`spacy-cnn distill`."""
 
-from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from .evaluate import format_scores
-from .terminal import say
+from .terminal import check_outputs, open_texts, say
 
 
 def distill(
@@ -70,14 +69,16 @@ def distill(
         raise ValueError(
             "Distillation needs transformers: install spacy-cnn with its `distill` extra."
         )
+    model, scores_file = output / "model", output / "scores.json"
+    check_outputs([scores_file], [train, dev, *raw, related, config])
+    if model.is_file() or (any(model.glob("*")) and not (model / "meta.json").exists()):
+        raise ValueError(f"{model} is not a pipeline, so it will not be replaced. Change -o.")
 
     import spacy
     import srsly
     from spacy.training import Corpus
 
-    from ..files.sources import open_tables
-    from ..reviews.analysis import choose_sources, read_texts
-    from ..reviews.columns import Wanted
+    from ..files.output import whole
     from ..training.distill import Distillation
 
     if gpu_id >= 0:
@@ -91,12 +92,10 @@ def distill(
         nlp.add_pipe("cnn_aspect")
     if nlp.pipe_names != ["cnn_aspect"]:
         raise ValueError(f"The config's pipeline must be ['cnn_aspect'], not {nlp.pipe_names}.")
-    wanted = Wanted(text_column)
-    with ExitStack() as resources:
-        tables = [
-            table for path in raw for table in open_tables(path, wanted.is_text_name, resources)
-        ]
-        texts = list(read_texts(choose_sources(tables, wanted, say)))
+    texts: list[str] = []
+    for path in raw:
+        with open_texts(path, text_column) as own:
+            texts += own
     held_out = list(Corpus(dev)(nlp))
     related_examples = list(Corpus(related)(nlp)) if related else []
     run = Distillation(nlp, list(Corpus(train)(nlp)), output / "cache", related_examples)
@@ -106,8 +105,10 @@ def distill(
     run.teach(tuned, run.choose_passages(tuned, texts, variations, budget), epochs)
     run.student.calibrate(held_out)
     scores = {"teacher": tuned.score(held_out), "student": nlp.evaluate(held_out)}
-    nlp.to_disk(output / "model")
-    srsly.write_json(output / "scores.json", scores)
+    with whole(scores_file) as scores_draft:  # So that they change only if the model does.
+        srsly.write_json(scores_draft, scores)
+        with whole(model) as draft:
+            nlp.to_disk(draft)
     typer.echo(
         format_scores(
             {
@@ -116,4 +117,4 @@ def distill(
             }
         )
     )
-    say(f"Pipeline: {output / 'model'}")
+    say(f"Pipeline: {model}")

@@ -15,6 +15,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 def show(line: str) -> None:
     """Write a line of results. Users' text cannot steer the terminal, or start another line."""
     tqdm.write(_CONTROLS.sub(" ", line.replace("\n", " ")), file=sys.stdout)
+    sys.stdout.flush()  # A program that pipes in a query may wait for its answer.
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def open_texts(path: Path, text_column: str | None) -> Iterator[Iterator[str]]:
         else:
             wanted = Wanted(text_column)
             tables = open_tables(path, wanted.is_text_name, resources)
-            yield read_texts(choose_sources(tables, wanted, lambda _: None))
+            yield read_texts(choose_sources(tables, wanted, say))
 
 
 def say(message: str) -> None:
@@ -44,14 +45,18 @@ def say(message: str) -> None:
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse to write over an input, or two results to one file."""
+    """Refuse, before any work, to write where one cannot, over an input, or twice to one file."""
     written = [path for path in outputs if path is not None]
     read = [os.fstat(0) if str(path) == "-" else path.stat() for path in inputs if path is not None]
     for path in written:
         if path.is_dir():
             raise ValueError(f"{path} is a folder. Give the name of a file to write.")
-        if not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
+        folder = next(folder for folder in path.resolve().parents if folder.exists())
+        is_stream = path.exists() and not path.is_file()
+        if not folder.is_dir():
             raise ValueError(f"Cannot write {path}: part of its path is a file.")
+        if not is_stream and not os.access(folder, os.W_OK):
+            raise ValueError(f"Cannot write {path}: its folder is read-only.")
         if path.is_file() and any(os.path.samestat(path.stat(), status) for status in read):
             raise ValueError(f"{path} is also an input. Write the result to another file.")
     if len({path.resolve() for path in written}) < len(written):

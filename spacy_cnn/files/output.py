@@ -1,24 +1,93 @@
-"""Writing a file whole or not at all."""
+"""Writing a file or a folder whole, or not at all."""
 
+import os
+import shutil
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+_WORKSPACE = ".spacy-cnn-{}.partial"
 
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """Give a draft path to write to, which replaces `path` only if the block finishes."""
-    if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    """Give a draft path to make a file or folder at, which replaces `path` if the block finishes.
+
+    The draft lies alone in a hidden folder beside `path`. If a killed process leaves that behind,
+    the next write there removes it. A failure to write raises an OSError that names `path`.
+    """
     try:
-        if path.exists():
-            draft.touch(mode=path.stat().st_mode)
-        yield draft
-        draft.replace(path)
+        if path.exists() and not (path.is_file() or path.is_dir()):
+            yield path  # A device or a pipe cannot be replaced.
+            return
+        target = path.resolve()
+        with _workspace(target.parent) as folder:
+            draft = folder / target.name
+            if target.is_file():
+                draft.touch(0o600)
+                shutil.copymode(target, draft)
+            yield draft
+            for file in filter(Path.is_file, folder.rglob("*")):
+                with file.open("ab") as stream:  # Some disks say only now that they are full.
+                    os.fsync(stream.fileno())
+            _replace(draft, target)
+    except (ValueError, ChildProcessError):
+        raise
+    except Exception as error:
+        # Torch and XlsxWriter raise their own errors while they handle the system's.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError):
+            cause = cause.__context__
+        if not isinstance(cause, OSError):
+            raise
+        is_ours = cause.filename is None or _WORKSPACE.partition("{")[0] in str(cause.filename)
+        name = str(path) if is_ours else cause.filename
+        reason = os.strerror(cause.errno) if cause.errno else str(cause)
+        raise OSError(cause.errno, reason, name) from error
+
+
+@contextmanager
+def _workspace(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    for stale in parent.glob(_WORKSPACE.format("*")):
+        with ExitStack() as held:
+            if _lock(stale, held):
+                shutil.rmtree(stale, ignore_errors=True)
+    folder = parent / _WORKSPACE.format(uuid.uuid4().hex[:8])
+    with ExitStack() as held:
+        held.callback(shutil.rmtree, folder, ignore_errors=True)
+        folder.mkdir()
+        _lock(folder, held)
+        yield folder
+
+
+def _lock(folder: Path, held: ExitStack) -> bool:
+    """Claim a folder until `held` closes or the process dies. Tell whether that could be done."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    try:
+        descriptor = os.open(folder, os.O_DIRECTORY)
+        held.callback(os.close, descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
+def _replace(draft: Path, target: Path) -> None:
+    if not (draft.is_dir() and target.is_dir()):
+        draft.replace(target)
+        return
+    # No portable call swaps two folders, so the earlier one waits where a kill leaves it in sight.
+    earlier = target.with_name(f"{target.name}.earlier-{uuid.uuid4().hex[:8]}")
+    shutil.copymode(target, draft)
+    try:
+        target.rename(earlier)
+        draft.rename(target)
     finally:
-        draft.unlink(missing_ok=True)
+        if earlier.exists():
+            earlier.rename(draft if target.exists() else target)

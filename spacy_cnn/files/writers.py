@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 Columns = Mapping[str, set[type]]
@@ -65,7 +66,11 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "use_zip64": True, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(path, options) as workbook:
+    # Its temporary files are larger than the workbook, so they go on the disk chosen for that.
+    with TemporaryDirectory(
+        dir=None if path.exists() and not path.is_file() else path.parent
+    ) as own:
+        workbook = xlsxwriter.Workbook(path, {**options, "tmpdir": own})
         with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
         def add_sheet() -> Any:
@@ -93,6 +98,7 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
                         f"A value of {name!r} is over Excel's {_CELL_CHARACTERS:,} characters a "
                         "cell. Write CSV or Parquet instead."
                     )
+        workbook.close()
 
 
 def write_parquet(path: Path, rows: Rows, columns: Columns) -> None:

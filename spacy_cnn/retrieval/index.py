@@ -3,9 +3,10 @@
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy
 from spacy.tokens import Doc
@@ -22,6 +23,7 @@ FORMAT = 1
 KEYWORD_WEIGHT = 0.6
 
 _SHORTLIST = 200  # From each of the two searches.
+_DAMAGED = "it is damaged, or is not an index. Index the collection again"
 
 
 class Hit(NamedTuple):
@@ -64,28 +66,36 @@ class Index:
 
     def save(self, path: str | Path) -> None:
         """Write the index, whole or not at all."""
-        about = {"format": FORMAT, "model": fingerprint(self.ranker)}
+        members = {
+            "index.json": {"format": FORMAT, "model": fingerprint(self.ranker)},
+            "texts.json": self.texts,
+            **{f"{name}.npy": array for name, array in self.cells._asdict().items()},
+            **self.keywords.members,
+        }
         with whole(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
-            archive.writestr("index.json", json.dumps(about))
-            archive.writestr("texts.json", json.dumps(self.texts))
-            for name, array in self.cells._asdict().items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    numpy.save(member, array)
-            self.keywords.save(archive)
+            for name, value in members.items():
+                with archive.open(name, "w", force_zip64=name != "index.json") as member:
+                    if name.endswith(".npy"):
+                        numpy.save(member, value)
+                    else:
+                        member.write(json.dumps(value).encode())
 
     @classmethod
     def load(cls, ranker: Ranker, path: str | Path) -> "Index":
-        """Read an index, if this ranker made it."""
-        with naming(f"the index {path}"), zipfile.ZipFile(path) as archive:
-            about = json.loads(archive.read("index.json"))
+        """Read an index, if it is sound and this ranker made it."""
+        with naming(f"the index {path}"), Path(path).open("rb") as file:
+            read = partial(_read_member, file)
+            about = read("index.json")
             if about["format"] > FORMAT:
                 raise ValueError("a newer spacy-cnn made it. Upgrade to use it")
             if about["model"] != fingerprint(ranker):
                 raise ValueError("another model made it. Index the collection again with this one")
-            cells = Cells(*(numpy.load(archive.open(f"{name}.npy")) for name in Cells._fields))
-            keywords = Keywords(ranker.nlp)
-            keywords.load(archive)
-            return cls(ranker, json.loads(archive.read("texts.json")), cells, keywords)
+            texts, keywords = read("texts.json"), Keywords(ranker.nlp)
+            cells = Cells(*(read(f"{name}.npy") for name in Cells._fields))
+            keywords.load(read)
+            if not len(texts) == len(cells.vectors) == keywords.size:
+                raise ValueError(_DAMAGED)
+        return cls(ranker, texts, cells, keywords)
 
     def search(
         self, query: str, count: int = 10, keyword_weight: float = KEYWORD_WEIGHT
@@ -118,6 +128,19 @@ class Index:
 
 
 def is_index(path: Path) -> bool:
-    """Tell whether a file starts as an index does, even if another model made it or it is cut."""
+    """Tell whether a file is empty or starts as an index does, whatever made it or follows."""
     with path.open("rb") as file:
-        return file.read(40).endswith(b"index.json")
+        return not (start := file.read(40)) or start.endswith(b"index.json")
+
+
+def _read_member(file: BinaryIO, name: str) -> Any:
+    try:
+        with zipfile.ZipFile(file) as archive, archive.open(name) as member:
+            while member.read(1 << 20):  # The checksum is tested at the end, so get there first.
+                pass
+            member.seek(0)
+            return numpy.load(member) if name.endswith(".npy") else json.load(member)
+    except MemoryError:
+        raise
+    except Exception as error:  # A damaged header can lead into any of the decompressors.
+        raise ValueError(_DAMAGED) from error

@@ -1,19 +1,16 @@
-"""BM25, from the bm25s library, over a pipeline's own tokens."""
+"""BM25, weighted by the bm25s library, over a pipeline's own tokens."""
 
-import tempfile
-import zipfile
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import bm25s
 import numpy
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN_PLUS
 from spacy.attrs import IS_PUNCT, IS_SPACE, LOWER
 from spacy.language import Language
 from spacy.tokens import Doc
 
-_FOLDER = "bm25/"
+_ARRAYS = {name: f"bm25/{name}.csc.index.npy" for name in ("data", "indices", "indptr")}
+_TERMS, _SETTINGS = "bm25/vocab.index.json", "bm25/params.index.json"
 
 
 class Keywords:
@@ -21,7 +18,9 @@ class Keywords:
 
     def __init__(self, nlp: Language) -> None:
         """Start with no texts."""
-        self._strings, self._bm25 = nlp.vocab.strings, bm25s.BM25()
+        from bm25s.stopwords import STOPWORDS_EN_PLUS  # It loads SciPy, which `ask` does without.
+
+        self._strings = nlp.vocab.strings
         # spaCy's English list has words that people search for, such as "front" and "call".
         self._stop_words = set(STOPWORDS_EN_PLUS) if nlp.lang == "en" else nlp.Defaults.stop_words
         try:
@@ -37,25 +36,28 @@ class Keywords:
 
     def index(self, texts: Sequence[list[str]]) -> None:
         """Index the texts' terms. The library needs some term, so a text with none gets ""."""
-        self._bm25.index([terms or [""] for terms in texts], show_progress=False)
+        import bm25s
+
+        bm25 = bm25s.BM25()
+        bm25.index([terms or [""] for terms in texts], show_progress=False)
+        self.members: dict[str, Any] = {path: bm25.scores[name] for name, path in _ARRAYS.items()}
+        self.members |= {_TERMS: bm25.vocab_dict, _SETTINGS: {"num_docs": len(texts)}}
+
+    def load(self, read: Callable[[str], Any]) -> None:
+        """Read the `members` of an index's archive, each by its name."""
+        self.members = {name: read(name) for name in (*_ARRAYS.values(), _TERMS, _SETTINGS)}
+
+    @property
+    def size(self) -> int:
+        """The number of texts."""
+        return self.members[_SETTINGS]["num_docs"]
 
     def scores(self, query: Doc) -> numpy.ndarray:
         """Return each text's score."""
-        if known := self._bm25.get_tokens_ids(self.terms(query)):
-            return self._bm25.get_scores_from_ids(known)
-        return numpy.zeros(self._bm25.scores["num_docs"], "float32")
-
-    def save(self, archive: zipfile.ZipFile) -> None:
-        """Add the library's files to an archive."""
-        with tempfile.TemporaryDirectory() as folder:
-            self._bm25.save(folder, show_progress=False)
-            for path in Path(folder).iterdir():
-                archive.write(path, _FOLDER + path.name)
-
-    def load(self, archive: zipfile.ZipFile) -> None:
-        """Read what `save` added."""
-        with tempfile.TemporaryDirectory() as folder:
-            archive.extractall(
-                folder, [name for name in archive.namelist() if name.startswith(_FOLDER)]
-            )
-            self._bm25 = bm25s.BM25.load(Path(folder, _FOLDER), show_progress=False)
+        weights, texts, bounds = (self.members[path] for path in _ARRAYS.values())
+        scores = numpy.zeros(self.size, "float32")
+        for term in self.terms(query):
+            if (column := self.members[_TERMS].get(term)) is not None:
+                part = slice(*bounds[column : column + 2])
+                numpy.add.at(scores, texts[part], weights[part])
+        return scores

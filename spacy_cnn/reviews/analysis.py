@@ -1,7 +1,8 @@
 """From tables of reviews to rows with their findings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
@@ -85,7 +86,7 @@ def read_texts(sources: Iterable[Source]) -> Iterator[str]:
 
 
 class Analysis:
-    """One run over some tables. Iterate over it for each row with its findings, and its columns."""
+    """One run over some tables."""
 
     def __init__(
         self,
@@ -107,10 +108,11 @@ class Analysis:
         self._ours |= {"categories"} if analyzer.has_categories else set()
         self._ours |= {SOURCE_FILE} if len(sources) > 1 else set()
 
-    def __iter__(self) -> Iterator[tuple[dict[str, Any], Columns]]:
-        """Analyse the rows, in order."""
-        findings = analyze_all(self.analyzer, self._jobs(), self.processes)
-        return with_topics((self._finish(*item, found) for item, found in findings), self.sorter)
+    def run(self) -> Generator[tuple[dict[str, Any], Columns], None, None]:
+        """Yield each row with its findings, and its columns. Closing this ends the workers."""
+        with closing(analyze_all(self.analyzer, self._jobs(), self.processes)) as findings:
+            rows = (self._finish(*item, found) for item, found in findings)
+            yield from with_topics(rows, self.sorter)
 
     def input_rows(self) -> Iterator[dict[str, Any]]:
         """Yield the rows' own fields, as they will be written."""

@@ -5,12 +5,15 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
-from multiprocessing.connection import wait
+from math import ceil
+from multiprocessing.connection import Connection
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import torch
@@ -19,51 +22,50 @@ from .batch import Analyzer
 from .language import preload
 
 Item = TypeVar("Item")
-Job = tuple[Item, dict[str, str]]
+Reviews = list[dict[str, str]]
 
 _BATCH_CHARACTERS = 100_000
-_FEW_BATCHES = 4  # So little is done before workers would have started.
-_analyzer: Analyzer
+_MANY_BATCHES = 32  # Enough to repay seconds of preparation.
+_CAN_FORK = sys.platform == "linux"
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 def count_cores() -> int:
-    """Return the number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the number of cores that this process may use, within any container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        return min(cores or 1, ceil(quota / period))
+    return cores or 1
 
 
 def analyze_all(
-    analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
-) -> Iterator[tuple[Item, dict[str, Any]]]:
-    """Yield each job's item with the findings in its texts.
+    analyzer: Analyzer, jobs: Iterable[tuple[Item, dict[str, str]]], processes: int
+) -> Generator[tuple[Item, dict[str, Any]], None, None]:
+    """Yield each job's item with the findings in its texts. Closing this ends the workers.
 
     Only texts and plain results cross between processes: sending Docs costs more than making them.
     """
     batches = _batches(jobs)
-    first = list(islice(batches, _FEW_BATCHES))
-    if processes == 1 or len(first) < _FEW_BATCHES:
+    first = list(islice(batches, _MANY_BATCHES))
+    if len(first) < _MANY_BATCHES:  # A forked worker repays its start in two batches.
+        processes = min(processes, len(first) // 2) if _CAN_FORK else 1
+    elif processes > 1 and _CAN_FORK and analyzer.skips_foreign:
+        preload()
+    if processes <= 1:
         for items, reviews in chain(first, batches):
             yield from zip(items, analyzer(reviews), strict=True)
         return
-    if analyzer.skips_foreign:
-        preload()
-    gc.freeze()  # Or each worker's collector would touch, and so copy, all the parent's objects.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, _start_worker, (analyzer,))
-    pending: deque[tuple[list[Item], Future]] = deque()
-    try:
-        for items, reviews in chain(first, batches):
-            pending.append((items, pool.submit(_work, reviews)))
-            if len(pending) > 6 * processes:
-                items, future = pending.popleft()
-                yield from zip(items, future.result(), strict=True)
-        for items, future in pending:
+    with _start_workers(analyzer, processes) as submit:
+        sent = ((items, submit(reviews)) for items, reviews in chain(first, batches))
+        pending = deque(islice(sent, 6 * processes))
+        while pending:
+            items, future = pending.popleft()
+            pending.extend(islice(sent, 1))
             yield from zip(items, future.result(), strict=True)
-    finally:
-        pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
 
 
-def _batches(jobs: Iterable[Job]) -> Iterator[tuple[list[Any], list[dict[str, str]]]]:
+def _batches(jobs: Iterable[tuple[Item, dict[str, str]]]) -> Iterator[tuple[list[Item], Reviews]]:
     items, reviews, size = [], [], 0
     for item, review in jobs:
         items.append(item)
@@ -76,20 +78,60 @@ def _batches(jobs: Iterable[Job]) -> Iterator[tuple[list[Any], list[dict[str, st
         yield items, reviews
 
 
-def _start_worker(analyzer: Analyzer) -> None:
-    global _analyzer
-    _analyzer = analyzer
-    torch.set_num_threads(1)
+@contextmanager
+def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews], Future]]:
+    """Give a function that has an idle worker analyse a batch.
+
+    Each worker has its own pipe, so either side learns at once of the other's death. The standard
+    pools share one, and wait forever on a worker that was killed halfway through a message.
+    """
+    context: Any = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
+    idle: SimpleQueue[Connection] = SimpleQueue()
+
+    def ask(reviews: Reviews) -> list[dict[str, Any]]:
+        pipe = idle.get()
+        try:
+            pipe.send(reviews)
+            answer = pipe.recv()
+        except (EOFError, OSError):
+            raise ChildProcessError(
+                "A worker process was killed. If memory ran out, use fewer with -j."
+            ) from None
+        finally:
+            idle.put(pipe)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    with ExitStack() as stack:
+        gc.freeze()  # Or each worker's collector would touch, and so copy, the parent's objects.
+        stack.callback(gc.unfreeze)
+        pipes, threads = stack.enter_context(ExitStack()), ThreadPoolExecutor(count)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        ours = []
+        for _ in range(count):
+            own, theirs = context.Pipe()
+            ours.append(pipes.enter_context(own))
+            worker = context.Process(target=_serve, args=(analyzer, theirs, ours), daemon=True)
+            worker.start()
+            stack.callback(worker.join)
+            stack.callback(worker.kill)
+            theirs.close()
+            idle.put(own)
+        yield lambda reviews: threads.submit(ask, reviews)
+
+
+def _serve(analyzer: Analyzer, pipe: Connection, parents: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """Wait for the parent to die, which would otherwise leave this worker waiting forever."""
-    if parent := multiprocessing.parent_process():
-        wait([parent.sentinel])
-        os._exit(1)
-
-
-def _work(reviews: list[dict[str, str]]) -> list[dict[str, Any]]:
-    return _analyzer(reviews)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    torch.set_num_threads(1)
+    for own in parents:
+        own.close()
+    with suppress(EOFError, OSError):  # The parent has died.
+        while True:
+            reviews = pipe.recv()
+            try:
+                answer: Any = analyzer(reviews)
+            except Exception as error:
+                answer = error
+            pipe.send(answer)

@@ -2,15 +2,22 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Callable, Iterable
+from io import BufferedIOBase
 from pathlib import Path
+from typing import Any
 
 import numpy
+import torch
 from spacy.training import Example
+from tqdm import tqdm
 
 from ..annotations import get_aspect
-from ..annotations.aspects import offsets
+from ..annotations.aspects import is_partial, offsets
 from ..files.output import whole
+
+_DIGEST_BYTES = 32
 
 
 def fingerprint(*inputs: object) -> str:
@@ -18,14 +25,33 @@ def fingerprint(*inputs: object) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def cached_array(cache: Path, name: str, compute: Callable[[], numpy.ndarray]) -> numpy.ndarray:
-    """Read an array from the cache, computing it first if it is not there."""
-    path = cache / f"{name}.npy"
+def save(path: Path, value: Any) -> None:
+    """Write tensors and plain values, behind a digest of them and of the file's name."""
+    with whole(path) as draft, draft.open("w+b") as file:
+        file.write(bytes(_DIGEST_BYTES))
+        torch.save(value, file)
+        digest = _digest(path, file)
+        file.seek(0)
+        file.write(digest)
+
+
+def load(path: Path) -> Any:
+    """Return what `save` wrote, or None if the file is missing, damaged or another's."""
     if not path.exists():
-        array = compute()
-        with whole(path) as draft, draft.open("wb") as file:
-            numpy.save(file, array)
-    return numpy.load(path)
+        return None
+    with path.open("rb") as file:
+        if file.read(_DIGEST_BYTES) != _digest(path, file):
+            tqdm.write(f"{path} is damaged, so its work is done again.", file=sys.stderr)
+            return None
+        file.seek(_DIGEST_BYTES)
+        return torch.load(file, weights_only=True, map_location="cpu")
+
+
+def cached(path: Path, compute: Callable[[], Iterable[numpy.ndarray]]) -> list[numpy.ndarray]:
+    """Load some arrays, or else compute and save them."""
+    if (tensors := load(path)) is None:
+        save(path, tensors := [torch.tensor(array) for array in compute()])
+    return [tensor.numpy() for tensor in tensors]
 
 
 def describe(examples: Iterable[Example]) -> list:
@@ -33,6 +59,8 @@ def describe(examples: Iterable[Example]) -> list:
     return [
         (
             example.reference.text,
+            [token.idx for token in example.predicted],
+            [key for key in example.reference.spans if is_partial(example.reference, key)],
             {
                 key: [
                     (
@@ -48,3 +76,8 @@ def describe(examples: Iterable[Example]) -> list:
         )
         for example in examples
     ]
+
+
+def _digest(path: Path, file: BufferedIOBase) -> bytes:
+    file.seek(_DIGEST_BYTES)
+    return hashlib.file_digest(file, lambda: hashlib.sha256(path.name.encode())).digest()

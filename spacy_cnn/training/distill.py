@@ -12,7 +12,7 @@ from spacy.training import Example
 from thinc.api import fix_random_seed
 
 from ..pipeline import AspectFinder
-from .cache import cached_array, fingerprint
+from .cache import cached, fingerprint
 from .hints import HINT_WIDTH
 from .selection import choose, measure_doubt
 from .student import train_student
@@ -70,14 +70,15 @@ class Distillation:
             return passages
         name = self._name(teacher, passages)
 
-        def doubt() -> numpy.ndarray:
+        def doubt() -> list[numpy.ndarray]:
             draft = copy.copy(self.student)
             draft.model = copy.deepcopy(draft.model)
             checkpoint = self.cache / f"draft-{name}.pt"
             train_student(draft, self._gold(), _DRAFT_EPOCHS, checkpoint, "Training a first CNN")
-            return measure_doubt(self.nlp, draft.model, passages)
+            return [measure_doubt(self.nlp, draft.model, passages)]
 
-        return choose(passages, cached_array(self.cache, f"doubts-{name}", doubt), budget)
+        (doubts,) = cached(self.cache / f"doubts-{name}.pt", doubt)
+        return choose(passages, doubts, budget)
 
     def teach(self, teacher: Teacher, texts: Sequence[str], epochs: int) -> None:
         """Train the student on the labelled docs, and on the teacher's reading of `texts`."""

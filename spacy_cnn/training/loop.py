@@ -9,9 +9,9 @@ import torch
 from thinc.api import Model, set_dropout_rate
 from tqdm import tqdm
 
-from ..files.output import whole
 from ..layers.bridge import as_tensor
 from ..layers.parameters import set_params
+from . import cache
 from .muon import Muon
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
@@ -33,7 +33,7 @@ def fit(
     """Take one step for each item of `plan`, with AdamW and a rate that rises, then falls to 0.
 
     `learn` adds an item's gradient to the model's, and returns its loss. Training starts from
-    `checkpoint` if it exists, and leaves the final weights there. `extra` holds groups of torch
+    `checkpoint` if it is sound, and leaves the final weights there. `extra` holds groups of torch
     parameters to train besides Thinc's, in the form that torch's optimisers take.
     Torch's fused AdamW updates Thinc's arrays in place, at a fraction of the cost of Thinc's Adam.
     With `muon`, convolution filters are left to that optimiser.
@@ -54,8 +54,7 @@ def fit(
     parameters = [*shared, *(parameter for group in extra for parameter in group["params"])]
 
     done = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True, map_location="cpu")
+    if saved := cache.load(checkpoint):
         done = saved["step"]
         if done < len(plan):
             for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
@@ -89,8 +88,7 @@ def fit(
                 "parameters": [parameter.data for parameter in parameters],
                 "optimizers": [] if is_last else [own.state_dict() for own in optimizers],
             }
-            with whole(checkpoint) as draft:
-                torch.save(checkpointed, draft)
+            cache.save(checkpoint, checkpointed)
             saved_at = time.monotonic()
     for optimizer in optimizers:
         optimizer.zero_grad()

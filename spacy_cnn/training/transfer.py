@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-import srsly
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..files.output import whole
 from ..models.aspect import Scores
 from ..models.aspect_loss import Targets, split_targets
-from .cache import fingerprint
+from .cache import cached, fingerprint
 from .teacher import Teacher
 
 SHARD_PASSAGES = 2000
@@ -53,30 +51,21 @@ def label(nlp: Language, teacher: Teacher, texts: Sequence[str], cache: Path) ->
     passages: list[Passage] = []
     with tqdm(desc="Labelling", total=len(texts), unit=" passages", smoothing=0.5) as progress:
         for shard in minibatch(texts, SHARD_PASSAGES):
-            path = cache / f"labels-{fingerprint(teacher.fingerprint, shard)}.msgpack"
-            if not path.exists():
-                _write_shard(path, nlp, teacher, shard)
-            passages += _read_shard(path)
+            passages += _label_shard(nlp, teacher, shard, cache)
             progress.update(len(shard))
     return passages
 
 
-def _write_shard(path: Path, nlp: Language, teacher: Teacher, texts: list[str]) -> None:
+def _label_shard(nlp: Language, teacher: Teacher, texts: list[str], cache: Path) -> list[Passage]:
     docs = [nlp.make_doc(text) for text in texts]
-    targets, hints = teacher.label(docs)
-    shard = {
-        "words": [[token.text for token in doc] for doc in docs],
-        "spans": targets.spans,
-        "truths": [truth.astype("float16") for truth in targets.truths],
-        "hints": hints.astype("float16"),
-    }
-    with whole(path) as draft:
-        srsly.write_msgpack(draft, shard)
+    words = [[sys.intern(token.text) for token in doc] for doc in docs]
 
+    def compute() -> list[numpy.ndarray]:
+        targets, hints = teacher.label(docs)
+        return [targets.spans, *(own.astype("float16") for own in (hints, *targets.truths))]
 
-def _read_shard(path: Path) -> list[Passage]:
-    shard: dict = srsly.read_msgpack(path)  # type: ignore[assignment]
-    words = [list(map(sys.intern, own)) for own in shard["words"]]
-    lengths = numpy.array([len(own) for own in words])
-    parts = split_targets(Targets(shard["spans"], Scores(*shard["truths"])), lengths)
-    return list(map(Passage, words, parts, numpy.split(shard["hints"], lengths.cumsum()[:-1])))
+    name = fingerprint(teacher.fingerprint, texts, words)
+    spans, hints, *truths = cached(cache / f"labels-{name}.pt", compute)
+    lengths = numpy.array([len(doc) for doc in docs])
+    parts = split_targets(Targets(spans, Scores(*truths)), lengths)
+    return list(map(Passage, words, parts, numpy.split(hints, lengths.cumsum()[:-1])))

@@ -1,5 +1,6 @@
 """A Hugging Face encoder in the place of a `tok2vec`, so that a teacher can use our own heads."""
 
+import hashlib
 from collections.abc import Callable
 
 import numpy
@@ -47,6 +48,14 @@ class Transformer:
     def parameters(self) -> list[torch.nn.Parameter]:
         """Return the parameters that training changes."""
         return [parameter for parameter in self.module.parameters() if parameter.requires_grad]
+
+    def digest(self) -> str:
+        """Hash the weights, but for the pooler's, which are unused and may be random."""
+        digest = hashlib.sha256()
+        for path, parameter in self.module.named_parameters():
+            if not path.startswith("pooler"):
+                digest.update(parameter.detach().cpu().contiguous().numpy().data)
+        return digest.hexdigest()
 
     def finish_training(self) -> None:
         """Keep only the precision that labelling computes in."""

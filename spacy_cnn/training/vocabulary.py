@@ -12,7 +12,7 @@ from thinc.api import Model
 
 from ..models.lookup import set_vocabulary
 from ..models.spelling import normalize, shorten
-from .cache import cached_array, fingerprint
+from .cache import cached, fingerprint
 from .hints import fit_projection, project
 from .teacher import Teacher
 
@@ -36,11 +36,10 @@ def start_table(
     lookup = model.get_ref("tok2vec").get_ref("embed")
     width = lookup.get_dim("nO")
 
-    def read_words() -> numpy.ndarray:
+    def read_words() -> list[numpy.ndarray]:
         vectors = teacher.transformer.embed_words(words)
-        return project(vectors, fit_projection(vectors, width))
+        return [project(vectors, fit_projection(vectors, width))]
 
-    table = cached_array(
-        cache, f"table-{fingerprint(teacher.fingerprint, words, width)}", read_words
-    )
+    name = fingerprint(teacher.fingerprint, words, width)
+    (table,) = cached(cache / f"table-{name}.pt", read_words)
     set_vocabulary(lookup, words, table * _ROW_LENGTH / width**0.5)

@@ -1,17 +1,23 @@
 import random
+import shutil
 import string
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 import numpy
 import pytest
 import spacy
 import srsly
+import torch
+from faults import damage, full_disk, snapshot
 from helpers import CONFIGS, EXAMPLES, TEXTS
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from spacy_cnn.files import output
 from spacy_cnn.pipeline import AspectFinder
-from spacy_cnn.training import loop
+from spacy_cnn.training import cache, loop, student
 from spacy_cnn.training.hints import fit_projection, project
 from spacy_cnn.training.noise import add_noise
 from spacy_cnn.training.selection import choose
@@ -34,14 +40,19 @@ def tiny_bert(tmp_path_factory):
     return str(folder)
 
 
-def test_distillation_resumes_where_it_was_killed(cli, tiny_bert, tmp_path, monkeypatch):
+@pytest.fixture
+def command(cli, tiny_bert):
     cli("convert", EXAMPLES / "annotated.jsonl", "--dev-share", 0.8)
     config = spacy.util.load_config(CONFIGS / "aspect.cfg")
     config["components"]["cnn_aspect"]["model"]["tok2vec"]["embed"].update(width=32, rows=2000)
     config.to_disk("student.cfg")
-    command = ["distill", "corpus/train.spacy", "corpus/train.spacy", EXAMPLES / "reviews.csv"]
-    command += ["-o", "out", "--teacher", tiny_bert, "--config", "student.cfg"]
-    command += ["--budget", 200, "--epochs", 12]
+    files = ["corpus/train.spacy", "corpus/train.spacy", EXAMPLES / "reviews.csv"]
+    options = ["-o", "out", "--teacher", tiny_bert, "--config", "student.cfg", "--budget", 200]
+    return ["distill", *files, *options]
+
+
+def test_distillation_resumes_where_it_was_killed(cli, command, tmp_path, monkeypatch):
+    command += ["--epochs", 12]
     learn, steps = AspectFinder.learn, []
 
     def learn_until_killed(self, *arguments, **options):
@@ -67,6 +78,69 @@ def test_distillation_resumes_where_it_was_killed(cli, tiny_bert, tmp_path, monk
         "neutral",
         "positive",
     )
+
+
+def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypatch):
+    monkeypatch.setattr(student, "_LEAST_STEPS_AN_EPOCH", 1)
+    command += ["--epochs", 1, "--teacher-epochs", 1]
+    Path("out").mkdir()
+    spacy.blank("de").to_disk("out/model")
+    Path("out/model/unused").write_text("")
+    Path("out/scores.json").write_text("{}")
+    earlier, workspace, writes, failed = snapshot("out"), output._workspace, [], []
+
+    @contextmanager
+    def fill_at_every_other_write(parent):
+        writes.append(parent)
+        # The scores' draft is opened first, and the model's inside it.
+        is_full = len(writes) % 2 if parent.name == "cache" else writes.count(parent) in (1, 3)
+        with workspace(parent) as folder, full_disk(100) if is_full else nullcontext():
+            yield folder
+
+    monkeypatch.setattr(output, "_workspace", fill_at_every_other_write)
+    while (done := cli(*command)).status:
+        last = done.err.splitlines()[-1]
+        assert done.status == 2 and last.startswith("Error: out/") and "File too large" in last
+        assert {name: own for name, own in snapshot("out").items() if ".pt" not in name} == earlier
+        failed.append(Path(last.split(": ")[1]).stem.partition("-")[0])
+        assert len(failed) < 10
+    stages = ["teacher", "hints", "table", "draft", "doubts", "labels", "student"]
+    assert failed == [*stages, "scores", "model"]
+    assert spacy.load("out/model").lang == "en" and not Path("out/model/unused").exists()
+    assert sorted(path.name for path in Path("out").iterdir()) == ["cache", "model", "scores.json"]
+
+    monkeypatch.setattr(output, "_workspace", workspace)
+    for path in Path("out/cache").iterdir():
+        path.write_bytes(path.read_bytes()[:-1])
+    done = cli(*command)
+    assert done.status == 0 and "is damaged, so its work is done again" in done.err
+
+
+def test_a_folder_that_is_no_pipeline_is_not_replaced(cli, command, tiny_bert):
+    shutil.copytree(tiny_bert, "out/model")
+    assert "out/model is not a pipeline" in cli(*command).err
+
+
+@given(st.data())
+def test_damaged_or_misplaced_work_is_done_again(tmp_path_factory, data):
+    path, work = tmp_path_factory.mktemp("cache") / "a.pt", [numpy.arange(9, dtype="float16")]
+    cache.cached(path, lambda: work)
+    assert cache.cached(path, None)[0].tolist() == work[0].tolist()
+    assert cache.load(Path(shutil.copy(path, path.with_name("b.pt")))) is None
+    path.write_bytes(data.draw(damage(path.read_bytes())))
+    assert cache.cached(path, lambda: [numpy.ones(1)]) == [1] == cache.cached(path, None)
+
+
+def test_other_weights_or_partial_marks_do_not_share_a_cache(tiny_bert, tmp_path, nlp, examples):
+    folder, pipe = str(shutil.copytree(tiny_bert, tmp_path / "bert")), nlp.get_pipe("cnn_aspect")
+    pipe.require_weights()
+    before = Teacher(nlp, folder, pipe, bfloat16=False).fingerprint
+    torch.manual_seed(1)
+    BertModel(BertConfig.from_pretrained(folder)).save_pretrained(folder)
+    assert Teacher(nlp, folder, pipe, bfloat16=False).fingerprint != before
+    before = cache.describe(examples)
+    examples[0].reference.spans["aspects"].attrs["partial"] = True
+    assert cache.describe(examples) != before
 
 
 def test_the_teacher_reads_a_doc_longer_than_its_window_to_the_end(tiny_bert):

@@ -1,0 +1,157 @@
+"""Commands that are killed or run out of disk keep earlier results, and work when run again."""
+
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
+
+import pytest
+from faults import forked, snapshot
+from helpers import EXAMPLES, MIXED, TEXTS, json_lines
+
+from spacy_cnn.reviews import workers
+from spacy_cnn.reviews.tally import Tally
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs fork and process groups")
+
+ANALYZE = ["analyze", "in.txt", "--topics", EXAMPLES / "topics.yml"]
+KILLED = "Error: A worker process was killed. If memory ran out, use fewer with -j."
+
+
+@pytest.fixture(autouse=True)
+def reviews(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(workers, "_BATCH_CHARACTERS", 300)
+    Path("in.txt").write_text(f"{MIXED}\n" * 100)
+
+
+def at_first_row(act):
+    def add(*_):
+        Tally.add = lambda *_: None
+        act()
+
+    return lambda: setattr(Tally, "add", add)
+
+
+@pytest.mark.parametrize(
+    ("whom", "number", "status", "messages"),
+    [
+        ("parent", SIGKILL, -SIGKILL, []),
+        ("parent", SIGTERM, 143, ["Stopped."]),
+        ("group", SIGINT, 130, ["Stopped."]),
+        ("group", SIGTERM, 143, ["Stopped."]),
+        ("group", SIGHUP, 129, ["Stopped."]),
+        ("worker", SIGKILL, 2, [KILLED]),
+        ("worker", SIGTERM, 2, [KILLED]),
+    ],
+)
+def test_a_signal_ends_every_process_and_spares_the_output(whom, number, status, messages):
+    def send():
+        worker = multiprocessing.active_children()[0]
+        os.kill({"parent": os.getpid(), "group": -os.getpid(), "worker": worker.pid}[whom], number)
+        worker.join(60)
+
+    Path("out.xlsx").write_text("earlier")
+    earlier, command = snapshot(), [*ANALYZE, "-o", "out.xlsx", "-j", 2]
+    done = forked(*command, prepare=at_first_row(send))
+    assert (done.status, done.err.splitlines()[1:]) == (status, messages)
+    assert Path("out.xlsx").read_text() == "earlier"
+    if status == -SIGKILL:
+        assert len(snapshot()) > len(earlier) and forked(*command).status == 0
+    assert snapshot().keys() == earlier.keys()
+
+
+def test_a_workers_error_is_told_as_the_parents(monkeypatch):
+    def refuse(*_):
+        raise ValueError("No.")
+
+    monkeypatch.setattr(workers.Analyzer, "__call__", refuse)
+    done = forked(*ANALYZE, "-j", 2)
+    assert (done.status, done.err.splitlines()[1:]) == (2, ["Error: No."])
+
+
+def test_standard_output_that_is_full_or_closed_fails_the_run():
+    def close_reader():
+        reader, writer = os.pipe()
+        os.close(reader)
+        sys.stdout = os.fdopen(writer, "w")
+
+    done = forked(*ANALYZE, stdout="/dev/full")
+    assert (done.status, done.err.splitlines()[1:]) == (2, ["Error: No space left on device."])
+    assert forked(*ANALYZE, prepare=close_reader).status == 141
+
+
+def check_full_disk(cli, command, name):
+    """Run once with room, then fail the write at its start, middle and end."""
+    assert cli(*command).status == 0
+    earlier, size = snapshot(), Path(name).stat().st_size
+    for room in (0, size // 2, size - 20):
+        done = forked(*command, room=room)
+        assert done.status == 2 and snapshot() == earlier
+        assert done.err.endswith(f"Error: {name}: File too large.\n"), done.err
+        assert "Traceback" not in done.err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(["-o", f"out.{suffix}"] for suffix in ("jsonl", "csv", "xlsx", "parquet")),
+        ["--format", "label-studio", "-o", "out.json"],
+        ["--save-topics", "out.yml"],
+        ["--report", "out.html"],
+    ],
+    ids=lambda options: options[-1],
+)
+def test_analyze_on_a_full_disk(cli, options):
+    Path("in.txt").write_text("\n".join(TEXTS[:3]))
+    check_full_disk(cli, ["analyze", "in.txt", *options], options[-1])
+
+
+def test_the_other_commands_on_a_full_disk(cli, trained, samples):
+    index = ["search", trained("search"), "index", "--collection", samples / "collection.csv"]
+    check_full_disk(cli, index, "index")
+    check_full_disk(cli, ["inspect", trained("textcat"), "-t", MIXED, "--html", "page"], "page")
+
+
+def test_killed_indexing_spares_the_index_and_searching_needs_no_disk(cli, trained, samples):
+    def die_before_the_swap():
+        os.fsync = lambda _: os.kill(os.getpid(), SIGKILL)
+
+    search = ["search", trained("search"), "index"]
+    cli(*search, "--collection", samples / "collection.csv")
+    earlier = snapshot()
+    assert forked(*search, "--collection", "in.txt", prepare=die_before_the_swap).status == -SIGKILL
+    assert Path("index").read_bytes() == earlier["index"]
+    assert forked(*search, "Peru", room=0).status == 0
+    done = cli(*search, "waiter", "--collection", "in.txt", "--json")
+    assert json_lines(done.out)[0]["hits"][0]["text"] == MIXED
+    assert snapshot().keys() == earlier.keys()
+
+
+@pytest.mark.parametrize(
+    ("can_fork", "batches", "started"),
+    [(True, 3, []), (True, 5, [2]), (True, 32, [8]), (False, 31, []), (False, 32, [8])],
+)
+def test_workers_start_only_where_they_repay_it(monkeypatch, can_fork, batches, started):
+    def analyzer(reviews):
+        return reviews
+
+    def start(analyzer, count, real=workers._start_workers):
+        counts.append(count)
+        monkeypatch.setattr(workers, "_CAN_FORK", True)
+        return real(analyzer, 1)
+
+    analyzer.skips_foreign, counts = False, []
+    monkeypatch.setattr(workers, "_CAN_FORK", can_fork)
+    monkeypatch.setattr(workers, "_start_workers", start)
+    jobs = [(i, {"text": f"{i:300}"}) for i in range(batches)]
+    assert list(workers.analyze_all(analyzer, jobs, 8)) == jobs and counts == started
+
+
+@pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 64)])
+def test_a_containers_quota_limits_the_workers(monkeypatch, quota, cores):
+    Path("cpu.max").write_text(quota)
+    monkeypatch.setattr(workers, "_CPU_QUOTA", Path("cpu.max"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    assert workers.count_cores() == cores

@@ -1,0 +1,59 @@
+import errno
+import os
+from pathlib import Path
+
+import pytest
+from faults import snapshot
+
+from spacy_cnn.files.output import whole
+
+
+def write_folder(path):
+    with whole(path) as draft:
+        draft.mkdir()
+        (draft / "new").write_text("new")
+
+
+@pytest.mark.parametrize(("call", "turn"), [("fsync", 1), ("rename", 1), ("rename", 2)])
+def test_a_folder_survives_a_failure_at_each_step_of_its_replacement(
+    tmp_path, monkeypatch, call, turn
+):
+    path, real, calls = tmp_path / "model", getattr(os, call), []
+    path.mkdir()
+    (path / "old").write_text("old")
+
+    def fail_once(*arguments):
+        calls.append(arguments)
+        if len(calls) == turn:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(*arguments)
+
+    monkeypatch.setattr(os, call, fail_once)
+    with pytest.raises(OSError, match=r"No space left on device: '.*model'"):
+        write_folder(path)
+    assert snapshot(tmp_path) == {str(path / "old"): b"old"}
+    write_folder(path)
+    assert snapshot(tmp_path) == {str(path / "new"): b"new"}
+
+
+def test_a_write_leaves_alone_another_that_is_under_way(tmp_path):
+    with whole(tmp_path / "out") as first:
+        first.write_text("first")
+        with whole(tmp_path / "out") as second:
+            second.write_text("second")
+    assert snapshot(tmp_path) == {str(tmp_path / "out"): b"first"}
+
+
+def test_a_file_keeps_its_permissions_its_links_and_a_long_name(tmp_path):
+    path, link = tmp_path / ("x" * 250), tmp_path / "link"
+    path.touch()
+    path.chmod(0o660)
+    link.symlink_to(path)
+    with whole(link) as draft:
+        draft.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o660)
+
+
+def test_a_failure_with_another_file_keeps_that_files_name(tmp_path):
+    with pytest.raises(FileNotFoundError, match="absent"), whole(tmp_path / "out"):
+        Path(tmp_path, "absent").read_text()

@@ -4,21 +4,27 @@ Usage: python benchmarks/retrieval.py DATA OUTPUT
 
 OUTPUT is that of matching.py. Both rankers go from a question's raw texts to scores, on WikiQA's
 test set. The collection is 100,000 sentences of reviews, and its queries are phrases of others.
-BM25 is the bm25s library's own search, with its tokenizer and our stemmer.
+BM25 is the bm25s library's own search, with its tokenizer and our stemmer. Memory is the peak
+of a `spacy-cnn search` process.
 """
 
 import runs  # isort: skip  # noqa: F401  (it sets one thread before anything else loads)
 
 import re
+import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
-from time import process_time
+from time import process_time, sleep
 
 import bm25s
+import psutil
 import spacy
+import srsly
 import Stemmer
 import torch
 from common import read_reviews
@@ -63,14 +69,44 @@ def time_queries(search: Callable[[str], object], queries: list[str]) -> float:
     return 1000 * (process_time() - start) / len(queries)
 
 
-def compare_searches(data: Path, output: Path) -> None:
-    """Print the time of a query, and how many of the exact top ten the cells find."""
+def read_collection(data: Path) -> tuple[list[str], list[str]]:
+    """Return the sentences and the queries."""
     parts = (
         part for text in read_reviews(data, "hotels") for part in re.split(r"(?<=[.!?]) ", text)
     )
     texts = list(dict.fromkeys(part for part in parts if len(part.split()) >= 4))
     texts += read_reviews(data, "clothing")[: max(100_300 - len(texts), 0)]
-    texts, queries = texts[300:100_300], [" ".join(text.split()[:8]) for text in texts[:300]]
+    return texts[300:100_300], [" ".join(text.split()[:8]) for text in texts[:300]]
+
+
+def find_peak(*arguments: str | Path) -> str:
+    """Return the most memory that a search command holds."""
+    command, peak = [sys.executable, "-m", "spacy_cnn", "search", *arguments], 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):  # It has just ended.
+            peak = max(peak, process.memory_info().rss)
+        sleep(0.01)
+    assert process.returncode == 0
+    return f"{peak / 1e6:.0f} MB"
+
+
+def measure_memory(texts: list[str], output: Path) -> None:
+    """Print the memory that it takes to index and to search one text, and all of them."""
+    model = output / "cranfield/model-best"
+    with tempfile.TemporaryDirectory() as folder:
+        collection, index = Path(folder, "texts.jsonl"), Path(folder, "index")
+        for own in (texts[:1], texts):
+            srsly.write_jsonl(collection, ({"text": text} for text in own))
+            print(
+                f"{len(own):,} texts: {find_peak(model, index, '--collection', collection)} to "
+                f"index, {find_peak(model, index, 'a quiet room')} to search, "
+                f"{index.stat().st_size / 1e6:.0f} MB on disk"
+            )
+
+
+def compare_searches(texts: list[str], queries: list[str], output: Path) -> None:
+    """Print the time of a query, and how many of the exact top ten the cells find."""
     ranker, start = find_ranker(spacy.load(output / "cranfield/model-best")), process_time()
     index = Index.build(ranker, texts)
     print(f"Indexed {len(texts):,} texts in {process_time() - start:.0f} s")
@@ -96,4 +132,6 @@ def compare_searches(data: Path, output: Path) -> None:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", ".*skipped")
     compare_rankers(Path(sys.argv[2]))
-    compare_searches(Path(sys.argv[1]), Path(sys.argv[2]))
+    sentences, phrases = read_collection(Path(sys.argv[1]))
+    compare_searches(sentences, phrases, Path(sys.argv[2]))
+    measure_memory(sentences, Path(sys.argv[2]))

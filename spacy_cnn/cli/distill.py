@@ -38,7 +38,9 @@ def distill(
             exists=True,
         ),
     ] = None,
-    lang: Annotated[str, Option(help="The texts' language.")] = "en",
+    lang: Annotated[
+        str | None, Option(help="The texts' language. Default: the config's, or en.")
+    ] = None,
     config: Annotated[
         Path | None,
         Option(
@@ -85,10 +87,10 @@ def distill(
         spacy.require_gpu(gpu_id)
     if config:
         nlp = spacy.util.load_model_from_config(
-            spacy.util.load_config(config, {"nlp.lang": lang}), auto_fill=True
+            spacy.util.load_config(config, {"nlp.lang": lang} if lang else {}), auto_fill=True
         )
     else:
-        nlp = spacy.blank(lang)
+        nlp = spacy.blank(lang or "en")
         nlp.add_pipe("cnn_aspect")
     if nlp.pipe_names != ["cnn_aspect"]:
         raise ValueError(f"The config's pipeline must be ['cnn_aspect'], not {nlp.pipe_names}.")

@@ -1,6 +1,8 @@
 """The batch function that the command line's workers and Spark's share: texts in, findings out."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,16 @@ TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 _MOST_STRINGS = 70_000  # New words that a vocabulary may gather for good.
 
 
+class _Lock:
+    """A lock that can be pickled, as a new one."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+
+    def __reduce__(self) -> tuple:
+        return _Lock, ()
+
+
 class Analyzer:
     """Finds aspects and opinions in reviews, as plain values with offsets into the given text."""
 
@@ -37,7 +49,8 @@ class Analyzer:
             nlp.add_pipe("cnn_aspect")
             nlp.tokenizer.max_cache_size = CACHE_SIZE  # type: ignore[union-attr]
         finders = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
-        self.has_categories = any(isinstance(pipe, CategoryFinder) for _, pipe in nlp.pipeline)
+        sorters = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, CategoryFinder)]
+        self.has_categories = bool(sorters)
         if not finders and not self.has_categories:
             raise ValueError(
                 "The pipeline has no cnn_aspect, cnn_sentiment or cnn_aspect_category component, "
@@ -45,15 +58,14 @@ class Analyzer:
             )
         for finder in finders:
             finder.require_weights()
-            finder.threshold = finder.threshold if threshold is None else threshold
-        for _, pipe in nlp.pipeline:
-            if isinstance(pipe, CategoryFinder) and threshold is not None:
-                pipe.threshold = threshold
+        for pipe in finders + sorters:
+            pipe.threshold = pipe.threshold if threshold is None else threshold
         self.nlp = nlp
         self.nlp.max_length = max(nlp.max_length, 2 * LONGEST_TEXT)
         self.keys = list(dict.fromkeys(finder.spans_key for finder in finders))
         self._strings = len(nlp.vocab.strings)
         self._fill_cache = CacheFiller()
+        self._turn = _Lock()
 
     @classmethod
     def load(cls, model: str | Path | None, threshold: float | None = None) -> "Analyzer":
@@ -64,14 +76,14 @@ class Analyzer:
         """Analyse reviews, each a mapping from a column's name to its text.
 
         Each result has `aspects` and `opinions`, `categories` if the pipeline finds them, and
-        `skipped` with a reason if it was.
+        `skipped` with a reason if it was. Calls from several threads take turns.
         """
-        if len(self.nlp.vocab.strings) - self._strings < _MOST_STRINGS:
-            return self._analyse(reviews)
-        # A memory zone forgets new words, but also keeps them out of the tokenizer's cache. So
-        # the common words are let in first.
-        with self.nlp.memory_zone():
-            return self._analyse(reviews)
+        with self._turn.lock:  # A memory zone belongs to the whole vocabulary.
+            # A zone forgets new words, but also keeps them out of the tokenizer's cache. So the
+            # common words are let in first.
+            is_full = len(self.nlp.vocab.strings) - self._strings >= _MOST_STRINGS
+            with self.nlp.memory_zone() if is_full else nullcontext():
+                return self._analyse(reviews)
 
     def _analyse(self, reviews: Sequence[dict[str, str]]) -> list[dict[str, Any]]:
         results, jobs = [], []

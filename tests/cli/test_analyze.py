@@ -178,7 +178,7 @@ def test_a_stopped_run_leaves_no_output(tmp_path):
     (tmp_path / "in.txt").write_text(f"{MIXED}\n" * 300_000)
     command = [sys.executable, "-m", "spacy_cnn", "analyze", "in.txt", "-o", "out.jsonl"]
     process = subprocess.Popen(command, cwd=tmp_path)
-    while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".out*")):
+    while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*/out*")):
         time.sleep(0.05)
     process.terminate()
     assert process.wait(60) == 128 + signal.SIGTERM

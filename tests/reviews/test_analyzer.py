@@ -1,3 +1,6 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 from helpers import MIXED
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,6 +28,14 @@ def test_new_words_stop_piling_up(monkeypatch):
         assert all(result["aspects"][1]["polarity"] == "negative" for result in results)
         sizes.append(len(analyzer.nlp.vocab.strings))
     assert len(set(sizes)) == 1
+
+
+def test_threads_can_share_an_analyzer_that_forgets_words(monkeypatch):
+    monkeypatch.setattr(batch, "_MOST_STRINGS", 0)
+    analyzer = pickle.loads(pickle.dumps(Analyzer()))
+    calls = [[{"text": f"The zorb{i}x{j} was awful."} for j in range(20)] for i in range(24)]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(analyzer, calls)) == list(map(analyzer, calls))
 
 
 def test_a_text_past_the_limit_is_refused():

@@ -45,6 +45,7 @@ def command(cli, tiny_bert):
     cli("convert", EXAMPLES / "annotated.jsonl", "--dev-share", 0.8)
     config = spacy.util.load_config(CONFIGS / "aspect.cfg")
     config["components"]["cnn_aspect"]["model"]["tok2vec"]["embed"].update(width=32, rows=2000)
+    config["nlp"]["lang"] = "xx"
     config.to_disk("student.cfg")
     files = ["corpus/train.spacy", "corpus/train.spacy", EXAMPLES / "reviews.csv"]
     options = ["-o", "out", "--teacher", tiny_bert, "--config", "student.cfg", "--budget", 200]
@@ -106,7 +107,7 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
         assert len(failed) < 10
     stages = ["teacher", "hints", "table", "draft", "doubts", "labels", "student"]
     assert failed == [*stages, "scores", "model"]
-    assert spacy.load("out/model").lang == "en" and not Path("out/model/unused").exists()
+    assert spacy.load("out/model").lang == "xx" and not Path("out/model/unused").exists()
     assert sorted(path.name for path in Path("out").iterdir()) == ["cache", "model", "scores.json"]
 
     monkeypatch.setattr(output, "_workspace", workspace)

@@ -78,10 +78,13 @@ def convert(
     from spacy.tokens import DocBin
 
     from ..corpora.conversion import split
+    from ..corpora.values import read_label
     from ..files.output import whole
 
     nlp = spacy.blank(lang)
-    renames = {old: new for old, _, new in (rename.partition("=") for rename in label or ())}
+    renames = {
+        read_label(old): new for old, _, new in (rename.partition("=") for rename in label or ())
+    }
     if columns:
         records, to_docs = _read_tokens(nlp, files, columns)
     elif label_column:
@@ -158,7 +161,9 @@ def _read_classes(
     renames: Mapping[str, str],
 ) -> Converted:
     from ..corpora.classes import Classified, read_labels, settle_labels, to_docs
+    from ..corpora.values import placed, read_text
     from ..files.sources import open_tables
+    from ..files.table import is_blank
     from ..reviews.analysis import choose_sources
     from ..reviews.columns import Wanted
 
@@ -178,9 +183,9 @@ def _read_classes(
                     raise ValueError(f"{table.name}, line {row.line}: {row.error}")
                 text, value = row.fields.get(columns.text), row.fields.get(columns.group or "")
                 has_lists |= isinstance(value, list) or value == "[]"
-                records.append(
-                    Classified("" if text is None else str(text), read_labels(value, separator))
-                )
+                with placed(f"{table.name}, line {row.line}"):
+                    text = "" if is_blank(text) else read_text(str(text))
+                    records.append(Classified(text, read_labels(value, separator)))
     records = settle_labels(records, renames)
     kept = [own for own in records if own.text.strip() and (own.labels or separator or has_lists)]
     if len(kept) < len(records):

@@ -26,16 +26,22 @@ def evaluate(
 
     from ..corpora import make_pair_corpus, make_parallel_corpus
     from ..files.output import whole
+    from ..files.sources import naming
     from ..files.writers import to_json
     from ..pipeline import Ranker, Translator
     from ..reviews import Analyzer
 
     nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
     readers = {Ranker: make_pair_corpus, Translator: make_parallel_corpus}
-    paired = (readers[type(own)] for _, own in nlp.pipeline if type(own) in readers)
-    is_docs = data.is_dir() or data.suffix == ".spacy"
-    corpus = Corpus(data) if is_docs else next(paired, Corpus)(str(data))
-    scores = nlp.evaluate(list(corpus(nlp)))
+    paired = next((readers[type(own)] for _, own in nlp.pipeline if type(own) in readers), None)
+    if data.is_dir() or data.suffix == ".spacy":
+        with naming(str(data)):
+            examples = list(Corpus(data)(nlp))
+    elif paired:
+        examples = list(paired(str(data))(nlp))
+    else:
+        raise ValueError(f"{data} is not a .spacy file. Make one with `spacy-cnn convert`.")
+    scores = nlp.evaluate(examples)
     if not any(
         isinstance(value, float) and name != "speed" and not name.startswith("token_")
         for name, value in scores.items()

@@ -1,9 +1,10 @@
 """Readers for what annotation tools export: Label Studio, Prodigy and doccano."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .judgements import Judgement, Labelled, Offsets
+from .values import read_integer, read_text
 
 Report = Callable[[str], None]
 """Told of each annotation that could not be used."""
@@ -48,7 +49,8 @@ def read_label_studio(task: dict[str, Any], report: Report) -> Labelled | None:
         if "start" in own
     ]
     texts = [value for value in fields.values() if isinstance(value, str)]
-    text = fields["text"] if "text" in fields else max(texts, key=lambda own: own.count(" "))
+    is_named = "text" in fields or not texts
+    text = fields["text"] if is_named else max(texts, key=lambda own: own.count(" "))
     return align_marks(text, marks, report, utf16_first=True)
 
 
@@ -72,41 +74,39 @@ def read_doccano(task: dict[str, Any], report: Report) -> Labelled:
         else Mark(*span[:3])
         for span in spans
     ]
-    return align_marks(task["text"] if "text" in task else task["data"], marks, report)
+    return align_marks(
+        task["data" if "data" in task and "text" not in task else "text"], marks, report
+    )
 
 
 def align_marks(
     text: str, marks: Iterable[Mark], report: Report, *, utf16_first: bool = False
 ) -> Labelled:
     """Check each mark against the text. If one fails, the doc's unmarked words become unknown."""
+    text = read_text(text)
     readings, judgements, is_partial = list(_readings(text, utf16_first)), [], False
     for mark in marks:
-        spans = [
-            (reading[mark.start], reading[mark.end])
-            for reading in readings
-            if 0 <= mark.start < mark.end < len(reading)
-        ]
+        start, end = read_integer(mark.start), read_integer(mark.end)
+        spans = [(own[start], own[end]) for own in readings if 0 <= start < end < len(own)]
         spans = [span for span in spans if text[slice(*span)].strip()]
         if mark.quoted is None:
             spans = [span for span in spans if _is_whole_words(text, span)]
         else:
-            spans = [
-                span
-                for span in spans
-                if text[slice(*span)].split() == mark.quoted.replace("\\n", "\n").split()
-            ]
+            words = read_text(mark.quoted).replace("\\n", "\n").split()
+            spans = [span for span in spans if text[slice(*span)].split(None, len(words)) == words]
         if spans:
-            judgements.append(Judgement(spans[0], str(mark.label)))
+            judgements.append(Judgement(spans[0], mark.label))
         else:
-            report(
-                f"offsets {mark.start} to {mark.end} do not hold {mark.quoted or 'whole words'!r}"
-            )
+            report(f"offsets {start} to {end} do not hold {mark.quoted or 'whole words'!r}")
             is_partial = True
     return Labelled(text, judgements, is_partial=is_partial)
 
 
-def _readings(text: str, utf16_first: bool) -> Iterator[list[int]]:
+def _readings(text: str, utf16_first: bool) -> Iterator[Sequence[int]]:
     """Yield maps from a tool's offsets to ours: it may count an emoji as two, or CRLF as one."""
+    if "\r\n" not in text and max(text, default="") <= "\uffff":
+        yield range(len(text) + 1)
+        return
     for joins_crlf in (False, True) if "\r\n" in text else (False,):
         for is_utf16 in (utf16_first, not utf16_first):
             reading = []

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..files.table import Row, fold
+from ..files.table import Row, fold, is_blank
 from .annotation_tools import Report
 from .detokenize import detokenize
 from .judgements import Judgement, Labelled
+from .values import LONGEST_TEXT, read_integer
 
 TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "reviewbody", "comment", "feedback")
 _NAMES = {
@@ -20,26 +21,25 @@ _NAMES = {
     "start": ("start", "from"),
 }
 _NO_TERM = ("", "null", "none", "noaspectterm")
+_LONGEST_TERM = 1000
 
 
 def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
     """Read rows of text, aspect or category, and polarity. `ordinal` or `start` picks a term."""
-    names = {fold(name): name for name in rows[0].fields}
+    names = {
+        name: fold(name) for name in dict.fromkeys(name for row in rows for name in row.fields)
+    }
     columns = {
-        role: next((names[key] for key in keys if key in names), None)
+        role: next((key for key in keys if key in names.values()), None)
         for role, keys in _NAMES.items()
     }
     needed = ("text", "category" if columns["category"] else "aspect", "polarity")
     if missing := [role for role in needed if columns[role] is None]:
-        raise ValueError(f"it has no {' or '.join(missing)} column among {list(names.values())}")
+        raise ValueError(f"it has no {' or '.join(missing)} column among {list(names)[:40]}")
     texts: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        cells = {
-            role: ""
-            if (value := row.fields.get(name or "")) is None or name is None
-            else str(value)
-            for role, name in columns.items()
-        }
+        filled = {names[name]: str(own) for name, own in row.fields.items() if not is_blank(own)}
+        cells = {role: filled.get(key, "") if key else "" for role, key in columns.items()}
         texts[cells["text"]][cells["aspect"].strip()].append((row.line, cells))
     for text, terms in texts.items():
         judgements, is_partial = [], False
@@ -90,14 +90,16 @@ def read_pyabsa(lines: Iterable[str], report: Report) -> Iterator[Labelled]:
 def _occurrence(
     text: str, term: str, cells: dict[str, Any], rank: int, repeats: int
 ) -> tuple[int, int]:
+    if len(term) > _LONGEST_TERM:
+        raise ValueError(f"the term is over {_LONGEST_TERM:,} characters long")
     pattern = r"\s+".join(map(re.escape, term.split()))
     anywhere = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
-    if cells["start"].strip():
-        spans = [span for span in anywhere if span[0] == float(cells["start"])]
-    elif cells["ordinal"].strip():  # SetFit counts exact matches, even inside words.
-        spans = ([match.span() for match in re.finditer(pattern, text)] or anywhere)[
-            int(float(cells["ordinal"])) :
-        ][:1]
+    if cells["start"]:
+        start = read_integer(cells["start"])
+        spans = [span for span in anywhere if span[0] == start]
+    elif cells["ordinal"]:  # SetFit counts exact matches, even inside words.
+        spans = [match.span() for match in re.finditer(pattern, text)] or anywhere
+        spans = spans[read_integer(cells["ordinal"]) :][:1]
     else:
         spans = [
             match.span()
@@ -123,6 +125,8 @@ def _triples(lines: list[str], report: Report) -> Iterator[tuple[list[str], list
         if "$T$" not in sentence:
             report(f"no $T$ in {sentence!r}")
             continue
+        if sentence.count("$T$") * len(term) > LONGEST_TEXT:
+            raise ValueError(f"a text is over {LONGEST_TEXT:,} characters long")
         first, *rest = (part.split() for part in sentence.split("$T$"))
         tokens, marks = first, []
         for part in rest:

@@ -68,7 +68,9 @@ def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]
     first, starts_document, has_roles = 0, False, names[-1] == "roles"
     for number, line in enumerate([*lines, ""], 1):
         line = line.strip(" \t\r\n")
-        cells = re.split(r" *\t[ \t]*" if "\t" in line else " +", line)
+        cells = [
+            own for cell in line.split("\t" if "\t" in line else " ") if (own := cell.strip(" "))
+        ]
         if not rows and (re.match(r"# [\w ]+ = |# newdoc|# newpar", line)):
             continue
         if not line or cells[0] == _NEW_DOCUMENT:

@@ -3,19 +3,19 @@
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..files.sources import naming, open_tables
-from ..files.table import fold
+from ..files.sources import naming, read_rows
+from ..files.table import Row, fold
 from ..files.text import read_text_file
 from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
 from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
-from .formats import READERS, from_rows, read_labelled
-from .judgements import Labelled
+from .formats import READERS, read_analysed, read_labelled
+from .judgements import Labelled, checked
+from .values import placed, usual_spellings
 
 _TASK_READERS = {
     "label-studio": read_label_studio,
@@ -49,13 +49,8 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
         return read_labelled(path, format)
     if format == "pyabsa":
         with naming(str(path)):
-            return list(read_pyabsa(read_text_file(path), report))
-    with ExitStack() as resources:
-        rows = [
-            row
-            for table in open_tables(path, lambda name: fold(name) in TEXT_NAMES, resources)
-            for row in table.rows()
-        ]
+            return list(map(checked, read_pyabsa(read_text_file(path), report)))
+    rows = list(read_rows(path, lambda name: fold(name) in TEXT_NAMES))
     for row in rows:
         if row.error:
             report(f"line {row.line}: {row.error}")
@@ -63,39 +58,36 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
     with naming(str(path)):
         format = format or _record_format([row.fields for row in rows])
         if format == "jsonl":
-            return list(from_rows([row.fields for row in rows]))
+            return list(read_analysed(rows))
         if format in _TASK_READERS:
             return list(_read_tasks(rows, format, report))
-        return list(read_table(rows, report)) if rows else []
+        return list(map(checked, read_table(rows, report))) if rows else []
 
 
 def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
     """Spell polarities as the bundled model does. Others, such as stars, stay as they are."""
-    given = {mark.polarity for record in records for mark in record.judgements}
-    given |= {polarity for record in records for _, polarity, _ in record.categories or ()}
-    names = {
-        label: re.sub(r"^([-+]?\d+)\.0$", r"\1", label.strip().replace("−", "-")) for label in given
-    }
-    numbers = {
-        name for name in names.values() if re.fullmatch(r"[-+]?\d+", name) and name not in renames
-    }
+    categories = [own for record in records for own in record.categories or ()]
+    given = [mark.polarity for record in records for mark in record.judgements]
+    given += [polarity for _, polarity, _ in categories]
+    numbers = {name for name in set(given) - renames.keys() if re.fullmatch(r"[-+]?\d+", name)}
     are_signs = numbers <= _SIGNS.keys() and not numbers.isdisjoint({"-1", "+1"})
     if numbers and not are_signs and numbers <= {"0", "1", "2"}:
         raise ValueError(
             f"The labels {sorted(numbers)} mean different things in different tools. Name each, "
             "as in --label 0=negative --label 1=positive."
         )
-    spellings = {**_SPELLINGS, **(_SIGNS if are_signs else {})}
-    usual = {name: spellings.get(name.lower(), name) for name in names.values()}
-    names = {
-        label: renames.get(name, renames.get(usual[name], usual[name]))
-        for label, name in names.items()
-    }
+    spellings = {**usual_spellings(given), **_SPELLINGS, **(_SIGNS if are_signs else {})}
+    usual = {name: spellings[name.casefold()] for name in set(given)}
+    names = {name: renames.get(name, renames.get(own, own)) for name, own in usual.items()}
+    category_names = usual_spellings(name for name, _, _ in categories)
     return [
         record._replace(
             judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements],
             categories=record.categories
-            and [(name, names[own], at) for name, own, at in record.categories],
+            and [
+                (category_names[name.casefold()], names[own], at)
+                for name, own, at in record.categories
+            ],
         )
         for record in records
     ]
@@ -147,14 +139,9 @@ def _record_format(records: list[dict[str, Any]]) -> str:
     return "doccano" if lists.keys() & {"label", "labels", "entities"} else "table"
 
 
-def _read_tasks(rows: Iterable, format: str, report: Report) -> Iterator[Labelled]:
+def _read_tasks(rows: Iterable[Row], format: str, report: Report) -> Iterator[Labelled]:
     for row in rows:
         own_report = partial(lambda line, message: report(f"record {line}: {message}"), row.line)
-        try:
-            record = _TASK_READERS[format](row.fields, own_report)
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            raise ValueError(
-                f"record {row.line} is not in the {format} format ({error!r})"
-            ) from error
-        if record is not None:
-            yield record
+        with placed(f"{format} record {row.line}"):
+            if record := _TASK_READERS[format](row.fields, own_report):
+                yield checked(record)

@@ -1,5 +1,6 @@
 """The one form that every aspect corpus is read into, and its conversion to a Doc."""
 
+import reprlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import NEUTRAL, Annotation, annotate, set_categories
+from .values import make_doc, read_label, read_text
 
 Offsets = tuple[int, int]
 
@@ -36,6 +38,16 @@ class Labelled(NamedTuple):
     """The name, polarity and any passage of each, or None if they are not marked at all."""
 
 
+def checked(record: Labelled) -> Labelled:
+    """Return a record as read from a file, with its text and labels fit for `to_doc`."""
+    return record._replace(
+        text=read_text(record.text),
+        judgements=[own._replace(polarity=read_label(own.polarity)) for own in record.judgements],
+        categories=record.categories
+        and [(read_label(name), read_label(own), at) for name, own, at in record.categories],
+    )
+
+
 def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc:
     """Build a reference Doc, splitting any token that a span ends inside, so that none is lost.
 
@@ -52,9 +64,9 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
         if opinion is not None and polarity != NEUTRAL:
             opinions.setdefault(_trim(text, opinion), polarity)
             links.add(_trim(text, opinion))
-    doc = _split_at(nlp.make_doc(text), {edge for span in (*terms, *opinions) for edge in span})
+    doc = _split_at(make_doc(nlp, text), {edge for span in (*terms, *opinions) for edge in span})
     starts = [token.idx for token in doc]
-    order = sorted(opinions)
+    order = {opinion: i for i, opinion in enumerate(sorted(opinions))}
 
     def tokens(span: Offsets) -> Offsets:
         return bisect_left(starts, span[0]), bisect_left(starts, span[1])
@@ -67,7 +79,7 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
         [(*tokens(opinion), opinions[opinion]) for opinion in order]
         if labelled.has_opinions
         else None,
-        [sorted(map(order.index, terms[term][1])) for term in sorted(terms)],
+        [sorted(order[opinion] for opinion in terms[term][1]) for term in sorted(terms)],
     )
     annotate(doc, spans_key, annotation)
     if labelled.categories is not None and len(doc):
@@ -85,7 +97,7 @@ def _trim(text: str, span: Offsets) -> Offsets:
     start, end = span
     inside = text[start:end]
     if not 0 <= start < end <= len(text) or inside.isspace():
-        raise ValueError(f"The offsets {start} to {end} mark no words of {text!r}.")
+        raise ValueError(f"The offsets {start} to {end} mark no words of {reprlib.repr(text)}.")
     return end - len(inside.lstrip()), start + len(inside.rstrip())
 
 

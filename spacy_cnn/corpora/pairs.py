@@ -1,10 +1,10 @@
 """Registered readers of text pairs in JSON Lines, for ranking and for translation."""
 
-import json
 import math
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..annotations.relevance import Judged, set_candidates
-from ..files.sources import naming
-from ..files.text import read_text_file
+from ..files.sources import naming, read_rows
+from .values import make_doc, placed, read_integer, read_text
 
 Reader = Callable[[Language], Iterator[Example]]
 
@@ -33,33 +33,23 @@ def make_pair_corpus(path: str | None) -> Reader:
 
     def read(nlp: Language) -> Iterator[Example]:
         queries: dict[str, dict[str, Judged]] = defaultdict(dict)
-        firsts, empty = dict[str, int](), []
+        firsts, empty = dict[str, tuple[int, str]](), []
         for line, pair in _read_pairs(path, ("query", "candidate")):
-            if "label" not in pair and (others := sorted(pair.keys() & _OTHER_LABELS)):
-                raise ValueError(f"{path}, line {line}: name {others[0]!r} 'label', or remove it.")
-            label, stage = pair.get("label", 1), pair.get("stage", 0)
-            label = float(label) if isinstance(label, str) and label.strip().isdecimal() else label
-            if not isinstance(label, int | float) or not math.isfinite(label):
-                raise ValueError(f"{path}, line {line}: the label {label!r} is not a number.")
-            if type(stage) is not int or stage < 0:
-                raise ValueError(f"{path}, line {line}: the stage {stage!r} is not 0, 1, 2…")
-            if not pair["query"].strip() or not pair["candidate"].strip():
+            with naming(str(path)), placed(f"line {line}"):
+                judged = _judge(pair)
+            if not (key := " ".join(pair["query"].split())) or not judged.text.strip():
                 empty.append(line)
                 continue
-            firsts.setdefault(pair["query"], line)
-            judged, own = (
-                Judged(pair["candidate"], max(float(label), 0), stage),
-                queries[pair["query"]],
-            )
-            own[judged.text] = max(judged, own.get(judged.text, judged))
+            firsts.setdefault(key, (line, pair["query"]))
+            queries[key][judged.text] = max(judged, queries[key].get(judged.text, judged))
         answered = [query for query, own in queries.items() if any(j.label for j in own.values())]
         _report(path, empty, "pairs with an empty side", True)
-        unanswered = sorted(firsts[query] for query in queries.keys() - set(answered))
+        unanswered = sorted(firsts[query][0] for query in queries.keys() - set(answered))
         _report(path, unanswered, "queries with no relevant candidate", bool(answered))
         for query in answered:
-            reference = nlp.make_doc(query)
+            reference = make_doc(nlp, firsts[query][1])
             set_candidates(reference, queries[query].values())
-            yield Example(nlp.make_doc(query), reference)
+            yield Example(make_doc(nlp, reference.text), reference)
 
     return read
 
@@ -81,9 +71,9 @@ def make_parallel_corpus(path: str | None) -> Reader:
         _report(path, empty, "pairs with an empty side", True)
         _report(path, long, f"pairs with a side of over {LONGEST_SIDE:,} characters", bool(kept))
         for source, target in kept:
-            reference = nlp.make_doc(source)
+            reference = make_doc(nlp, source)
             reference._.translation = target
-            yield Example(nlp.make_doc(source), reference)
+            yield Example(make_doc(nlp, source), reference)
 
     return read
 
@@ -92,23 +82,28 @@ def _read_pairs(path: str | None, sides: Sequence[str]) -> Iterator[tuple[int, d
     if path is None:
         raise ValueError("Pass the JSON Lines files as --paths.train and --paths.dev.")
     with naming(path):
-        for number, line in enumerate(read_text_file(Path(path)), 1):
-            if not line.strip():
-                continue
-            try:
-                pair = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise ValueError(f"line {number} is not JSON ({error})") from None
-            pair = (
-                {key.strip().lower(): own for key, own in pair.items()}
-                if isinstance(pair, dict)
-                else {}
-            )
-            for side in sides:
-                if not isinstance(pair.get(side), str):
-                    raise ValueError(f"line {number} has no text under {side!r}")
-                pair[side] = pair[side].encode("utf-8", "replace").decode()  # Half an emoji.
+        for number, fields, error in read_rows(
+            Path(path), lambda key: key.strip().lower() in sides
+        ):
+            pair = {key.strip().lower(): own for key, own in fields.items()}
+            with placed(f"line {number}"):
+                for side in sides:
+                    if not isinstance(pair.get(side), str):
+                        cause = f", as it {error}" if error else ""
+                        raise ValueError(f"it has no text under {side!r}{cause}")
+                    pair[side] = read_text(pair[side])
             yield number, pair
+
+
+def _judge(pair: dict[str, Any]) -> Judged:
+    if "label" not in pair and (others := sorted(pair.keys() & _OTHER_LABELS)):
+        raise ValueError(f"name {others[0]!r} 'label', or remove it")
+    if (stage := read_integer(pair.get("stage", 0))) < 0:
+        raise ValueError(f"the stage {stage} is not 0, 1, 2…")
+    with suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(label := float(pair.get("label", 1))):
+            return Judged(pair["candidate"], max(label, 0), stage)
+    raise ValueError(f"the label {pair['label']!r} is not a number")
 
 
 def _report(path: str | None, lines: list[int], what: str, has_others: bool) -> None:

@@ -1,5 +1,6 @@
 """Registered readers, to train straight from an annotated format."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from spacy.util import registry
 
 from .formats import read_labelled
 from .judgements import to_doc
+from .values import make_doc
 
 
 @registry.readers("spacy_cnn.AspectCorpus.v1")
@@ -22,7 +24,12 @@ def make_aspect_corpus(
         )
 
     def read(nlp: Language) -> Iterator[Example]:
-        for labelled in read_labelled(Path(path), format):
-            yield Example(nlp.make_doc(labelled.text), to_doc(nlp, labelled, spans_key))
+        records = read_labelled(Path(path), format)
+        if problems := [problem for record in records for problem in record.problems]:
+            warnings.warn(
+                f"{path}: left out {len(problems):,} marks. The first: {problems[0]}.", stacklevel=2
+            )
+        for labelled in records:
+            yield Example(make_doc(nlp, labelled.text), to_doc(nlp, labelled, spans_key))
 
     return read

@@ -5,9 +5,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
+import numpy
 from dateutil import parser
 
 NO_DATE = 0
+ORDERS = ("dmy", "mdy", "ymd")
 
 _TIME = re.compile(
     r"T?\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?(?: ?Z| ?[-+]\d\d:?\d\d)?"
@@ -15,36 +17,71 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _NUMERIC = re.compile(r"\D*(\d{1,2})[-/., ]+(\d{1,2})[-/., ]+(\d{4}|\d{2})\D*")
-_MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
+_MONTH = re.compile(
+    r"\b(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![^\W\d])",
+    re.IGNORECASE,
+)
 _YEAR_FIRST = re.compile(r"\D*\d{4}([-/.]\d|\d{4}$)")
+_YEARS = range(1901, 2200)
 _EXCEL_EPOCH = datetime.date(1899, 12, 30).toordinal()
 _UNIX_EPOCH = datetime.date(1970, 1, 1).toordinal()
+_LONGEST_SPREAD = 25 * 365  # Days of the month, misread as years, spread wider than this.
 
 
-def read_date(value: Any) -> tuple[int, int]:
-    """Return a date's ordinal read day first, and read month first: `NO_DATE` where impossible.
+def read_date(value: Any) -> tuple[int, ...]:
+    """Return a date's ordinal read in each of the `ORDERS`: `NO_DATE` where impossible.
 
-    The two differ only for all-number dates such as 01/02/2024, which the column must settle.
+    They differ only for all-number dates such as 01/02/2024, which the column must settle.
     """
     if isinstance(value, datetime.date):
-        return value.toordinal(), value.toordinal()
+        return (value.toordinal(),) * len(ORDERS)
     return _read(_TIME.sub(" ", str(value)[:100]).strip())
 
 
+def find_order(readings: numpy.ndarray) -> str:
+    """Tell a column's order from `read_date` of each of its dates, or say why it cannot be told."""
+    days = dict(zip(ORDERS, readings.T, strict=True))
+    first, last = _spread(readings[:, 2]), _spread(readings[:, :2])
+    if first > max(last, _LONGEST_SPREAD):
+        del days["ymd"]
+    is_dated = numpy.any(list(days.values()), axis=0)
+    fitting = [order for order, own in days.items() if own[is_dated].all()]
+    if "ymd" in fitting and first <= _LONGEST_SPREAD < last:
+        return "ymd"
+    if not fitting:
+        raise ValueError(
+            "The dates put the day, month and year in different orders. Spell them one way, or "
+            "set the date order (--date-order)."
+        )
+    differs = numpy.ptp([days[order] for order in fitting], axis=0).nonzero()[0]
+    if differs.size:
+        options = (
+            f"{datetime.date.fromordinal(days[order][differs[0]]):%d %b %Y} ({order})"
+            for order in fitting
+        )
+        raise ValueError(
+            f"The dates are ambiguous: one could be {' or '.join(options)}. Set the date order "
+            "(--date-order)."
+        )
+    return fitting[0]
+
+
+def _spread(days: numpy.ndarray) -> int:
+    return int(numpy.ptp(days[days != NO_DATE])) if days.any() else 0
+
+
 @lru_cache(maxsize=20_000)
-def _read(text: str) -> tuple[int, int]:
+def _read(text: str) -> tuple[int, ...]:
     if (match := _NUMERIC.fullmatch(text)) and not _MONTH.search(text):
-        first, second, year = match.groups()
-        year = year if len(year) == 4 else ("20" if year < "69" else "19") + year
-        return _ordinal(year, second, first), _ordinal(year, first, second)
-    day = _read_unambiguous(text)
-    return day, day
+        a, b, c = match.groups()
+        return _ordinal(c, b, a), _ordinal(c, a, b), _ordinal(a, b, c)
+    return (_read_unambiguous(text),) * len(ORDERS)
 
 
 def _read_unambiguous(text: str) -> int:
-    if re.fullmatch(
-        r"(\d{5}|\d{9,10}|\d{12,13})(\.\d*)?", text
-    ):  # Excel's days; Unix seconds or milliseconds.
+    # Excel's days; Unix seconds or milliseconds.
+    if re.fullmatch(r"(\d{5}|\d{9,10}|\d{12,13})(\.\d*)?", text):
         number = int(float(text))
         return (
             _EXCEL_EPOCH + number
@@ -55,13 +92,15 @@ def _read_unambiguous(text: str) -> int:
         return NO_DATE
     try:
         day = parser.parse(text, default=datetime.datetime(1, 1, 1), fuzzy=True, ignoretz=True)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return NO_DATE
-    return day.toordinal() if 1900 < day.year < 2200 else NO_DATE
+    return day.toordinal() if day.year in _YEARS else NO_DATE
 
 
 def _ordinal(year: str, month: str, day: str) -> int:
+    number = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 69 else 1900)
     try:
-        return datetime.date(int(year), int(month), int(day)).toordinal()
+        ordinal = datetime.date(number, int(month), int(day)).toordinal()
     except ValueError:
         return NO_DATE
+    return ordinal if number in _YEARS and len(day) <= 2 else NO_DATE

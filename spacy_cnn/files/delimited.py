@@ -1,9 +1,9 @@
 """Comma-, semicolon- and tab-separated text, and plain lines."""
 
 import csv
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from .header import Header, find_header
 from .table import HEAD_ROWS, IsName, Row, Table, to_row
@@ -79,24 +79,25 @@ def _is_quoted(lines: Lines, delimiter: str, header: Header) -> bool:
     return count(True) >= count(False)
 
 
-def _records(lines: Iterator[str], delimiter: str, is_quoted: bool) -> Iterator[Record]:
+def _records(
+    lines: Iterator[str], delimiter: str, is_quoted: bool, number: int = 1
+) -> Iterator[Record]:
     """Yield each record's first line number, cells and error.
 
     Bad quoting costs only the line on which the record began: reading goes on from the next.
     """
-    again: deque[str] = deque()
     taken: list[str] = []
 
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
+    def feed(again: list[str]) -> Iterator[str]:
+        for line in chain(again, lines):
             taken.append(line)
             yield line
 
-    number = 1
+    again: list[str] = []
     while True:
         try:
             for cells in csv.reader(
-                feed(),
+                feed(again),
                 delimiter=delimiter[0],
                 skipinitialspace=delimiter == ", ",
                 quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
@@ -107,11 +108,11 @@ def _records(lines: Iterator[str], delimiter: str, is_quoted: bool) -> Iterator[
                 taken.clear()
             return
         except csv.Error as error:
-            yield (
-                number,
-                taken[0].rstrip("\r\n").split(delimiter),
-                f"has a stray or unclosed quote ({error})",
-            )
-            number += 1
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+            cells = taken[0].rstrip("\r\n").split(delimiter)
+            yield number, cells, f"has a stray or unclosed quote ({error})"
+        # A quote left open on a swallowed line would meet the same fault, so each is read alone.
+        for own, line in enumerate(taken[1:-1], number + 1):
+            yield from _records(iter([line]), delimiter, is_quoted, own)
+        again = taken[1:][-1:]
+        number += len(taken) - len(again)
+        taken.clear()

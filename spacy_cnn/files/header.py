@@ -1,7 +1,7 @@
 """Finding a grid's header: below any titles, and above a survey's extra header rows."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 from .table import IsName
@@ -44,12 +44,14 @@ def find_header(head: Grid, is_name: IsName) -> Header:
 def _names_the_text(head: Grid, index: int, full: list[int], is_name: IsName) -> bool:
     """Tell a header with a known name from a row that holds one: a ticket's type is "Feedback"."""
     row = head[index]
+    if any(map(_is_figure, row)):
+        return False
     for x in (x for x, cell in enumerate(row) if isinstance(cell, str) and is_name(cell)):
         above = _column([head[i] for i in full if i < index], x)
         below = _column(head[index + 1 :], x)
         is_wordy = 2 * sum(len(str(cell).split()) > 1 for cell in below) >= len(below)
         sentences = sum(not _could_be_name(cell) and not _is_figure(cell) for cell in above)
-        if not any(map(_is_figure, row)) and (not above or (is_wordy and sentences < 2)):
+        if not above or (is_wordy and sentences < 2):
             return True
     return False
 
@@ -87,7 +89,11 @@ def _could_be_name(cell: Any) -> bool:
 def _distinct(cells: list[Any]) -> list[str]:
     """Add numbers to repeated names, so that no column hides another."""
     seen: dict[str, None] = {}
+    tried: Counter[str] = Counter()
     for name in (str(cell or "") for cell in cells):
-        options = (name if n == 1 else f"{name}_{n}" for n in count(1))
-        seen[next(option for option in options if option not in seen)] = None
+        option = name
+        while option in seen:
+            tried[name] += 1
+            option = f"{name}_{tried[name] + 1}"
+        seen[option] = None
     return list(seen)

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -30,7 +31,7 @@ def read_json_lines(name: str, lines: Lines) -> Table:
                 yield Row(
                     number,
                     {"raw": line.rstrip("\r\n")},
-                    f"is not valid JSON ({getattr(error, 'msg', error)})",
+                    f"is not JSON ({getattr(error, 'msg', error)})",
                 )
 
     return Table(name, rows)
@@ -46,6 +47,8 @@ def load_json(open_bytes: Opener, encoding: str) -> Any:
         )
     try:
         return json.loads(data.decode(encoding))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON ({error})") from None
     except RecursionError:
         raise ValueError(f"its JSON is nested over {DEEPEST} deep") from None
 
@@ -53,8 +56,11 @@ def load_json(open_bytes: Opener, encoding: str) -> Any:
 def read_json(name: str, document: Any, is_name: IsName) -> Table:
     """Read a list of records, an object that wraps one, pandas' columns, or a single record."""
     if _is_by_column(document):
-        keys = dict.fromkeys(key for column in document.values() for key in column)
-        document = [{name: own.get(key) for name, own in document.items()} for key in keys]
+        by_row: dict[str, dict[str, Any]] = {}
+        for column, values in document.items():
+            for key, value in values.items():
+                by_row.setdefault(key, {})[column] = value
+        document = list(by_row.values())
     elif isinstance(document, dict) and not any(
         is_name(key) and isinstance(value, str) for key, value in document.items()
     ):
@@ -114,11 +120,26 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
 
     def rows() -> Iterator[Row]:
         with open_bytes() as stream:
-            batches = parquet.ParquetFile(stream).iter_batches(1000)
-            records = (record for batch in batches for record in batch.to_pylist())
+            file = parquet.ParquetFile(stream)
+            records = (own for batch in file.iter_batches(1000) for own in batch.to_pylist())
+            if any(column.logical_type.type == "DECIMAL" for column in file.schema):
+                records = (_with_numbers(own) for own in records)
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
     return Table(name, rows)
+
+
+def _with_numbers(value: Any) -> Any:
+    """Make decimals plain numbers, unless a float would lose some of their digits."""
+    if isinstance(value, dict):
+        return {key: _with_numbers(own) for key, own in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_numbers(own) for own in value]
+    if not isinstance(value, Decimal):
+        return value
+    if value.as_tuple().exponent == 0:
+        return int(value)
+    return float(value) if Decimal(repr(float(value))) == value else value
 
 
 def _is_by_column(document: Any) -> bool:
@@ -130,12 +151,14 @@ def _is_by_column(document: Any) -> bool:
 
 def _sheet_rows(grid: list[list[Any]], header: Header) -> Iterator[Row]:
     for number, cells in enumerate(grid[header.start :], header.start + 1):
-        # A workbook stores 5 as 5.0.
-        cells = [
-            int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells
-        ]
-        if any(cell != "" for cell in cells) and (row := to_row(number, cells, header.names)):
-            yield row
+        if cells.count("") < len(cells):
+            # A workbook stores 5 as 5.0.
+            cells = [
+                int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+                for cell in cells
+            ]
+            if row := to_row(number, cells, header.names):
+                yield row
 
 
 def _json_row(number: int, record: Any) -> Row:

@@ -3,18 +3,25 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
 import chardet
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 LONGEST_LINE = 10_000_000
 """Characters. A longer line is refused, as it cannot be a row of reviews."""
 
+_EVIDENCE = 100_000  # Bytes.
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_HALF_EMOJI = re.compile("[\ud800-\udfff]")
+
+
+def mend(text: str) -> str:
+    """Replace each half of an emoji, which JSON can hold and UTF-8 cannot. Offsets stay."""
+    return text if text.isascii() else _HALF_EMOJI.sub("\ufffd", text)
 
 
 def opener(path: Path) -> Opener:
@@ -27,16 +34,25 @@ def read_text_file(path: Path) -> Iterator[str]:
     return read_lines(opener(path), find_encoding(opener(path)))
 
 
+class NotTextError(ValueError):
+    """The file is a picture, a PDF or the like."""
+
+
 def find_encoding(open_bytes: Opener) -> str:
     """Name a file's encoding: UTF-8, UTF-16 or Windows-1252.
 
     The evidence is its start and the lines that are not ASCII, however late those come.
     """
     with open_bytes() as stream:
-        start = stream.read(4096) + stream.readline(LONGEST_LINE)
-        lines = iter(lambda: stream.readline(LONGEST_LINE), b"")
-        rest = () if b"\0" in start else islice((line for line in lines if not line.isascii()), 500)
-        evidence = b"".join(chain([start], rest))
+        evidence = stream.read(4096) + stream.readline(LONGEST_LINE)
+        is_wide = b"\0" in evidence
+        while not is_wide and len(evidence) < _EVIDENCE and (line := stream.readline(LONGEST_LINE)):
+            if not line.isascii():
+                evidence += line
+    # A few stray bytes must not make all the other quotes and accents of a UTF-8 file gibberish.
+    text = evidence.decode("utf-8", "replace")
+    if 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+        return "utf-8-sig"
     encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
     encoding = chardet.detect(
         evidence,
@@ -45,15 +61,19 @@ def find_encoding(open_bytes: Opener) -> str:
         no_match_encoding="utf-8",
     )["encoding"]
     if encoding is None:
-        raise ValueError("it is not text, nor a table in a known format")
-    # A few stray bytes must not make all the other quotes and accents of a UTF-8 file gibberish.
-    letters = [letter for letter in evidence.decode("utf-8", "replace") if not letter.isascii()]
-    return "utf-8-sig" if 2 * letters.count("\ufffd") < len(letters) else encoding
+        raise NotTextError("it is not text, nor a table in a known format")
+    accents = evidence.translate(None, bytes(range(128)))
+    if "16" not in encoding and len(accents) > 0.3 * len(evidence) and len(set(accents)) > 12:
+        raise ValueError("it is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return encoding
 
 
 def read_lines(open_bytes: Opener, encoding: str) -> Iterator[str]:
     """Yield lines with their endings as they are."""
-    with io.TextIOWrapper(open_bytes(), encoding, "surrogateescape", newline="") as stream:
+    with (
+        open_bytes() as raw,
+        io.TextIOWrapper(raw, encoding, "surrogateescape", newline="") as stream,
+    ):
         for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE + 1), ""), 1):
             if len(line) > LONGEST_LINE:
                 raise ValueError(f"line {number} is over {LONGEST_LINE:,} characters long")

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ..files.text import mend
+
 _MARKUP = re.compile(
     r"(?P<break></?(?:br|p|div|li|ul|ol|tr|td|h[1-6]|hr)(?:\s+\w+=[^<>]{0,500})?\s?/?>"
     r"|&lt;br ?/?&gt;)"
     r"|(?P<style></?(?:a|b|i|u|em|strong|span|font|img)(?:\s+\w+=[^<>]{0,500})?>)"
-    r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#x[\da-f]{1,6}|\w{2,8});)"
-    r"|[\ud800-\udfff]",  # Half of an emoji, which spaCy cannot store.
+    r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#x[\da-f]{1,6}|\w{2,8});)",
     re.IGNORECASE,
 )
-_HALF_EMOJI = re.compile("[\ud800-\udfff]")
 _LONGEST_RUN = 64  # spaCy's tokenizer takes quadratic time on runs of punctuation or emoji.
 _RUN = re.compile(rf"\S{{{_LONGEST_RUN}}}(?=\S)")
 
@@ -32,8 +32,9 @@ class Cleaned(NamedTuple):
 
 def clean(text: str) -> Cleaned:
     """Resolve HTML tags and entities, and put a space into any very long run without one."""
+    text = mend(text).replace("\xa0", " ")
     cleaned = Cleaned(text, range(len(text)), range(1, len(text) + 1))
-    if "<" in text or "&" in text or _HALF_EMOJI.search(text):
+    if "<" in text or "&" in text:
         cleaned = _replace(
             cleaned, ((*match.span(), _resolve(match)) for match in _MARKUP.finditer(text))
         )
@@ -47,7 +48,7 @@ def clean(text: str) -> Cleaned:
 def _resolve(match: re.Match) -> str:
     if match["entity"]:
         return html.unescape(html.unescape(match[0])).replace("\xa0", " ")
-    return "\n" if match["break"] else "" if match["style"] else "\ufffd"
+    return "\n" if match["break"] else ""
 
 
 def _replace(old: Cleaned, edits: Iterable[tuple[int, int, str]]) -> Cleaned:

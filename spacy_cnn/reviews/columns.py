@@ -80,17 +80,14 @@ def find(names: Sequence[str], wanted: str) -> str:
 
 def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header: bool) -> Columns:
     """Choose by the usual names, then by what a table's first rows hold."""
-    names = list(dict.fromkeys(name for row in head for name in row))
-    values = {
-        name: [value for row in head if (value := row.get(name)) not in (None, "")]
-        for name in names
-    }
+    values: dict[str, list[Any]] = {name: [] for row in head for name in row}
+    for row in head:
+        for name, value in row.items():
+            if value not in (None, ""):
+                values[name].append(value)
+    names = list(values)
     words = {name: _mean_words(values[name]) for name in names if not _SELLERS.search(fold(name))}
-    dates = (
-        [name for name in names if values[name] and _is_dated(values[name])]
-        if not has_header
-        else []
-    )
+    dates = dict.fromkeys(name for name in names if not has_header and _is_dated(values[name]))
     prose = [name for name in words if words[name] >= 4 and name not in dates]
     text = (
         find(names, wanted.text) if wanted.text else _choose_text(names, words, prose, has_header)
@@ -99,9 +96,8 @@ def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header
     def choose(given: str | None, usual: Sequence[str]) -> str | None:
         if given:
             return None if given.lower() == "none" else find(names, given)
-        return next(
-            (name for key in usual for name in names if fold(name) == key and name != text), None
-        )
+        others = {fold(name): name for name in reversed(names) if name != text}
+        return next((others[key] for key in usual if key in others), None)
 
     title, date, rating = (
         choose(wanted.title, _TITLE),
@@ -125,19 +121,21 @@ def _choose_text(
 ) -> str:
     if len(names) == 1:
         return names[0]
-    named = [name for key in _TEXT for name in words if fold(name) == key]
+    named = sorted(
+        (name for name in words if fold(name) in _TEXT), key=lambda name: _TEXT.index(fold(name))
+    )
     named += [name for name in words if _ALSO_TEXT.fullmatch(fold(name))]
     if unmistakable := [name for name in named if fold(name) in _TEXT[:4]]:
         return unmistakable[0]
     named = [name for name in named if fold(name) not in _WEAK_TEXT] or named
-    candidates = [name for name in named if name in prose] or [
+    is_prose = set(prose).__contains__
+    candidates = list(filter(is_prose, named)) or [
         name for name in named if words[name] > 1 or not prose
     ]
     candidates = candidates or [name for name in prose if fold(name) not in _TITLE] or prose
     if not has_header and candidates:
-        candidates = [
-            name for name in candidates if words[name] * 2 > max(words[name] for name in candidates)
-        ]
+        most = max(words[name] for name in candidates)
+        candidates = [name for name in candidates if words[name] * 2 > most]
     if len(candidates) != 1:
         raise ValueError(
             "cannot tell which column holds the reviews; pass --text-column with one of "

@@ -1,8 +1,10 @@
 """The forms in which analysed rows are written."""
 
+import re
 import sys
 import tempfile
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -126,8 +128,10 @@ def _write_label_studio(path: Path, results: Results) -> None:
 
 
 def _task(text: str, aspects: list[dict[str, Any]]) -> dict[str, Any]:
+    wide = [match.start() for match in re.finditer("[^\0-\uffff]", text)]
+
     def units(offset: int) -> int:  # Label Studio counts UTF-16 units.
-        return len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2
+        return offset + bisect_left(wide, offset)
 
     result = [
         {

@@ -24,12 +24,13 @@ def write_report(
     split: datetime.date | None = None,
     date_order: str | None = None,
 ) -> list[str]:
-    """Write the report, and return any messages that it shows in place of a finding."""
+    """Write the report, and return its messages on what it could not use."""
     tally, change, date_message = summary.tally, None, None
     try:
         change = summary.change(split, date_order)
     except ValueError as error:
         date_message = str(error)
+    omissions = summary.omissions(date_order, with_dates=change is not None)
     formats: dict[str, Callable] = {"percent": _percent, "number": "{:,}".format}
     formats["day"] = lambda day: f"{day.day} {day:%b %Y}"
     beside = Summary(tally, tally.categories) if tally.mentions and tally.categories else None
@@ -57,14 +58,14 @@ def write_report(
         overall={polarity: summary.share(OVERALL, polarity) for polarity in rankings},
         change=change,
         date_message=date_message,
-        unread_dates=tally.unread_dates.total(),
+        omissions=omissions,
         comparison=_comparison(summary) if tally.by is not None and summary.total else None,
         ratings=summary.ratings(),
         small=SMALL_GROUP,
         false_alarms=FALSE_ALARMS,
         shown=_SHOWN_DIFFERENCES,
     )
-    return [date_message] if date_message else []
+    return [date_message, *omissions] if date_message else omissions
 
 
 def _comparison(summary: Summary) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy
 
-from ..files.dates import NO_DATE
+from ..files.dates import NO_DATE, ORDERS, find_order
 from ..models.topics import OVERALL
 from .statistics import Z_95, fisher, regress, wilson
 from .tally import POLARITIES, Mentions, Tally
@@ -127,10 +127,11 @@ class Summary:
         days = self._days(order)
         is_dated = self.is_counted & (days != NO_DATE)
         if not is_dated.any():
-            if self.tally.unread_dates:
+            if any(self.tally.days):
+                raise ValueError(f"None of the dates can be read in the order {order}.")
+            if "date" in self.tally.unread:
                 raise ValueError(
-                    "The dates cannot be read, for instance "
-                    f"{next(iter(self.tally.unread_dates))!r}."
+                    f"The dates cannot be read, for instance {self.tally.unread['date']!r}."
                 )
             return None
         distinct, counts = numpy.unique(days[is_dated], return_counts=True)
@@ -197,7 +198,7 @@ class Summary:
     def ratings(self) -> Ratings | None:
         """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
         values = numpy.asarray(self.tally.ratings)
-        is_rated = self.is_counted & ~numpy.isnan(values)
+        is_rated = self.is_counted & (values <= self._highest_rating())
         if not is_rated.any():
             return None
         values, places = values[is_rated], is_rated.cumsum(dtype="int32") - 1
@@ -229,24 +230,35 @@ class Summary:
             sorted(costs, key=lambda cost: -cost.stars * cost.share.value),
         )
 
+    def omissions(self, order: str | None, *, with_dates: bool) -> list[str]:
+        """Say which ratings, and which dates, the statistics leave out."""
+        tally = self.tally
+        notes = [
+            f"{count:,} {role}(s) cannot be read and are left out, such as {tally.unread[role]!r}."
+            for role, count in tally.unread_counts.items()
+            if with_dates or role != "date"
+        ]
+        ratings = numpy.asarray(tally.ratings)
+        if (stray := ratings[ratings > self._highest_rating()]).size:
+            notes.append(
+                f"{stray.size:,} rating(s) far off the scale are left out, such as {stray[0]:g}."
+            )
+        if with_dates and order:
+            lost = int((self._readings().any(axis=1) & (self._days(order) == NO_DATE)).sum())
+            if lost:
+                notes.append(f"{lost:,} date(s) do not fit the order {order} and are left out.")
+        return notes
+
+    def _highest_rating(self) -> float:
+        """Return the bound above which a number is a total, or a code such as 99 for no answer."""
+        values = numpy.asarray(self.tally.ratings)
+        values = values[~numpy.isnan(values)]
+        return 3 * max(float(numpy.quantile(values, 0.9, method="lower")), 5) if values.size else 0
+
+    def _readings(self) -> numpy.ndarray:
+        return numpy.asarray(self.tally.days).reshape(-1, len(ORDERS))
+
     def _days(self, order: str | None) -> numpy.ndarray:
-        day_first, month_first = (
-            numpy.asarray(self.tally.day_first),
-            numpy.asarray(self.tally.month_first),
-        )
-        if order:
-            return day_first if order == "dmy" else month_first
-        needs_day_first = ((day_first != NO_DATE) & (month_first == NO_DATE)).any()
-        needs_month_first = ((month_first != NO_DATE) & (day_first == NO_DATE)).any()
-        if needs_day_first and needs_month_first:
-            raise ValueError(
-                "Some dates put the day first and some the month. Spell them one way, or set the "
-                "date order to dmy or mdy (--date-order)."
-            )
-        if not (needs_day_first or needs_month_first) and (day_first != month_first).any():
-            day = datetime.date.fromordinal(int(day_first[(day_first != month_first).argmax()]))
-            raise ValueError(
-                f"The dates are ambiguous: {day:%d/%m/%Y} could have its day or its month first. "
-                "Set the date order to dmy or mdy (--date-order)."
-            )
-        return day_first if needs_day_first else month_first
+        if order and order not in ORDERS:
+            raise ValueError(f"The date order is one of {', '.join(ORDERS)}, not {order!r}.")
+        return self._readings()[:, ORDERS.index(order or find_order(self._readings()))]

@@ -15,7 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ..files.dates import NO_DATE, read_date
+from ..corpora.formats import read_categories
+from ..files.dates import read_date
+from ..files.table import is_blank
 from .cleaning import clean
 from .columns import SOURCE_FILE, Columns
 from .topics import count_bounded, judgements
@@ -24,12 +26,13 @@ POLARITIES = ("positive", "negative")
 MOST_GROUPS = 100_000
 
 _NOT_COMPARED = ("aspects", "opinions", SOURCE_FILE)
-_CATEGORY_FIELDS = {"category", "polarity", "start", "end", "column"}
+_CATEGORY_FIELDS = {"polarity", "start", "end", "column"}
 _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
 _LONG_ENOUGH_TO_BE_A_COPY = 100
-_RATING = re.compile(r"(?<![\d.,])-?\d{1,3}(?:[.,]\d+)?(?!\d)")
+_RATING = re.compile(r"(?<![\d.,])(?:(?<!\w)-)?\d{1,3}(?:[.,]\d+)?(?!\d)")
+_NOT_RATING = re.compile(r"#DIV/0|\d[-/.]\d+[-/.]\d")  # What a spreadsheet can make of "4/5".
 _NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
@@ -61,8 +64,10 @@ class Tally:
         self.categories: dict[tuple[str, str], Mentions] = defaultdict(Mentions)
         self.group_names: dict[str, int] = {}
         self.other_polarities: set[str] = set()
-        self.unread_dates: Counter[str] = Counter()
-        self.groups, self.day_first, self.month_first = array("i"), array("i"), array("i")
+        self.unread: dict[str, str] = {}
+        """The first "date" and "rating" that could not be read."""
+        self.unread_counts: Counter[str] = Counter()
+        self.groups, self.days = array("i"), array("i")
         self.ratings, self._hashes = array("f"), array("Q")
 
     def add(self, row: Mapping[str, Any], columns: Columns) -> None:
@@ -80,7 +85,8 @@ class Tally:
             self.left_out[reason] += 1
             return
         number = len(self._hashes)
-        self._add_fields(row, columns, sum(map(len, texts)))
+        categories = [own for own in read_categories(row) or () if own.keys() >= _CATEGORY_FIELDS]
+        self._add_fields(row, columns, sum(map(len, texts)), bool(categories))
         for mark in judgements(row):
             if mark["polarity"] not in POLARITIES:
                 self.other_polarities.add(mark["polarity"])
@@ -91,7 +97,7 @@ class Tally:
                     mark,
                     row[mark["column"]],
                 )
-        for found in read_categories(row):
+        for found in categories:
             if found["polarity"] in POLARITIES:
                 own = self.categories[found["category"], found["polarity"]]
                 self._add_mark(own, number, {**found, "opinions": ()}, row[found["column"]])
@@ -102,23 +108,30 @@ class Tally:
         is_original[numpy.unique(numpy.asarray(self._hashes), return_index=True)[1]] = True
         return is_original
 
-    def _add_fields(self, row: Mapping[str, Any], columns: Columns, length: int) -> None:
+    def _add_fields(
+        self, row: Mapping[str, Any], columns: Columns, length: int, has_categories: bool
+    ) -> None:
         # Overlapping exports hold the same review, so its file does not count unless compared by.
-        ignored = (*_NOT_COMPARED, "categories") if read_categories(row) else _NOT_COMPARED
+        ignored = (*_NOT_COMPARED, "categories") if has_categories else _NOT_COMPARED
         own = [value for name, value in row.items() if name not in ignored or name == self.by]
         identity = repr(own if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
         self._hashes.append(
             int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")
         )
 
-        date = row.get(columns.date) if columns.date is not None else None
-        day_first, month_first = (NO_DATE, NO_DATE) if date in (None, "") else read_date(date)
-        self.day_first.append(day_first)
-        self.month_first.append(month_first)
-        if date not in (None, "") and not (day_first or month_first):
-            self.unread_dates[next(iter(self.unread_dates), str(date)[:40])] += 1
-
-        self.ratings.append(read_rating(str(row.get(columns.rating or ""))[:60]))
+        date, rating = (
+            None if name is None else row.get(name) for name in (columns.date, columns.rating)
+        )
+        days, stars = read_date("" if is_blank(date) else date), read_rating(str(rating)[:60])
+        self.days.extend(days)
+        self.ratings.append(stars)
+        for role, value, is_read in (
+            ("date", date, any(days)),
+            ("rating", rating, not math.isnan(stars)),
+        ):
+            if not is_read and not is_blank(value):
+                self.unread.setdefault(role, str(value)[:40])
+                self.unread_counts[role] += 1
 
         if self.by is not None:
             value = row.get(columns.group or self.by)
@@ -155,21 +168,15 @@ class Tally:
                 )
 
 
-def read_categories(row: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """Return the categories found in a row, whose own fields may have a column of that name."""
-    marks = row.get("categories")
-    if not isinstance(marks, list):
-        return []
-    return [mark for mark in marks if isinstance(mark, Mapping) and mark.keys() >= _CATEGORY_FIELDS]
-
-
 @lru_cache(maxsize=1000)
 def read_rating(text: str) -> float:
     """Read "4", "4,5", "Rated 4 out of 5", "FOUR" or a row of stars. Anything else is NaN."""
+    if _NOT_RATING.search(text):
+        return math.nan
     if match := _RATING.search(text):
         return float(match[0].replace(",", "."))
     stars = text.count("★") + text.count("⭐")
-    return stars or _NUMBERS.get(text.lower().partition(" ")[0], math.nan)
+    return stars or _NUMBERS.get(re.split("[-_ ]", text.strip().lower())[0], math.nan)
 
 
 def _excerpt(text: str, mark: Mapping[str, Any]) -> tuple[str, ...]:

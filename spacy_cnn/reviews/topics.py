@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from spacy.vocab import Vocab
 
 from ..annotations import NEUTRAL
 from ..files.output import whole
+from ..files.sources import naming
+from ..files.structured import DEEPEST
 from ..files.text import read_text_file
 from ..models.topics import OVERALL, Topics, check_topics, phrase_key
 from ..pipeline.topics import AspectTopics, make_topics, verdicts
@@ -25,6 +28,9 @@ _WHOLE_SHARE = 0.2
 _LEAST_EVIDENCE = 6  # One in so many of a built-in topic's mentions must hold its examples.
 _SAVED_WORDS = 60
 _COUNTED_PHRASES = 20_000
+_LARGEST_FILE = 2_000_000  # Bytes.
+_MOST_ALIASES = 20  # Each can repeat all that came before it.
+_ALIAS = re.compile(r"(?<![^\s\[{,:?])\*[^\s*]")
 
 
 class TopicSorter:
@@ -196,7 +202,19 @@ def count_bounded(counts: Counter[str], key: str, limit: int) -> int:
 
 def read_topics(path: Path) -> dict[str, list[str]]:
     """Read a topics file: YAML or JSON, with a line such as `staff: waiter, manager` for each."""
-    try:
-        return check_topics(srsly.yaml_loads("".join(read_text_file(path))))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"Cannot read the topics in {path}: {error}") from error
+    with naming(f"the topics in {path}"):
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ValueError(f"it is over {_LARGEST_FILE:,} bytes")
+        text = "".join(read_text_file(path)).replace("\xa0", " ")
+        if "&" in text and len(_ALIAS.findall(text)) > _MOST_ALIASES:
+            raise ValueError(f"it has over {_MOST_ALIASES} YAML aliases")
+        steps = (1 if own in "[{" else -1 for own in re.findall(r"[][{}]", text))
+        if max(accumulate(steps), default=0) > DEEPEST:
+            raise ValueError(f"it is nested over {DEEPEST} deep")
+        topics = check_topics(srsly.yaml_loads(text))
+    return {_pair_up(name): list(map(_pair_up, words)) for name, words in topics.items()}
+
+
+def _pair_up(text: str) -> str:
+    """Join the two escapes in which JSON writes an emoji, and which YAML leaves apart."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

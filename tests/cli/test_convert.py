@@ -1,4 +1,5 @@
 import json
+import zlib
 from pathlib import Path
 
 import pytest
@@ -154,4 +155,17 @@ def test_partial_docs_teach_only_their_marks(cli, nlp):
 )
 def test_a_file_in_no_format_is_named(cli, name, content):
     done = convert(cli, name, content)
+    assert done.status == 2 and name in done.err
+
+
+@pytest.mark.parametrize("label", [{"a": 10**400}, {"a": [1]}, [["a"]], "['a'", "['a', b]"])
+def test_classes_that_cannot_be_read_name_their_line(cli, label):
+    done = convert(cli, "a.jsonl", lines({"text": TEXT, "label": label}), "--label-column", "label")
+    assert done.status == 2 and "a.jsonl, line 1" in done.err
+
+
+@pytest.mark.parametrize("name", ["a.spacy", "a.csv"])
+def test_evaluate_names_a_file_that_holds_no_docs(cli, name):
+    Path(name).write_bytes(zlib.compress(b"\x01"))
+    done = cli("evaluate", "bundled", name)
     assert done.status == 2 and name in done.err

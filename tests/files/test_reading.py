@@ -7,17 +7,23 @@ import io
 import json
 import zipfile
 from contextlib import ExitStack
+from decimal import Decimal
 
+import numpy
+import psutil
 import pyarrow
 import pytest
 import xlsxwriter
-from hypothesis import given
+from damage import capped, damaged, result_or_message
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from spacy_cnn.files import structured, text
-from spacy_cnn.files.dates import NO_DATE, read_date
+from spacy_cnn.files import sources, structured, text
+from spacy_cnn.files.dates import NO_DATE, ORDERS, find_order, read_date
 from spacy_cnn.files.sources import open_tables
+from spacy_cnn.files.table import Row, Table, with_nested
+from spacy_cnn.reviews.analysis import choose_sources
 from spacy_cnn.reviews.columns import Wanted
 
 HEADER = ["id", "Review Text", "rating"]
@@ -35,11 +41,12 @@ def delimited(rows=(HEADER, *ROWS), **dialect):
     return stream.getvalue()
 
 
-def zipped(data):
+def zipped(data, others=(), method=zipfile.ZIP_STORED):
     stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream, "w", method) as archive:
         archive.writestr("__MACOSX/._r.csv", b"\0\5")
-        archive.writestr("r.csv", data)
+        for name, own in (("r.csv", data), *others):
+            archive.writestr(name, own)
     return stream.getvalue()
 
 
@@ -52,9 +59,9 @@ def workbook(rows):
     return stream.getvalue()
 
 
-def parquet_file():
+def parquet_file(records=RECORDS):
     stream = io.BytesIO()
-    parquet.write_table(pyarrow.Table.from_pylist(RECORDS), stream)
+    parquet.write_table(pyarrow.Table.from_pylist(records), stream)
     return stream.getvalue()
 
 
@@ -74,6 +81,9 @@ FILES = {
     "no_extension": delimited().encode(),
     "packed.csv.gz": gzip.compress(delimited().encode()),
     "packed.zip": zipped(delimited()),
+    "lzma.zip": zipped(delimited(), method=zipfile.ZIP_LZMA),
+    "twice.zip.gz": gzip.compress(zipped(delimited())),
+    "list.jsonl": json.dumps(RECORDS, indent=1).encode(),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)).encode(),
     "lines.json": "\n".join(map(json.dumps, RECORDS)).encode(),
     "list.json": json.dumps(RECORDS, indent=1).encode("utf-8-sig"),
@@ -164,17 +174,91 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts):
     ] == texts
 
 
-@given(st.sampled_from(sorted(FILES)), st.integers(0, 6000), st.binary(max_size=4), st.booleans())
-def test_a_damaged_file_gives_rows_or_a_message(tmp_path_factory, name, at, junk, is_cut):
-    at %= len(FILES[name])
-    path = tmp_path_factory.mktemp("f") / name
-    path.write_bytes(FILES[name][:at] + junk + (b"" if is_cut else FILES[name][at + len(junk) :]))
-    try:
-        with ExitStack() as resources:
-            tables = open_tables(path, Wanted().is_text_name, resources)
-            assert all(row.fields or row.error for table in tables for row in table.rows())
-    except ValueError as error:
-        assert name in str(error)
+def choose(path, say=print):
+    with ExitStack() as resources:
+        tables = open_tables(path, Wanted().is_text_name, resources)
+        return [row for own in choose_sources(tables, Wanted(), say) for row in own.table.rows()]
+
+
+@pytest.mark.parametrize("name", FILES)
+@given(st.data())
+def test_a_damaged_file_gives_rows_or_a_message(tmp_path_factory, name, data):
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(data.draw(damaged(FILES[name])))
+    with result_or_message(name):
+        assert all(isinstance(row.fields, dict) for row in choose(path))
+
+
+@settings(max_examples=100)
+@given(st.lists(st.sampled_from(['1,a","b', '1,"a', 'a",b', '1,"a"b', "1,b"]), max_size=8))
+def test_after_bad_quotes_reading_goes_on_as_from_a_fresh_start(tmp_path_factory, lines):
+    expected, at = [], 0
+    while at < len(lines):
+        reader = csv.reader(lines[at:], strict=True)
+        try:
+            is_broken, size = len(next(reader)) != 2, reader.line_num
+        except csv.Error:
+            is_broken, size = True, 1
+        expected.append((at + 11, is_broken))
+        at += size
+    data = "\n".join(["id,text", *["1,fine"] * 9, *lines])
+    rows = read(tmp_path_factory.getbasetemp(), "quotes.csv", data)[9:]
+    assert [(row.line, bool(row.error)) for row in rows] == expected
+
+
+LARGE = {
+    "names.csv": ("text" + ",a" * 30_000 + "\nNice bed" + ",1" * 30_000, 1),
+    "quotes.csv": ("id,text\n" + "1,Nice bed\n" * 300 + '1,a","b\n' * 30_000, 30_300),
+    "columns.json": (
+        json.dumps({f"c{i}" if i else "text": {i: "a"} for i in range(30_000)}),
+        30_000,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_shapes_that_invite_quadratic_work_are_read(tmp_path, name):
+    (tmp_path / name).write_text(LARGE[name][0])
+    with capped():
+        assert len(choose(tmp_path / name)) == LARGE[name][1]
+
+
+def test_a_gzipped_file_is_closed_after_each_pass(tmp_path):
+    (tmp_path / "a.gz").write_bytes(FILES["packed.csv.gz"])
+    with ExitStack() as resources:
+        open_tables(tmp_path / "a.gz", Wanted().is_text_name, resources)
+        assert str(tmp_path) not in str(psutil.Process().open_files())
+
+
+def test_a_picture_is_left_out_of_an_archive_and_refused_alone(tmp_path):
+    picture, said = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), []
+    (tmp_path / "a.zip").write_bytes(zipped(delimited(), [("logo.png", picture)]))
+    assert [row.fields for row in choose(tmp_path / "a.zip", said.append)] == RECORDS
+    assert "logo.png: left out" in said[0]
+    with pytest.raises(ValueError, match="not text"):
+        read(tmp_path, "a.png", picture)
+
+
+@pytest.mark.parametrize(
+    ("review", "encoding"), [("Очень хороший отель", "cp1251"), ("房间非常干净早餐也不错", "gbk")]
+)
+def test_another_encoding_is_refused_rather_than_garbled(tmp_path, review, encoding):
+    with pytest.raises(ValueError, match="save it as UTF-8"):
+        read(tmp_path, "a.csv", f"id,text\n1,{review}".encode(encoding))
+
+
+def test_parquet_decimals_are_numbers_unless_digits_would_be_lost(tmp_path):
+    long = Decimal("0.12345678901234567890")
+    record = {"id": Decimal(10**20), "price": [{"net": Decimal("4.10")}], "long": long}
+    (row,) = read(tmp_path, "a.parquet", parquet_file([record]))
+    assert repr(row.fields) == repr({"id": 10**20, "price": [{"net": 4.1}], "long": long})
+
+
+def test_a_dotted_path_names_a_nested_value():
+    fields = {"Review": {"text": "a"}, "notes": [{"by": "b"}], "x.y": "own", "x": {"y": "nested"}}
+    table = Table("t", lambda: iter([Row(1, fields)]))
+    (row,) = with_nested(table, ["review.text", "notes.0.by", "x.y", "notes.1", None]).rows()
+    assert row.fields == {**fields, "review.text": "a", "notes.0.by": "b"}
 
 
 def test_limits_are_stated(tmp_path, monkeypatch):
@@ -184,6 +268,9 @@ def test_limits_are_stated(tmp_path, monkeypatch):
         read(tmp_path, "a.txt", "Short.\n" + "x" * 101)
     with pytest.raises(ValueError, match="save it as JSON Lines"):
         read(tmp_path, "a.json", FILES["list.json"])
+    monkeypatch.setattr(sources, "MOST_FILES", 1)
+    with pytest.raises(ValueError, match="over 1 files"):
+        read(tmp_path, "a.zip", zipped("a", [("b", "b")]))
 
 
 @pytest.mark.parametrize(
@@ -198,7 +285,33 @@ def test_dates_are_read_however_spelt(spelt):
 
 
 @pytest.mark.parametrize(
-    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 März 2024", "Q3 2024"]
+    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 März 2024", "5 marzo 2024", "Q3 2024"]
 )
 def test_other_things_are_not_dates(spelt):
-    assert read_date(spelt) == (NO_DATE, NO_DATE)
+    assert set(read_date(spelt)) == {NO_DATE}
+
+
+def read_column(spelt):
+    readings = numpy.array([read_date(own) for own in spelt])
+    return readings[:, ORDERS.index(find_order(readings))].tolist()
+
+
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y"])
+@given(st.dates(datetime.date(1995, 1, 1), datetime.date(2040, 1, 1)), st.integers(1, 70))
+def test_a_column_of_dates_is_read_rightly_or_asked_about(form, first, count):
+    days = [first + datetime.timedelta(i) for i in range(count)]
+    try:
+        assert read_column(f"{day:{form}}" for day in days) == [day.toordinal() for day in days]
+    except ValueError as error:
+        assert "ambiguous" in str(error) and count < 31
+
+
+def test_a_short_year_that_could_come_first_is_asked_about():
+    with pytest.raises(ValueError, match=r"23 Jan 2001 \(dmy\) or 01 Jan 2023 \(ymd\)"):
+        read_column(["23-01-01", "23-02-01"])
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([*"019-/.:, T²", "2024", "May", "pm", "e", "9" * 30])).map("".join))
+def test_any_text_is_a_likely_date_or_none(spelt):
+    assert all(datetime.date.fromordinal(day).year >= 1899 for day in read_date(spelt) if day)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from spacy_cnn.reviews import aggregate, summarize
+from spacy_cnn.reviews import aggregate, summarize, write_report
 from spacy_cnn.reviews.columns import Columns
 from spacy_cnn.reviews.statistics import fisher, regress, wilson
 from spacy_cnn.reviews.tally import Tally
@@ -95,6 +95,28 @@ def test_ambiguous_dates_need_an_order():
 @pytest.mark.parametrize("spelt", ["4", "4.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "★★★★☆"])
 def test_ratings_are_read_however_spelt(spelt):
     assert summarize([{"text": "x", "rating": spelt, "aspects": []}]).ratings().mean == 4
+
+
+def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
+    rows = [
+        {**row, "date": f"{1 + i % 28}/03/2024", "rating": 4} for i, row in enumerate(make_rows())
+    ]
+    for row, rating in zip(rows, ["Good", "Poor", 99, float("nan"), " ", None], strict=False):
+        row["rating"] = rating
+    rows[0]["date"], rows[1]["date"] = "yesterday", "03/25/2024"
+    summary = summarize(rows)
+    messages = write_report(tmp_path / "r.html", summary, "Title", date_order="dmy")
+    assert messages == [
+        "1 date(s) cannot be read and are left out, such as 'yesterday'.",
+        "2 rating(s) cannot be read and are left out, such as 'Good'.",
+        "1 rating(s) far off the scale are left out, such as 99.",
+        "1 date(s) do not fit the order dmy and are left out.",
+    ]
+    assert summary.ratings().mean == 4 and messages[2] in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_nameless_column_is_not_the_rating():
+    assert summarize([{"": 3, "text": "x", "aspects": []}]).ratings() is None
 
 
 def test_low_ratings_without_a_complaint_are_unexplained():

@@ -1,0 +1,89 @@
+"""The values in annotated files, checked: texts, labels, offsets and Python's lists."""
+
+import ast
+import re
+import reprlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+
+from ..files.table import is_blank
+from ..files.text import mend
+
+LONGEST_TEXT = 1_000_000
+"""Characters, which is spaCy's own limit."""
+
+LONGEST_RECORD = 50_000
+"""Characters in a Python list, or in a line that holds a sentence and its terms."""
+
+_WALL = re.compile(r"\S{128}(?=\S)")
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """Say where a record is that lacks a part, or has one of the wrong shape."""
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{place}: {error} is missing or unknown") from error
+    except (TypeError, AttributeError, IndexError, OverflowError) as error:
+        raise ValueError(f"{place} is not laid out as its format is ({error})") from error
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from error
+
+
+def read_text(value: Any) -> str:
+    """Return a text that spaCy can store."""
+    if not isinstance(value, str):
+        raise ValueError(f"{reprlib.repr(value)} is not a text")
+    if len(value) > LONGEST_TEXT:
+        raise ValueError(f"a text is over {LONGEST_TEXT:,} characters long")
+    return mend(value)
+
+
+def read_label(value: Any) -> str:
+    """Return a label, with 1 and "1.0" alike, or "" if there is none."""
+    if isinstance(value, list | dict):
+        raise ValueError(f"{reprlib.repr(value)} is not a label")
+    name = "" if is_blank(value) else unicodedata.normalize("NFKC", mend(str(value))).strip()
+    return re.sub(r"^([-+]?\d+)\.0+$", r"\1", name.replace("−", "-"))
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Map each label, case-folded, to its commonest spelling."""
+    return {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
+
+
+def read_integer(value: Any) -> int:
+    """Return a whole number, which a spreadsheet may have made "7" or 7.0."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if float(value).is_integer():
+            return int(float(value))
+    raise ValueError(f"{reprlib.repr(value)} is not a whole number")
+
+
+def read_literal(text: str) -> Any:
+    """Return a list or a dict as Python prints it."""
+    if len(text) > LONGEST_RECORD:
+        raise ValueError(f"a list is over {LONGEST_RECORD:,} characters long")
+    try:
+        return ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
+        raise ValueError(f"cannot read the list {reprlib.repr(text)}") from None
+
+
+def make_doc(nlp: Language, text: str) -> Doc:
+    """Tokenise a text, in pieces where spaCy would take quadratic time on a run without spaces."""
+    cuts = [wall.end() for wall in _WALL.finditer(text)]
+    if not cuts or not isinstance(nlp.tokenizer, Tokenizer):
+        return nlp.make_doc(text)
+    pieces = (nlp.make_doc(text[start:end]) for start, end in pairwise([0, *cuts, len(text)]))
+    tokens = [token for piece in pieces for token in piece]
+    return Doc(nlp.vocab, [own.text for own in tokens], [bool(own.whitespace_) for own in tokens])

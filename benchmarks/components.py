@@ -1,93 +1,211 @@
-"""Time the trained components and their peers in one process, on one thread.
+"""Time every component and its peer in one process, on one thread, and print the table.
 
-Usage: python benchmarks/components.py DATA OUTPUT
+Usage: python benchmarks/components.py DATA OUTPUT [MODEL...]
 
-OUTPUT holds the models of the other benchmarks, in its folders tagging, classes, categories and
-matching. Each reads raw text that it has not seen, taking turns with its peer. spaCy's peers are
-its default models without vectors, with as many labels and random weights.
+OUTPUT holds the models of the other benchmarks, in its folders tagging, classes, categories,
+matching and translation. Each pipeline first reads 1,000 clothing reviews. Then it takes turns with
+its peer on raw text that neither has seen, with its own tokenizer, or spaCy's Chinese one on
+Chinese. A cell is the median of five rounds. spaCy's peers are its default models without vectors,
+and the transformers have no tokenizer or padding. The peers' weights are random.
 """
 
 import runs  # isort: skip  # noqa: F401  (it sets one thread before anything else loads)
 
-import random
-import string
+import contextlib
+import io
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import process_time
+from unittest.mock import patch
 
 import spacy
-from class_data import read_splits
-from common import read_reviews
+import srsly
+import torch
+from common import load_bundled, read_reviews
+from inputs import load_peer, read_inputs
+from spacy.cli.apply import apply
+from spacy.lang.zh import ChineseTokenizer
 from spacy.language import Language
-from spacy.util import minibatch
-from speed import load_peer
+from spacy.tokens import Doc
+from torch.utils.flop_counter import FlopCounterMode
+from transformers import BertConfig, BertModel
 
 MODELS = {
-    "pos.cfg": ("tagging/ewt-cnn", "tagger", 17),
-    "tagger on our encoder": ("tagging/ewt-dropin", "tagger", 17),
-    "chunk.cfg": ("tagging/conll2000-cnn", "ner", 11),
-    "ner.cfg": ("tagging/conll2003-cnn", "ner", 4),
-    "multitask.cfg": ("tagging/mixed-cnn", "tagger", 17),
-    "textcat.cfg": ("classes/mr-cnn", "textcat", 2),
-    "summarizer.cfg": ("classes/imdb", "textcat", 2),
-    "aspect_category.cfg": ("categories/en-restaurants", "textcat_multilabel", 12),
-    "srl.cfg": ("tagging/propbank-cnn", None, 0),
+    "cnn_aspect": (None, "ner", 3),
+    "cnn_sentiment": (None, "BERT-base", 0),
+    "cnn_aspect_topics": (None, None, 0),
+    "pos": ("tagging/ewt-cnn", "tagger", 17),
+    "dropin": ("tagging/ewt-dropin", "tagger", 17),
+    "chunk": ("tagging/conll2000-cnn", "ner", 11),
+    "ner": ("tagging/conll2003-cnn", "ner", 4),
+    "multitask": ("tagging/mixed-cnn", "tagger+ner", 4),
+    "srl": ("tagging/propbank-cnn", "BERT-base", 0),
+    "textcat": ("classes/mr-cnn", "textcat", 2),
+    "textcat_kim": ("classes/mr-non-static", "textcat", 2),
+    "textcat_dcnn": ("classes/trec-dcnn", "textcat", 6),
+    "textcat_short": ("classes/snippets-wang", "textcat", 8),
+    "summarizer": ("classes/imdb", "textcat", 2),
+    "aspect_category": ("categories/en-restaurants", "textcat_multilabel", 12),
+    "search": ("matching/cranfield", "MiniLM-L6", 0),
+    "answer_selection": ("matching/wikiqa", "MiniLM-L6", 0),
+    "translation": ("translation/multi30k", None, 0),
 }
-ROUNDS = 3
+TRANSFORMERS = {
+    "BERT-base": BertConfig(),
+    "MiniLM-L6": BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536),
+}
+ROUNDS, WORDS_A_ROUND = 5, 8000
+
+Timer = Callable[[str, list[str]], float]
+"""Gives the tokens a second on some texts of a kind."""
 
 
-def make_inputs(data: Path) -> dict[str, tuple[list[list[str]], bool]]:
-    """Return each kind of input in rounds, and whether it goes through `nlp.pipe`."""
-    reviews, rng = read_reviews(data, "hotels"), random.Random(0)
-    sentences = [text for text, _ in read_splits(data, "subj")["train"]]
-    novel = [
-        " ".join("".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(20))
-        for _ in range(600)
-    ]
-    kinds = {
-        "reviews": (reviews[1000:], 50, True),
-        "sentences": (sentences, 300, True),
-        "new words": (novel, 150, True),
-        "one sentence": (sentences[::-1], 40, False),
-    }
-    return {
-        name: (list(minibatch(texts[: size * (ROUNDS + 1)], size)), is_piped)
-        for name, (texts, size, is_piped) in kinds.items()
-    }
+@Language.component("mark_terms")
+def mark_terms(doc: Doc) -> Doc:
+    """Give `cnn_sentiment` a span in every 15 tokens, about as many as reviews have aspects."""
+    doc.spans["ruler"] = [doc[i : i + 1] for i in range(2, len(doc), 15)]
+    return doc
 
 
-def time_texts(run: Callable, texts: list[str]) -> float:
-    """Return the tokens a second."""
+def load_ours(name: str, output: Path) -> Language:
+    """Return a trained or bundled pipeline."""
+    if folder := MODELS[name][0]:
+        return spacy.load(output / folder / "model-best")
+    nlp = spacy.blank("en") if name == "cnn_sentiment" else load_bundled()
+    for factory in {"cnn_aspect": [], "cnn_sentiment": ["mark_terms", name]}.get(name, [name]):
+        nlp.add_pipe(factory)
+    return nlp
+
+
+def run(nlp: Language, kind: str, texts: list) -> int:
+    """Put texts through the interface that their kind names, and return the number of tokens."""
+    if "cnn_ranker" in nlp.pipe_names:
+        docs = [text if isinstance(text, Doc) else nlp.make_doc(text) for text in texts]
+        for group in ([doc] for doc in docs) if kind == "one sentence" else [docs]:
+            nlp.get_pipe("cnn_ranker").relevance("is the breakfast any good?", group)
+        return sum(map(len, docs))
+    return sum(map(len, map(nlp, texts) if kind == "one sentence" else nlp.pipe(texts)))
+
+
+def time_pipeline(nlp: Language, kind: str, texts: list) -> float:
+    """Return a pipeline's tokens a second."""
+    if kind == "spacy apply":
+        return time_command(nlp, texts)
+    if kind == "new words, as Docs":
+        texts = [nlp.make_doc(text[::-1]) for text in texts]
+    tokenizer = ChineseTokenizer(nlp.vocab) if kind == "Chinese" else nlp.tokenizer
+    with patch.object(nlp, "tokenizer", tokenizer):
+        start = process_time()
+        return run(nlp, kind, texts) / (process_time() - start)
+
+
+def time_command(nlp: Language, texts: list[str]) -> float:
+    """Return the tokens a second from a JSON Lines file to a .spacy file, once loaded."""
+    with tempfile.TemporaryDirectory() as name, contextlib.redirect_stdout(io.StringIO()):
+        source = Path(name) / "texts.jsonl"
+        srsly.write_jsonl(source, ({"text": text} for text in texts))
+        with patch.object(sys.modules[apply.__module__], "load_model", lambda _: nlp):
+            start = process_time()
+            apply(source, source.with_suffix(".spacy"), "", "text", 1, 1)
+            seconds = process_time() - start
+    return sum(map(len, nlp.tokenizer.pipe(texts))) / seconds
+
+
+@torch.inference_mode()
+def time_transformer(model: BertModel, kind: str, texts: list[str]) -> float:
+    """Return a bare encoder's tokens a second, on a full batch or on one sentence."""
+    ids = torch.randint(1000, 20_000, (1, 17) if kind == "one sentence" else (2, 128))
     start = process_time()
-    return sum(map(len, run(texts))) / (process_time() - start)
+    model(ids)
+    return ids.numel() / (process_time() - start)
 
 
-def compare(pipelines: list[Language], rounds: list[list[str]], is_piped: bool) -> str:
-    """Give our median speed, and median ratio to any peer. The first round warms up."""
-    runners = [nlp.pipe if is_piped else lambda own, nlp=nlp: map(nlp, own) for nlp in pipelines]
-    speeds = [[time_texts(run, texts) for run in runners] for texts in rounds][1:]
-    ratio = f" {median(ours / theirs for ours, theirs in speeds):.1f}x" if pipelines[1:] else ""
-    return f"{median(own[0] for own in speeds) / 1000:.0f}k{ratio}"
+def make_peer(name: str | None, labels: int, warm_up: list[str]) -> list[Timer]:
+    """Return the timer of a peer, if there is one."""
+    if name is None:
+        return []
+    if name in TRANSFORMERS:
+        model = BertModel(TRANSFORMERS[name], add_pooling_layer=False).eval()
+        return [partial(time_transformer, model)]
+    nlp = load_peer(name.split("+"), labels)
+    list(nlp.tokenizer.pipe(warm_up))
+    return [partial(time_pipeline, nlp)]
+
+
+def in_rounds(texts: list[str], words: int) -> Iterator[list[str]]:
+    """Yield a round to warm up and then the timed ones, each of about so many words."""
+    stream = iter(texts)
+    for _ in range(ROUNDS + 1):
+        own, left = [], words
+        while left > 0:
+            own.append(next(stream))
+            left -= len(own[-1].split()) if own[-1].isascii() or " " in own[-1] else len(own[-1])
+        yield own
+
+
+def compare(timers: list[Timer], kind: str, texts: list[str], words: int) -> str:
+    """Give our median speed in thousands, and our median ratio to any peer."""
+    words //= 10 if kind == "one sentence" else 1
+    speeds = [[timer(kind, own) for timer in timers] for own in in_rounds(texts, words)][1:]
+    cell = f"{median(own[0] for own in speeds) / 1000:.3g}"
+    if timers[1:]:
+        ratio = median(ours / theirs for ours, theirs in speeds)
+        cell += f", {ratio:.{int(ratio < 10)}f}x"
+    return cell
+
+
+def measure_peak() -> float:
+    """Return the core's best rate at multiplying matrices, in operations a second."""
+    X, rates = torch.randn(1024, 1024), []
+    for _ in range(10):
+        start = process_time()
+        X @ X
+        rates.append(2 * 1024**3 / (process_time() - start))
+    return max(rates)
+
+
+def measure_growth(nlp: Language, texts: list[str], words: int) -> list[str]:
+    """Give the share of the peak rate, and the growth in time with 10x the texts or the length."""
+    parts = list(in_rounds(texts, 2 * words))
+    docs = [nlp.make_doc(text) for part in parts for text in part]
+    tenth = len(docs) // 10
+    with FlopCounterMode(display=False) as counter:
+        tokens = run(nlp, "", [doc.copy() for doc in docs])
+
+    def best(docs: list[Doc]) -> float:
+        return max(time_pipeline(nlp, "", [doc.copy() for doc in docs]) for _ in range(2))
+
+    speed = best(docs)
+    share = counter.get_total_flops() / tokens * speed / measure_peak()
+    short, long = (best([Doc.from_docs(own)]) for own in (docs[:tenth], docs))
+    return [f"{share:.0%}", f"{10 * best(docs[:tenth]) / speed:.1f}x", f"{10 * short / long:.1f}x"]
 
 
 def main(data: Path, output: Path, names: list[str]) -> None:
-    """Print a row for each model, and how its time grows with a doc ten times as long."""
-    inputs, reviews = make_inputs(data), read_reviews(data, "clothing")
+    """Print a row for each model."""
+    inputs, warm_up = read_inputs(data), read_reviews(data, "clothing")[:1000]
+    reviews = inputs["long reviews"]
+    inputs |= {"new words, as Docs": inputs["new words"], "spacy apply": reviews[1000:]}
+    print(f"{measure_peak() / 1e9:.0f} GFLOP/s at best")
+    print("| Model | Peer |", " | ".join([*inputs, "matmul", "10x texts", "10x length"]), "|")
     for name in names or MODELS:
-        folder, factory, labels = MODELS[name]
-        pipelines = [spacy.load(output / folder / "model-best")]
-        pipelines += [load_peer(factory, map(str, range(labels)))] if factory else []
-        for nlp in pipelines:  # Fill the caches of common words, as a process soon has.
-            list(nlp.tokenizer.pipe(reviews[:300]))
-        list(pipelines[0].pipe(reviews[:100]))
-        cells = [f"{kind} {compare(pipelines, *own)}" for kind, own in inputs.items()]
-        docs = [pipelines[0].make_doc(" ".join(reviews[:size])) for size in (40, 400)]
-        speeds = [time_texts(pipelines[0].pipe, [doc]) for doc in docs]
-        print(
-            f"{name}: {'; '.join(cells)}; 10x as long {10 * speeds[0] / speeds[1]:.1f}x", flush=True
-        )
+        nlp, (_, peer, labels) = load_ours(name, output), MODELS[name]
+        words = WORDS_A_ROUND // (20 if name == "translation" else 1)
+        list(nlp.tokenizer.pipe(warm_up))
+        run(nlp, "", warm_up[: words // 8])
+        timers = [partial(time_pipeline, nlp), *make_peer(peer, labels, warm_up)]
+        cells = [
+            ""
+            if kind == "spacy apply" and "cnn_ranker" in nlp.pipe_names
+            else compare(timers, kind, texts, words)
+            for kind, texts in inputs.items()
+        ]
+        cells += measure_growth(nlp, reviews[2000:], words)
+        print(f"| `{name}` | {peer or ''} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -19,10 +18,9 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import spacy
 import torch
 from common import REVIEWS, load_bundled, read_reviews
-from spacy.language import Language
+from inputs import load_peer, split_sentences
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from transformers import BertConfig, BertModel
@@ -30,16 +28,6 @@ from transformers import BertConfig, BertModel
 ROUNDS = 5
 REVIEWS_A_ROUND = 400
 SENTENCES_A_ROUND = 200
-
-
-def load_peer(factory: str, labels: Iterable[str]) -> Language:
-    """Return a pipeline with one of spaCy's components, on its default model."""
-    nlp = spacy.blank("en")
-    component = nlp.add_pipe(factory)
-    for label in labels:
-        component.add_label(label)
-    nlp.initialize()
-    return nlp
 
 
 def time_docs(docs: Iterable[Doc]) -> float:
@@ -75,8 +63,8 @@ def main(data: Path) -> None:
     """Time batches of whole reviews, then single sentences."""
     pipelines = {
         "cnn_aspect": load_bundled(),
-        "tagger": load_peer("tagger", map(str, range(17))),
-        "ner": load_peer("ner", ["positive", "negative", "neutral"]),
+        "tagger": load_peer(["tagger"], 17),
+        "ner": load_peer(["ner"], 3),
     }
     bert = BertModel(BertConfig(), add_pooling_layer=False).eval()
     sentences = []
@@ -87,8 +75,7 @@ def main(data: Path) -> None:
         }
         timers["BERT-base"] = lambda _: time_bert(bert)
         compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
-        parts = (part for text in texts[used:] for part in re.split(r"(?<=[.!?]) ", text))
-        sentences += [part for part in parts if len(part.split()) == 15]
+        sentences += [part for part in split_sentences(texts[used:]) if len(part.split()) == 15]
     timers = {key: lambda own, nlp=nlp: time_docs(map(nlp, own)) for key, nlp in pipelines.items()}
     sentences = list(dict.fromkeys(sentences))[: (ROUNDS + 1) * SENTENCES_A_ROUND]
     compare("nlp(text), 15 words", timers, minibatch(sentences, SENTENCES_A_ROUND))

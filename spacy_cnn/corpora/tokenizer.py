@@ -1,8 +1,10 @@
 """The tokenizer of our configs, which suits whichever language they are given."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
+from spacy.lang.en import English
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -15,6 +17,7 @@ CACHE_SIZE = 60_000
 
 _AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
 _LONGEST = 24  # Characters. A longer run seldom comes again.
+_NEAR = 32  # Characters. A shorter affix than half this is the same in the whole string.
 _EDGES = ".,;:!?()\"'"
 
 
@@ -51,6 +54,16 @@ class CachingTokenizer(Tokenizer):
         self._fill_cache(self, text)
         return super().__call__(text)
 
+    def find_prefix(self, string: str) -> int:
+        """Look near the start first, or each "!" of a long run would search all the rest."""
+        size = Tokenizer.find_prefix(self, string[:_NEAR])
+        return size if size < _NEAR // 2 else Tokenizer.find_prefix(self, string)
+
+    def find_suffix(self, string: str) -> int:
+        """Look near the end first."""
+        size = Tokenizer.find_suffix(self, string[-_NEAR:])
+        return size if size < _NEAR // 2 else Tokenizer.find_suffix(self, string)
+
 
 @registry.tokenizers("spacy_cnn.Tokenizer.v1")
 def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
@@ -64,15 +77,24 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
         own = registry.resolve({"tokenizer": block})["tokenizer"](nlp)
         if not isinstance(own, Tokenizer):
             return own
-        infixes = compile_infix_regex([*(nlp.Defaults.infixes or ()), f"[{UNSPACED}]"]).finditer
+        infixes = compile_infix_regex([*(nlp.Defaults.infixes or ()), f"[{UNSPACED}]"])
+        suffixes = own.suffix_search
+        if type(nlp) is English:
+            infixes = _outside_words(infixes)
+            suffixes = _outside_words(suffixes.__self__).search  # type: ignore[union-attr]
         return CachingTokenizer(
             nlp.vocab,
             own.rules,
             own.prefix_search,
-            own.suffix_search,
-            infixes,
+            suffixes,
+            infixes.finditer,
             own.token_match,
             own.url_match,
         )
 
     return create
+
+
+def _outside_words(pattern: re.Pattern) -> re.Pattern:
+    """Skip the places between two plain letters, where none of the rules for English can match."""
+    return re.compile(f"(?!(?<=[A-Za-z])[A-Za-z])(?:{pattern.pattern})")

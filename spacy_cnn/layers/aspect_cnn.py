@@ -1,6 +1,7 @@
 """The aspect-concatenated sentiment CNN."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy
 import torch
@@ -10,13 +11,13 @@ from thinc.types import Floats2d, Ragged
 from torch import Tensor
 
 from .bridge import as_index, run_kernel
-from .kernels import convolve_sequences, dropout, dropout_rate, pool
+from .kernels import convolve_sequences, dropout, dropout_rate, join, pool
 from .parameters import check_integers, infer_widths, random_weights, set_params
 
 InT = tuple[Ragged, numpy.ndarray]
 OutT = tuple[Floats2d, Floats2d]
 
-_SPANS_AT_ONCE = 256  # Keeps the (spans, slots, nH) tensors in cache, however many spans there are.
+_SPANS_AT_ONCE = 128  # Keeps the (spans, slots, nH) tensors in cache, however many spans there are.
 
 
 @registry.layers("spacy_cnn.AspectCNN.v1")
@@ -57,12 +58,15 @@ def AspectCNN(
 
 def slot_rows(spans: numpy.ndarray, lengths: numpy.ndarray, reach: int) -> numpy.ndarray:
     """Return the (spans, slots) rows that spans look at. Outside a span's sequence they are -1."""
-    steps = numpy.arange(reach + 1)
-    rows = numpy.concatenate([spans[:, :1] - steps[::-1], spans[:, 1:] + (steps - 1)], axis=1)
-    ends = lengths.cumsum()
-    sequence = ends.searchsorted(spans[:, :1], side="right")
-    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = -1
+    rows, ends = spans.repeat(reach + 1, 1) + _steps(reach), lengths.cumsum()
+    own = ends.searchsorted(spans[:, :1], "right")
+    rows[(rows >= ends[own]) | (rows < (ends - lengths)[own])] = -1
     return rows
+
+
+@cache
+def _steps(reach: int) -> numpy.ndarray:
+    return numpy.r_[-reach:1, -1:reach]
 
 
 def span_rows(spans: numpy.ndarray) -> numpy.ndarray:
@@ -75,7 +79,7 @@ def span_rows(spans: numpy.ndarray) -> numpy.ndarray:
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve the tokens, then gate and pool each span's slots."""
     Xr, spans = inputs
-    lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
+    lengths = model.ops.to_numpy(Xr.lengths)
 
     if not len(spans):
         empty = (
@@ -85,23 +89,20 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         return empty, lambda _: (Ragged(model.ops.xp.zeros_like(Xr.dataXd), Xr.lengths), None)
 
     def kernel(X: Tensor, **w: Tensor) -> list[Tensor]:
-        # Row 0 stands for slots outside the sequence. Its zeros cannot raise a maximum of
-        # products that are never negative.
+        # Row 0 stands for slots outside the sequence. Its zeros cannot raise a maximum that is
+        # never negative.
         tokens = torch.constant_pad_nd(convolve_sequences(X, lengths, w["W"], w["b"]), (0, 0, 1, 0))
-        keys, values = tokens.narrow(1, 0, nH).contiguous(), tokens.narrow(1, nH, nH).relu()
         aspects = pool(X, span_rows(spans), spans[:, 1] - spans[:, 0], "mean")
-        slots = as_index(slot_rows(spans, lengths, model.attrs["reach"]) + 1, X)
-        queries = F.linear(aspects, w["U"]).unsqueeze(1)
-        pooled, links = [], []
+        slots = slot_rows(spans, lengths, model.attrs["reach"]) + 1
+        queries, pooled, links = F.linear(aspects, w["U"]), [], []
         for start in range(0, len(spans), _SPANS_AT_ONCE):
-            rows, query = (own[start : start + _SPANS_AT_ONCE] for own in (slots, queries))
-            gates = torch.embedding(keys, rows).add_(query).add_(w["D"]).relu_()
-            pooled.append((gates * torch.embedding(values, rows)).amax(1))
+            own = slice(start, start + _SPANS_AT_ONCE)
+            keys, values = torch.embedding(tokens, as_index(slots[own], X)).chunk(2, 2)
+            gates = (keys + w["D"]).add_(queries[own, None]).relu_()
+            pooled.append((gates * values).amax(1).relu())
             links.append(gates @ w["p"])
-        features = dropout(
-            torch.cat([torch.cat(pooled), aspects], dim=1), dropout_rate(model, is_train)
-        )
-        return [F.linear(features, w["V"], w["c"]), torch.cat(links) + w["q"]]
+        features = dropout(torch.cat([join(pooled), aspects], 1), dropout_rate(model, is_train))
+        return [F.linear(features, w["V"], w["c"]), join(links) + w["q"]]
 
     (scores, links), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
     return (scores, links), lambda d_outputs: (Ragged(backprop(*d_outputs)[0], Xr.lengths), None)

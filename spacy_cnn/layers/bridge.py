@@ -75,20 +75,17 @@ def run_kernel(
     names, count = model.param_names if names is None else names, len(inputs)
     tensors = [*map(as_tensor, inputs), *map(as_tensor, map(model.get_param, names))]
 
-    def run() -> Sequence[Tensor]:
-        return kernel(*tensors[:count], **dict(zip(names, tensors[count:], strict=True)))
-
-    def record() -> Sequence[Tensor]:
-        for tensor in tensors:
+    def run(record: bool) -> Sequence[Tensor]:
+        for tensor in tensors if record else ():
             tensor.requires_grad_()
-        with torch.enable_grad():
-            return run()
+        with torch.enable_grad() if record else torch.inference_mode():
+            return kernel(*tensors[:count], **dict(zip(names, tensors[count:], strict=True)))
 
-    outputs = record() if is_train else run()
+    outputs = run(is_train)
 
     def backprop(*d_outputs: Array) -> list[Array]:
         gradients = torch.autograd.grad(
-            outputs if is_train else record(),
+            outputs if is_train else run(True),
             tensors[:count] if _IS_EXPLAINING.get() else tensors,
             [as_tensor(d_output) for d_output in d_outputs],
             materialize_grads=True,

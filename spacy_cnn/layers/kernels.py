@@ -4,6 +4,7 @@ A batch is one flat (tokens, width) tensor and the lengths of its sequences, wit
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy
 import torch
@@ -17,7 +18,7 @@ BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
 
 _GPU_BLOCK_SIZE = 65_536
-_FEW_ROWS = 128  # Up to here, setting up a native convolution costs more than it saves.
+_FEW_ROWS = 64  # Up to here, setting up a native convolution costs more than it saves.
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
 Stack = Callable[[Tensor, Tensor | None], Tensor]
@@ -33,16 +34,23 @@ def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
     if width == 1:
         return F.linear(X, W.view(nO, nI), b)
     # Each way of forming the windows is the fastest in its own case, by up to a half.
-    is_training = W.requires_grad
-    if rows > _FEW_ROWS and X.is_cpu and not is_training:
+    if rows <= _FEW_ROWS and X.is_cpu:
+        windows = _shifts(rows, width, dilation, X.dtype).mm(X).view(rows, width * nI)
+    elif X.is_cpu and not W.requires_grad:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
-    padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
-    if is_training:
-        windows = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
     else:
-        windows = padded.as_strided((rows, width, nI), (nI, dilation * nI, 1)).flatten(1)
-    return F.linear(windows, W.flatten(1), b)
+        padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
+        windows = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
+    return F.linear(windows, W.view(nO, width * nI), b)
+
+
+@lru_cache(maxsize=512)
+def _shifts(rows: int, width: int, dilation: int, dtype: torch.dtype) -> Tensor:
+    """Return the (rows * width, rows) matrix that picks each window's rows."""
+    with torch.inference_mode(False):  # Training may need it too.
+        taps = torch.arange(rows)[:, None] + dilation * (torch.arange(width) - width // 2)
+        return (taps.view(-1, 1) == torch.arange(rows)).to(dtype)
 
 
 def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reach: int) -> Tensor:

@@ -52,7 +52,7 @@ def Lookup(nO: int, nV: int | None = None) -> Model[InT, OutT]:
 def forward(model: Model[InT, OutT], bags: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Sum each distinct bag once, then each token's bags."""
     E = as_tensor(model.get_param("E"))
-    rows, weights, starts, tokens = (as_index(array, E) for array in bags)
+    rows, weights, starts, tokens = [as_index(array, E) for array in bags]
     vectors = F.embedding_bag(rows, E, starts, mode="sum", per_sample_weights=weights.to(E.dtype))
 
     def kernel(vectors: Tensor) -> list[Tensor]:

@@ -79,5 +79,5 @@ def _encode_flat(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array |
 def _cut(docs: list[Doc], parts: numpy.ndarray) -> list[Doc]:
     """Copy each part's words and tags. `Span.as_doc` copies more, at many times the cost."""
     vocab = docs[0].vocab
-    arrays = numpy.split(gather(docs, [ORTH, *_FEATURES]), parts.cumsum()[:-1])
+    arrays: list[Array] = numpy.split(gather(docs, [ORTH, *_FEATURES]), parts.cumsum()[:-1])
     return [Doc(vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in arrays]

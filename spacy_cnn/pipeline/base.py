@@ -172,14 +172,26 @@ class CnnPipe(TrainablePipe):
             self._forget_sizes()
         try:
             load(source, exclude=exclude)
-        except ValueError as error:
+            is_newer = self.cfg.get("format", FORMAT) > FORMAT
+            if self.has_weights and "model" not in exclude and not is_newer:
+                self._check_outputs()
+        except (KeyError, ValueError) as error:
             raise ValueError(
                 f"Cannot load '{self.name}': its saved weights are damaged, or were trained with "
                 f"another `model` setting than the config's ({error})."
             ) from error
-        if self.cfg.get("format", FORMAT) > FORMAT:
+        if is_newer:
             raise ValueError(f"'{self.name}' was saved by a newer spacy-cnn. Upgrade to load it.")
         return self
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        """Return each layer that scores labels, and the width that the labels call for."""
+        return []
+
+    def _check_outputs(self) -> None:
+        for layer, width in self._count_outputs():
+            if layer.has_dim("nO") and layer.get_dim("nO") != width:
+                raise ValueError("the weights do not fit the labels that were saved with them")
 
     def _forget_sizes(self) -> None:
         """Let the sizes that came from data change, which Thinc otherwise sets only once."""
@@ -212,6 +224,24 @@ class LabellingPipe(CnnPipe):
     ) -> dict[str, Any]:
         """Initialise the model, and return its labels and whatever else was learnt."""
         raise NotImplementedError
+
+    def _find_labels(
+        self,
+        examples: Iterable[Example],
+        given: list[str],
+        wanted: str,
+        read: Callable[[Doc, int], Iterable[str] | None],
+    ) -> list[str]:
+        """Return the labels that `read` finds in each numbered doc, and report docs it does not."""
+        labels, unused, total = set(given), [], 0
+        for total, example in enumerate(examples, 1):
+            found = read(example.reference, total - 1)
+            if found is None:
+                unused.append(name_doc(example.reference, total - 1))
+            labels.update(found or ())
+        labels.discard("")
+        self._report_unannotated(wanted, labels, unused, total)
+        return sorted(labels)
 
 
 def slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:

@@ -11,6 +11,7 @@ from .. import weights
 from ..layers.parameters import resize
 from ..models.aspect import set_label_counts
 from ..models.calibration import UNCALIBRATED
+from ..models.span_tags import count_tags
 from .base import FORMAT, CnnPipe
 
 _LOADING = threading.Lock()
@@ -90,6 +91,11 @@ class BundledPipe(CnnPipe):
     @property
     def _awaits_bundle(self) -> bool:
         return not self.cfg["labels"] and self._fits_bundle and self.vocab.lang == weights.LANGUAGE
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        tags = count_tags(len(self.cfg["opinion_labels"]))
+        widths = {"polarity": len(self.cfg["labels"]), "opinions": tags}
+        return [(self.model.get_ref(name), width) for name, width in widths.items()]
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()

@@ -18,7 +18,7 @@ from ..models.categories import Reading, size_categories, spell_names
 from ..models.sentences import trim_sentences
 from ..models.span_tags import softmax
 from .alignment import Aligner
-from .base import LabellingPipe, name_doc, slices
+from .base import LabellingPipe, slices
 
 _THRESHOLDS = numpy.linspace(0.1, 0.7, 13).round(2)
 
@@ -56,15 +56,15 @@ class CategoryFinder(LabellingPipe):
     def _start(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
-        names, polarities, unused, total = set(given), set[str](), [], 0
-        for number, example in enumerate(examples):
-            mentions, total = self._read(example.reference, number), number + 1
-            if mentions is None:
-                unused.append(name_doc(example.reference, number))
-            names.update(mention[2] for mention in mentions or ())
+        polarities = set[str]()
+
+        def read(doc: Doc, number: int) -> list[str] | None:
+            mentions = self._read(doc, number)
             polarities.update(mention[3] for mention in mentions or ())
-        self._report_unannotated("doc._.aspect_categories", names, unused, total)
-        labels, kinds = sorted(names), sorted(polarities - {""}) or [""]
+            return None if mentions is None else [mention[2] for mention in mentions]
+
+        labels = self._find_labels(examples, given, "doc._.aspect_categories", read)
+        kinds = sorted(polarities - {""}) or [""]
         size_categories(self.model, spell_names(labels).shape[1], len(kinds))
         self.model.initialize(X=sample)
         return {"labels": labels, "polarities": kinds, "threshold": 0.4}
@@ -98,7 +98,7 @@ class CategoryFinder(LabellingPipe):
         examples, hits = list(examples), []
         for start in range(0, len(examples), 64):
             batch = examples[start : start + 64]
-            spans, names, truths = self._gold_polarities(batch)
+            spans, names, truths = self._gold_polarities(batch, list(map(self._aligned, batch)))
             if len(spans):
                 reading = self.model.predict([example.predicted for example in batch])
                 hits += (self._judge(reading, spans, names) == truths).tolist()
@@ -146,11 +146,11 @@ class CategoryFinder(LabellingPipe):
     def _learn(self, examples: list[Example]) -> float:
         ops, docs = self.model.ops, [example.predicted for example in examples]
         reading, backprop = self.model.begin_update(docs)
-        chances = self._chances(reading)
-        errors = self._category_errors(examples, chances, *self._locate(docs, reading))
+        chances, golds = self._chances(reading), list(map(self._aligned, examples))
+        errors = self._category_errors(examples, golds, chances, *self._locate(docs, reading))
         loss = -numpy.log1p(1e-6 - abs(errors)).sum()
         dXr = Ragged(ops.xp.zeros_like(reading.vectors.dataXd), reading.vectors.lengths)
-        spans, names, truths = self._gold_polarities(examples)
+        spans, names, truths = self._gold_polarities(examples, golds)
         if (is_known := truths >= 0).any():
             inputs = (reading.vectors, spans[is_known], as_floats(names[is_known], self.model))
             scores, backprop_polarity = self.model.get_ref("polarity").begin_update(inputs)
@@ -164,6 +164,7 @@ class CategoryFinder(LabellingPipe):
     def _category_errors(
         self,
         examples: list[Example],
+        golds: list[list[Mention] | None],
         chances: numpy.ndarray,
         bounds: numpy.ndarray,
         owners: numpy.ndarray,
@@ -175,8 +176,7 @@ class CategoryFinder(LabellingPipe):
         """
         errors, numbers = chances.copy(), {label: i for i, label in enumerate(self.labels)}
         ranges = owners.searchsorted(numpy.arange(len(examples) + 1)).tolist()
-        for example, i, j in zip(examples, ranges, ranges[1:], strict=False):
-            mentions = self._aligned(example)
+        for example, mentions, i, j in zip(examples, golds, ranges, ranges[1:], strict=False):
             if mentions is None:
                 errors[i:j] = 0
                 continue
@@ -190,15 +190,17 @@ class CategoryFinder(LabellingPipe):
                     errors[best, name] = chances[best, name] - 1
         return errors
 
-    def _gold_polarities(self, examples: list[Example]) -> tuple[numpy.ndarray, ...]:
+    def _gold_polarities(
+        self, examples: list[Example], golds: list[list[Mention] | None]
+    ) -> tuple[numpy.ndarray, ...]:
         """Return the gold mentions' rows, spelt category and polarity (-1 if never learnt)."""
         names = {label: i for i, label in enumerate(self.labels)}
         kinds = {kind: i for i, kind in enumerate(self.cfg["polarities"])}
         rows, shift = [], 0
-        for example in examples:
+        for example, mentions in zip(examples, golds, strict=True):
             rows += [
                 (shift + start, shift + end, names.get(name, -1), kinds.get(kind, -1))
-                for start, end, name, kind, _ in self._aligned(example) or ()
+                for start, end, name, kind, _ in mentions or ()
                 if kind
             ]
             shift += len(example.predicted)
@@ -220,6 +222,10 @@ class CategoryFinder(LabellingPipe):
             reason = "its categories are lost, as in a DocBin without store_user_data=True"
             raise self._bad_doc(doc, number, reason)
         return [(own.passage.start, own.passage.end, own.name, own.polarity, 1.0) for own in found]
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        widths = {"output": self._spellings.shape[1], "polarity": len(self.cfg["polarities"])}
+        return [(self.model.get_ref(name), width) for name, width in widths.items()]
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()

@@ -17,12 +17,12 @@ from ..annotations.frames import PREDICATES, Marks, get_frames, set_frames
 from ..layers.aspect_cnn import span_rows
 from ..layers.parameters import check_choice, check_integers
 from ..models.sentences import sentence_lengths
-from ..models.span_tags import decode, forbid_spans, write_spans
+from ..models.span_tags import count_tags, decode, forbid_spans, write_spans
 from ..models.tag_paths import UNKNOWN, tag_loss
 from ..models.tagger import size_head
 from ..models.tokens import gather
 from .alignment import Aligner
-from .base import WORDS_AT_ONCE, LabellingPipe, name_doc, slices
+from .base import WORDS_AT_ONCE, LabellingPipe, slices
 from .gold import align_all
 from .tag_targets import check_apart
 
@@ -63,7 +63,7 @@ class RoleLabeller(LabellingPipe):
     def _start(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
-        labels = self._survey(examples, given)
+        labels = self._find_labels(examples, given, "doc._.frames", self._read_labels)
         self._size_heads(len(labels))
         self.model.initialize(X=sample)
         return {"labels": labels}
@@ -209,15 +209,12 @@ class RoleLabeller(LabellingPipe):
             raise self._bad_doc(doc, number, error) from None
         return frames  # type: ignore[return-value]
 
-    def _survey(self, examples: Iterable[Example], given: list[str]) -> list[str]:
-        labels, unused, total = set(given), [], 0
-        for number, example in enumerate(examples):
-            frames, total = self._read(example.reference, number), number + 1
-            if frames is None:
-                unused.append(name_doc(example.reference, number))
-            labels.update(argument[2] for frame in frames or () for argument in frame[2])
-        self._report_unannotated("doc._.frames", labels, unused, total)
-        return sorted(labels)
+    def _read_labels(self, doc: Doc, number: int) -> list[str] | None:
+        frames = self._read(doc, number)
+        return None if frames is None else [own[2] for frame in frames for own in frame[2]]
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        return [(self.model.get_ref("head"), count_tags(len(self.labels)))]
 
     def _size_heads(self, roles: int | None) -> None:
         ref = self.model.get_ref

@@ -1,6 +1,7 @@
 """The `cnn_summarizer` component."""
 
 from collections.abc import Callable, Iterable
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy
@@ -11,6 +12,7 @@ from thinc.api import Model
 from ..layers.parameters import check_integers
 from ..models.classifier import credit, lead_of, probabilities, run
 from ..models.sentences import trim_sentences
+from ..models.tokens import find_bounds
 from .base import slices
 from .textcat import Classifier
 
@@ -56,18 +58,18 @@ class Summarizer(Classifier):
 
     def set_annotations(self, docs: Iterable[Doc], found: Any) -> None:
         """Write the classes, and the summary in the order of the text, with `attrs["scores"]`."""
-        self._keep_strings([self.spans_key, *self.labels])
+        labels = self.labels
+        self._keep_strings([self.spans_key, *labels])
         for doc, own in zip(docs, found, strict=True):
-            super().set_annotations([doc], own.scores[None])
-            label, ranked = (
-                self.labels[own.scores.argmax()],
-                (-own.sentences).argsort(kind="stable"),
-            )
-            has_words = own.bounds[ranked, 1] > own.bounds[ranked, 0]
-            chosen = sorted(ranked[has_words][: self.sentences].tolist())
-            spans = [Span(doc, start, end, label) for start, end in own.bounds[chosen].tolist()]
-            doc.spans[self.spans_key] = spans
-            doc.spans[self.spans_key].attrs["scores"] = own.sentences[chosen].tolist()
+            bounds, weights = own.bounds.tolist(), own.sentences.tolist()
+            doc.cats.update(zip(labels, own.scores.tolist(), strict=True))
+            has_words = [i for i, (start, end) in enumerate(bounds) if end > start]
+            chosen = sorted(nlargest(self.sentences, has_words, key=weights.__getitem__))
+            label = labels[own.scores.argmax()]
+            doc.spans[self.spans_key] = [
+                Span(doc, bounds[i][0], bounds[i][1], label) for i in chosen
+            ]
+            doc.spans[self.spans_key].attrs["scores"] = [weights[i] for i in chosen]
 
     def _weigh(self, docs: list[Doc], *, words: bool) -> list[Saliency]:
         """Multiply each vector by the gradient of the predicted class's lead."""
@@ -78,12 +80,10 @@ class Summarizer(Classifier):
         lengths = to_numpy(done.vectors.lengths)
         owners = numpy.arange(len(lengths)).repeat(lengths)
         sentences = numpy.bincount(owners, to_numpy(credit(done, lead).sum(1)), len(lengths))
-        each_word = to_numpy(credit(done, lead, words=True).sum(1)) if words else None
-        bounds = trim_sentences(docs, lengths)
-        found, at = [], 0
-        for doc, own in zip(docs, to_numpy(scores), strict=True):
-            i, j = bounds[:, 0].searchsorted([at, at + len(doc)])
-            own_words = None if each_word is None else each_word[at : at + len(doc)]
-            found.append(Saliency(own, bounds[i:j] - at, sentences[i:j], own_words))
-            at += len(doc)
-        return found
+        each_word: Any = to_numpy(credit(done, lead, words=True).sum(1)) if words else None
+        bounds, rows = trim_sentences(docs, lengths), find_bounds(docs)
+        ranges = bounds[:, 0].searchsorted(rows).tolist()
+        return [
+            Saliency(own, bounds[i:j] - at, sentences[i:j], each_word[at:past] if words else None)
+            for own, (at, past), (i, j) in zip(to_numpy(scores), rows, ranges, strict=True)
+        ]

@@ -11,10 +11,11 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..layers.parameters import check_choice
+from ..models.span_tags import count_tags
 from ..models.tag_paths import UNKNOWN, best_tags, tag_loss
 from ..models.tagger import size_head
 from .alignment import Aligner
-from .base import LabellingPipe, name_doc
+from .base import LabellingPipe
 from .tag_targets import Entities, Gold, Spans, Target, TokenTags, check_universal
 
 
@@ -122,15 +123,14 @@ class Tagger(LabellingPipe):
         self, examples: Iterable[Example], taggers: list["Tagger"], given: list[str]
     ) -> list[str]:
         """Return the examples' labels, and report docs that no tagger can learn from."""
-        labels, unused, total = set(given), [], 0
-        for number, example in enumerate(examples):
-            doc, total = example.reference, number + 1
+
+        def read(doc: Doc, number: int) -> list[str] | None:
             if gold := self._read(doc, number):
-                labels.update(gold.labels)
-            elif len(doc) and not any(own._read(doc, number) for own in taggers if own is not self):
-                unused.append(name_doc(doc, number))
-        self._report_unannotated(self._target.description, labels - {""}, unused, total)
-        return sorted(labels - {""})
+                return gold.labels
+            others = (own._read(doc, number) for own in taggers if own is not self)
+            return None if len(doc) and not any(others) else []
+
+        return self._find_labels(examples, given, self._target.description, read)
 
     def _with_group(self, example: Example) -> Example:
         """Return the example with its gold entities as the span group, unless it has that."""
@@ -144,6 +144,12 @@ class Tagger(LabellingPipe):
         is_whole = example.reference.has_annotation("ENT_IOB", require_complete=True)
         gold.spans[self.spans_key].attrs["partial"] = not is_whole
         return Example(example.predicted, gold)
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        count = len(self.labels)
+        return [
+            (self.model.get_ref("head"), count_tags(count) if self.cfg["marks_spans"] else count)
+        ]
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()

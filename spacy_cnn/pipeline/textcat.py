@@ -113,18 +113,20 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         self, examples: Iterable[Example], given: list[str]
     ) -> tuple[list[str], str | None, bool]:
         """Return the labels, a doc that has not exactly one, and whether no doc lists a miss."""
-        labels, unused, total = set(given), [], 0
-        odd_one, lists_only_hits = None, True
-        for number, example in enumerate(examples):
-            cats, total = self._read(example.reference, number), number + 1
-            labels.update(cats)
-            lists_only_hits &= all(value == 1 for value in cats.values())
-            if not cats:
-                unused.append(name_doc(example.reference, number))
-            elif odd_one is None and abs(sum(cats.values()) - 1) > 0.02:
-                odd_one = f"{name_doc(example.reference, number)} has {sum(cats.values()):g}"
-        self._report_unannotated("doc.cats", labels, unused, total)
-        return sorted(labels), odd_one, lists_only_hits and total > 0
+        odd_ones, least = list[str](), list[float]()
+
+        def read(doc: Doc, number: int) -> dict[str, float] | None:
+            cats = self._read(doc, number)
+            least.append(min(cats.values(), default=1))
+            if cats and not odd_ones and abs(sum(cats.values()) - 1) > 0.02:
+                odd_ones.append(f"{name_doc(doc, number)} has {sum(cats.values()):g}")
+            return cats or None
+
+        labels = self._find_labels(examples, given, "doc.cats", read)
+        return labels, next(iter(odd_ones), None), bool(min(least, default=0) == 1)
+
+    def _count_outputs(self) -> list[tuple[Model, int]]:
+        return [(self.model, len(self.labels))]
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()

@@ -1,7 +1,7 @@
 """The configs' tokenizer."""
 
 import spacy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 OURS = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_cnn.Tokenizer.v1"}}})
@@ -20,6 +20,19 @@ def test_filling_the_cache_changes_no_token(parts):
     assert [token.text_with_ws for token in OURS(text)] == [
         token.text_with_ws for token in SPACYS(text)
     ]
+
+
+@given(st.lists(st.sampled_from([*"abKCFsS19 '’.-+/$%°:,)…", "km", "US$", "mph", "..."])))
+@settings(max_examples=500)
+def test_skipping_the_middles_of_words_changes_no_token(parts):
+    text = "".join(parts)
+    assert [token.text for token in OURS(text)] == [token.text for token in SPACYS(text)]
+
+
+@given(st.lists(st.tuples(st.sampled_from([*"a!.(😀5", "km"]), st.integers(1, 80)), max_size=4))
+def test_long_runs_are_split_as_by_spacy(runs):
+    text = "".join(part * count for part, count in runs)
+    assert [token.text for token in OURS(text)] == [token.text for token in SPACYS(text)]
 
 
 def test_scripts_without_spaces_are_split_into_characters():

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+import srsly
 from helpers import CONFIGS, LESSONS, findings
 
 TEXTS = [
@@ -78,6 +79,19 @@ def test_a_truncated_model_is_named(trained, tmp_path, config):
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(ValueError, match=f"Cannot load '{path.parent.name}'.*damaged"):
         spacy.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize("config", ["ner", "pos", "srl", "textcat", "aspect_category"])
+def test_weights_that_do_not_fit_their_labels_or_config_are_refused(loaded, config):
+    nlp = loaded(config)
+    name, pipe = nlp.pipeline[0]
+    saved = srsly.msgpack_loads(pipe.to_bytes(exclude=["vocab"]))
+    more = srsly.json_dumps({**pipe.cfg, "labels": [*pipe.labels, "extra"]})
+    foreign = loaded("search").get_pipe("cnn_ranker").model.to_bytes()
+    for change in ({"cfg": more}, {"model": foreign}):
+        fresh = spacy.util.load_model_from_config(nlp.config).get_pipe(name)
+        with pytest.raises(ValueError, match=f"Cannot load '{name}'"):
+            fresh.from_bytes(srsly.msgpack_dumps(saved | change), exclude=["vocab"])
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from .terminal import check_outputs, say
 if TYPE_CHECKING:
     from ..reviews.summary import Summary
 
-DateOrder = Enum("DateOrder", {"dmy": "dmy", "mdy": "mdy"})
+DateOrder = Enum("DateOrder", {"dmy": "dmy", "mdy": "mdy", "ymd": "ymd"})
 
 
 def analyze(

@@ -7,7 +7,7 @@ from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
 from ..files.sources import naming
-from ..files.table import HEAD_ROWS, Row, Table
+from ..files.table import HEAD_ROWS, Row, Table, with_nested
 from .batch import TOO_LONG, Analyzer
 from .cleaning import clean
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
@@ -28,6 +28,7 @@ def choose_sources(
     """Settle every table's columns, before any work is done."""
     if wanted.group == SOURCE_FILE and len(tables) > 1:
         wanted = wanted._replace(group=None)
+    tables = [with_nested(table, wanted) for table in tables]
     heads = [_read_head(table, wanted) for table in tables]
     is_named = [_has_named_text(head, wanted) for head in heads]
     named_files = {table.file for table in compress(tables, is_named)}

@@ -80,6 +80,15 @@ def test_an_unclear_text_column_is_asked_for(cli):
     assert found(json_lines(cli("analyze", "in.jsonl", "--text-column", "CONS").out)[0], "cons")
 
 
+def test_nested_values_are_named_by_their_paths(cli):
+    rows = [{"review": {"body": MIXED, "on": f"23-01-0{1 + i % 2}"}} for i in range(60)]
+    options = ["--text-column", "review.body", "--date-column", "review.on", "--date-order", "ymd"]
+    row = analyze(cli, rows, *options, "--report", "r.html")[0]
+    assert row["review"] == rows[0]["review"] and row["review.body"] == MIXED
+    assert found(row, "review.body") == [("food", "positive"), ("waiter", "negative")]
+    assert "before 2 Jan 2023" in Path("r.html").read_text("utf-8")
+
+
 def test_a_table_without_a_header_is_understood(cli):
     lines = [f"Nov {i + 1} 2009 \tLovely little hotel\t{MIXED} {MIXED}\t\r\n" for i in range(9)]
     Path("hotel").write_bytes("".join(lines).encode("cp1252"))

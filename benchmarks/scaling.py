@@ -1,21 +1,24 @@
 """Measure the command line's speed and memory, and Spark's speed, against `nlp.pipe`.
 
-Usage: python benchmarks/scaling.py DATA [speed] [spark] [memory]
+Usage: python benchmarks/scaling.py DATA [speed] [spark] [memory] [steady]
 """
 
-import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
-from time import perf_counter, sleep
+from time import perf_counter, process_time, sleep
 
 import psutil
 import srsly
 import torch
 from common import REVIEWS, load_bundled, read_reviews
+from inputs import split_sentences
+from spacy.util import minibatch
 
+from spacy_cnn.reviews import Analyzer
 from spacy_cnn.reviews.workers import count_cores
 
 
@@ -74,12 +77,28 @@ def spark(texts: list[str], folder: Path) -> None:
     print(f"Spark, one core: {seconds:.1f} s, {time_pipe(texts) / seconds:.0%} of nlp.pipe's speed")
 
 
+def with_new_words(texts: list[str], count: int) -> Iterator[str]:
+    """Yield one-sentence reviews that each end in a word of their own."""
+    sentences = islice(cycle(split_sentences(texts)), count)
+    return (f"{text} #{i:x}" for i, text in enumerate(sentences))
+
+
+def steady(texts: list[str], folder: Path) -> None:
+    """Put a million such reviews through one `Analyzer`, and report on each tenth."""
+    torch.set_num_threads(1)
+    analyzer, reviews = Analyzer(), with_new_words(texts, 1_000_000)
+    for tenth, own in enumerate(minibatch(reviews, 100_000), 1):
+        start = process_time()
+        for batch in minibatch(own, 500):
+            analyzer([{"text": text} for text in batch])
+        speed, size = len(own) / (process_time() - start), psutil.Process().memory_info().rss
+        print(f"to {tenth}00,000: {speed:,.0f} reviews/s, {size / 1e6:.0f} MB", flush=True)
+
+
 def memory(texts: list[str], folder: Path) -> None:
     """Find the peak memory of all the command's processes, on sentences with a new word each."""
-    sentences = [part for text in texts for part in re.split(r"(?<=[.!?]) ", text)]
     for size in (100_000, 1_000_000):
-        own = [f"{text} #{i:x}" for i, text in enumerate(islice(cycle(sentences), size))]
-        process, peak = start_command(own, folder), 0
+        process, peak = start_command(list(with_new_words(texts, size)), folder), 0
         while process.poll() is None:
             try:
                 family = [process, *process.children()]
@@ -96,7 +115,7 @@ def memory(texts: list[str], folder: Path) -> None:
 
 if __name__ == "__main__":
     reviews = [text for name in REVIEWS for text in read_reviews(Path(sys.argv[1]), name)]
-    for measure in (speed, spark, memory):
+    for measure in (speed, spark, memory, steady):
         if measure.__name__ in sys.argv[2:] or not sys.argv[2:]:
             with tempfile.TemporaryDirectory() as temporary:
                 measure(reviews, Path(temporary))

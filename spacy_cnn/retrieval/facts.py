@@ -226,9 +226,8 @@ def _could_be_name(span: Span) -> bool:
     if second in _PREPOSITIONS and _could_extend(before[-1]):  # "in equatorial guinea"
         return False
     after = [own for own in after if not own.is_punct]
-    return not (
-        previous == "of" and len(after) == 1 and _could_extend(after[0])
-    )  # "of mexico city"
+    ends_question = previous == "of" and len(after) == 1  # "of mexico city?"
+    return not (ends_question and _could_extend(after[0]))
 
 
 def _could_extend(token: Token) -> bool:

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from spacy_cnn.retrieval import Fact, Index, find_ranker, read_facts
 from spacy_cnn.retrieval.keywords import Keywords
 
-NAMES = st.text("abC é1,;\t\"'.-", min_size=1, max_size=9).map(str.strip).filter(bool)
+NAMES = st.text("abC é1\"'.-", min_size=1, max_size=9).map(str.strip).filter(bool)
 RELATIONS = st.sampled_from(["capital", "born in", "/film/director", "source", "value"])
 FACTS = st.lists(st.builds(Fact, NAMES, RELATIONS, NAMES), min_size=1, max_size=8)
 
@@ -72,6 +72,7 @@ def test_keywords_score_as_the_library_does_and_read_its_files(nlp, tmp_path):
 @example([Fact("1", "capital", "1"), Fact("a", "source", "b")], ",", Fact._fields, False)
 @given(FACTS, st.sampled_from(",;\t"), st.permutations(Fact._fields), st.booleans())
 def test_facts_come_back_as_written(path, facts, delimiter, columns, has_header):
+    facts = [own._replace(object=f"{own.object}{delimiter} too") for own in facts]
     rows = [columns, *([getattr(own, name) for name in columns] for own in facts)]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL)

@@ -11,11 +11,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+import srsly
 from helpers import ROOT
 from weasel.cli.run import project_run
-from weasel.util import load_project_config
+from weasel.util import substitute_project_variables
 
-PROJECT = load_project_config(ROOT)
+PROJECT = substitute_project_variables(srsly.read_yaml(ROOT / "project.yml"))
 COMMANDS = {command["name"]: command for command in PROJECT["commands"]}
 SCRIPT = re.compile(r"(?:benchmarks|recipes)/\w+\.py")
 

@@ -11,7 +11,9 @@ import pytest
 import spacy
 import srsly
 from helpers import EXAMPLES, LESSONS, findings, fit, write_samples
+from spacy.tokens import Doc
 
+from spacy_cnn.annotations import Annotation, annotate
 from spacy_cnn.cli.convert import convert
 
 FOLDER = Path(__file__).parent / "saved"
@@ -27,7 +29,19 @@ CONFIGS = {
     "cnn_ranker": "search",
     "cnn_translator": "translation",
 }
+COMPANIONS = {
+    "cnn_aspect_patterns": {"rules": ["judged_subject", "stop_words"]},
+    "cnn_aspect_topics": {"topics": {"food": ["pasta", "soup"], "staff": ["waiter"]}},
+}
 SMALL = {"width": 16, "rows": 200, "nH": 8, "nF": 8, "size": 500, "subwords": 20}
+
+
+def read(factory):
+    return srsly.msgpack_loads(gzip.decompress((FOLDER / f"{factory}.msgpack.gz").read_bytes()))
+
+
+def write(factory, saved):
+    (FOLDER / f"{factory}.msgpack.gz").write_bytes(gzip.compress(srsly.msgpack_dumps(saved)))
 
 
 def run(nlp):
@@ -39,10 +53,37 @@ def run(nlp):
 
 @pytest.mark.parametrize("factory", CONFIGS)
 def test_it_loads_with_the_same_output(factory):
-    saved = srsly.msgpack_loads(gzip.decompress((FOLDER / f"{factory}.msgpack.gz").read_bytes()))
+    saved = read(factory)
     nlp = spacy.util.load_model_from_config(spacy.util.load_config_from_str(saved["config"]))
     nlp.get_pipe(factory).from_bytes(saved["component"], exclude=["vocab"])
     assert run(nlp) == saved["findings"]
+
+
+def run_companion(config):
+    """Run a component that saves only its settings, after the saved `cnn_aspect`."""
+    nlp = spacy.util.load_model_from_config(spacy.util.load_config_from_str(config))
+    nlp.get_pipe("cnn_aspect").from_bytes(read("cnn_aspect")["component"], exclude=["vocab"])
+    parse = {
+        "words": ["The", "risotto", "was", "awful", "and", "the", "bartender", "was", "rude"],
+        "heads": [1, 2, 2, 2, 2, 6, 7, 2, 7],
+        "deps": ["det", "nsubj", "ROOT", "acomp", "cc", "det", "nsubj", "conj", "acomp"],
+        "pos": ["DET", "NOUN", "AUX", "ADJ", "CCONJ", "DET", "NOUN", "AUX", "ADJ"],
+    }
+    doc = nlp.get_pipe("cnn_aspect")(Doc(nlp.vocab, **parse))
+    terms = [(1, 2, "negative", 1.0)] + [(6, 7, "negative", 1.0)] * ("topics" in nlp.pipe_names[1])
+    annotate(doc, "aspects", Annotation(terms, None, [[]] * len(terms)))
+    spans = nlp.pipeline[1][1](doc).spans["aspects"]
+    return [[span.text, span.label_, span._.aspect.topic] for span in spans]
+
+
+@pytest.mark.parametrize("factory", COMPANIONS)
+def test_a_companion_loads_with_the_same_output(factory):
+    assert run_companion(read(factory)["config"]) == read(factory)["findings"]
+
+
+def test_every_factory_has_a_fixture():
+    ours = {name for name in spacy.blank("en").factory_names if name.startswith("cnn_")}
+    assert ours == {*CONFIGS, *COMPANIONS}
 
 
 def shrink(block):
@@ -64,13 +105,21 @@ def save(factory, samples):
     saved = {"config": nlp.config.to_str(), "component": component, "findings": run(nlp)}
     for own in saved["findings"]:
         own["numbers"] = list(own["numbers"])
-    (FOLDER / f"{factory}.msgpack.gz").write_bytes(gzip.compress(srsly.msgpack_dumps(saved)))
+    write(factory, saved)
+
+
+def save_companion(factory, samples):
+    config = spacy.util.load_config_from_str(read("cnn_aspect")["config"], {"nlp.lang": "en"})
+    nlp = spacy.util.load_model_from_config(config)
+    nlp.add_pipe(factory, config=COMPANIONS[factory])
+    config = nlp.config.to_str()
+    write(factory, {"config": config, "findings": run_companion(config)})
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder = write_samples(Path(name))
         convert([EXAMPLES / "annotated.jsonl"], folder / "aspects.spacy")
-        for factory in CONFIGS:
+        for factory in [*CONFIGS, *COMPANIONS]:
             if not (FOLDER / f"{factory}.msgpack.gz").exists():
-                save(factory, folder)
+                (save if factory in CONFIGS else save_companion)(factory, folder)

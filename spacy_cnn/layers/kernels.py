@@ -3,8 +3,9 @@
 A batch is one flat (tokens, width) tensor and the lengths of its sequences, with no padding.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 import numpy
 import torch
@@ -60,22 +61,36 @@ def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reac
     block and the indices of those spare rows (or None), which are zero and which it must zero
     again between convolutions. Blocks overlap by `reach`, the reach of the whole stack.
     """
-    size = X.shape[0]
-    if not gap or not size or (size <= _FEW_ROWS and len(lengths) == 1):
+    size, step = X.shape[0], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
+    if size <= step and (not gap or not size or (size <= _FEW_ROWS and len(lengths) == 1)):
         return stack(X, None)
+    if not gap:
+        return _fill((stack(block, None) for block in X.split(step)), size)
     lengths = lengths[lengths > 0]
     rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
-    outputs, step = [], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
-    for start in range(0, size, step):
+
+    def run(start: int) -> Tensor:
         low, high = max(start - reach, 0), start + step + reach
         used = rows[low:high] - rows[low]
         is_spare = numpy.ones((used[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
         is_spare[used] = False
         index = as_index(used, X)
         block = X.new_zeros(len(is_spare), X.shape[1]).index_copy_(0, index, X[low:high])
-        Y = stack(block, as_index(numpy.flatnonzero(is_spare), X))
-        outputs.append(Y.index_select(0, index[start - low :][:step]))
-    return join(outputs)
+        Y = stack(block, as_index(is_spare.nonzero()[0], X))
+        return Y.index_select(0, index[start - low :][:step])
+
+    return _fill(map(run, range(0, size, step)), size)
+
+
+def _fill(blocks: Iterator[Tensor], size: int) -> Tensor:
+    """Concatenate blocks. In prediction each is copied while in cache, and its memory reused."""
+    first = next(blocks)
+    if first.requires_grad or len(first) == size:
+        return join([first, *blocks])
+    Y = first.new_empty(size, first.shape[1])
+    for rows, block in zip(Y.split(len(first)), chain([first], blocks), strict=True):
+        rows.copy_(block)
+    return Y
 
 
 def join(parts: list[Tensor], dim: int = 0) -> Tensor:

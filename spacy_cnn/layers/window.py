@@ -8,7 +8,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
-from .kernels import convolve_sequences, dropout, dropout_rate
+from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .ragged import run_on_sequences
 
@@ -39,12 +39,15 @@ def Window(
 
 def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve, clip and project."""
+    reach, rate = model.attrs["window_size"], dropout_rate(model, is_train)
 
     def kernel(
         X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor, V: Tensor, c: Tensor
     ) -> Tensor:
-        H = convolve_sequences(X, lengths, W, b).clamp(-1, 1)
-        return F.linear(dropout(H, dropout_rate(model, is_train)), V, c)
+        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+            return F.linear(dropout(convolve(block, W, b).clamp_(-1, 1), rate), V, c)
+
+        return in_blocks(stack, X, lengths, gap=reach, reach=reach)
 
     return run_on_sequences(model, kernel, Xr, is_train)
 

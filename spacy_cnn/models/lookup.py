@@ -1,5 +1,6 @@
 """Embedding the words of Docs."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 import numpy
@@ -173,6 +174,7 @@ def _bags(
 ) -> Bags:
     """Spell each distinct word of the batch once, so that no Python runs per token."""
     attrs = model.attrs
+    attrs["vocabulary"] = sys.intern(attrs["vocabulary"])  # Or finding it in a cache reads it all.
     has_subwords = attrs.get("subwords", True)
     bags = spelling_bags(words, attrs["vocabulary"]) if has_subwords else whole_word_bags(words)
     if attrs.get("digits"):

@@ -136,10 +136,16 @@ def _hash_word(word: str) -> bytes:
 def _spell(word: str) -> tuple[str, bytes]:
     norm = normalize(word)
     marked = f"<{norm}>"
-    parts = [marked, marked[-5:], *[marked[i : i + 3] for i in range(len(norm))]]
-    if not norm.isascii():
-        parts += norm  # One Chinese character or emoji says as much as three letters.
-    return norm, hashed_bag(parts) + case_bag(word)
+    keys = array("i", [hash_bytes(marked.encode()), hash_bytes(marked[-5:].encode())])
+    keys.extend(map(_hash_letters, marked, norm, marked[2:]))
+    if not norm.isascii():  # One Chinese character or emoji says as much as three letters.
+        keys.extend(map(_hash_letters, norm))
+    return norm, _group(keys, 1) + case_bag(word)
+
+
+@lru_cache(maxsize=_REMEMBERED // 2)
+def _hash_letters(*letters: str) -> int:
+    return hash_bytes("".join(letters).encode())
 
 
 @lru_cache(maxsize=4)

@@ -163,13 +163,16 @@ def make_srl(
     assigns=["doc.cats"],
     default_config={
         "model": defaults.CLASSIFIER,
+        "threshold": 0.5,
         "scorer": _CLASS_SCORER,
     },
     default_score_weights={"cats_score": 1.0, "cats_micro_f": 0.0},
 )
-def make_textcat(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Classifier:
+def make_textcat(
+    nlp: Language, name: str, model: Model, threshold: float, scorer: Callable | None
+) -> Classifier:
     """Create the component that classifies texts."""
-    return Classifier(nlp.vocab, model, name, scorer=scorer)
+    return Classifier(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
 
 
 @Language.factory(

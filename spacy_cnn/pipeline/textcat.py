@@ -15,6 +15,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..layers.bridge import as_floats
+from ..layers.parameters import check_share
 from ..models.classifier import size_classifier
 from .base import LabellingPipe, name_doc, slices
 
@@ -31,9 +32,12 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         model: Model,
         name: str = "cnn_textcat",
         *,
+        threshold: float = 0.5,
         scorer: Callable | None = None,
     ) -> None:
-        """Create the component."""
+        """Create the component. Scoring takes a class that is not exclusive from `threshold` up."""
+        check_share(name, threshold=threshold)
+        self.threshold = threshold
         super().__init__(vocab, model, name, scorer=scorer)
         self._rehearsal_model = None
 
@@ -52,6 +56,25 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         """Write what `predict` found."""
         for doc, row in zip(docs, scores.tolist(), strict=True):
             doc.cats.update(zip(self.cfg["labels"], row, strict=True))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+        positive_label: str | None = None,
+    ) -> None:
+        """Prepare to train. Of two exclusive classes, `cats_score` is the `positive_label`'s F1."""
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        if positive_label is not None:
+            is_binary = len(self.labels) == 2 and not self.support_missing_values
+            if not is_binary or positive_label not in self.labels:
+                raise ValueError(
+                    f"`positive_label` must name one of two exclusive classes, but it is "
+                    f"{positive_label!r} and the classes are {list(self.labels)}."
+                )
+            self.cfg["positive_label"] = positive_label
 
     def _start(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
@@ -84,8 +107,12 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         """Return the scorer's scores, over the docs that have classes."""
         if self.scorer is None:
             return {}
-        settings = {"labels": self.labels, "multi_label": self.support_missing_values}
+        settings: dict[str, Any] = {
+            "labels": self.labels,
+            "multi_label": self.support_missing_values,
+        }
         settings["absent_is_zero"] = self.cfg.get("absent_is_zero", False)
+        settings |= {"threshold": self.threshold, "positive_label": self.cfg.get("positive_label")}
         return self.scorer(examples, **{**kwargs, **settings})
 
     def _learn(self, examples: list[Example]) -> float:
@@ -146,6 +173,8 @@ def score_classes(
     labels: Sequence[str],
     multi_label: bool,
     absent_is_zero: bool,
+    threshold: float = 0.5,
+    positive_label: str | None = None,
     **_: Any,
 ) -> dict[str, Any]:
     """Return spaCy's `cats_*` scores. With exclusive classes, `cats_micro_f` is the accuracy.
@@ -166,4 +195,6 @@ def score_classes(
         ),
         labels=labels,
         multi_label=multi_label,
+        threshold=threshold if multi_label else None,
+        positive_label=positive_label,
     )

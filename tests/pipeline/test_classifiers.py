@@ -365,3 +365,17 @@ def test_m_absas_chinese_terms_are_found_without_spaces(cli, tmp_path):
     (tmp_path / "a.txt").write_text(f"我觉得服务很好，Al's太贵。####{triples}\n", "utf-8")
     cli("convert", "a.txt", "--format", "m_absa", "--lang", "zh", "-o", "a.spacy")
     assert labelled(read_back("a.spacy")[0]) == [("服务", "positive"), ("Al's", "negative")]
+
+
+def test_threshold_and_positive_label_reach_the_scores():
+    gold = {"red": {"a": 1, "b": 0}, "tan": {"a": 1, "b": 0}, "blue": {"a": 0, "b": 1}}
+    nlp, examples = train("cnn_textcat", "TextCNN", gold, steps=0)
+    pipe = nlp.get_pipe("own")
+    pipe.initialize(lambda: examples, positive_label="a")
+    assert nlp.evaluate(examples)["cats_score"] == pytest.approx(0.8)  # All are taken for "a".
+    with pytest.raises(ValueError, match="one of two exclusive classes"):
+        pipe.initialize(lambda: examples, positive_label="c")
+    nlp, examples = train("cnn_textcat", "TextCNN", gold, steps=0, exclusive_classes=False)
+    assert nlp.evaluate(examples)["cats_micro_r"] == 1
+    nlp.get_pipe("own").threshold = 0.6
+    assert nlp.evaluate(examples)["cats_micro_r"] == 0

@@ -45,7 +45,7 @@ def analyze(
     date_column: Annotated[str | None, Option(help="The dates' column, or 'none'.")] = None,
     rating_column: Annotated[str | None, Option(help="The ratings' column, or 'none'.")] = None,
     date_order: Annotated[
-        DateOrder | None, Option(help="How to read dates such as 01/02/2024.")
+        DateOrder | None, Option(help="How to read dates such as 01/02/24: dmy, mdy or ymd.")
     ] = None,
     split_date: Annotated[
         datetime.datetime | None,

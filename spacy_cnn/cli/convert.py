@@ -98,11 +98,13 @@ def convert(
     parts = split(records, dev_share) if len(targets) > 1 else [records]
     if not all(parts):
         raise ValueError("There is only one text, so none can be held out. Name one .spacy file.")
-    for path, part in zip(targets, parts, strict=True):
-        docs = list(to_docs(part))
-        with whole(path) as draft:
-            DocBin(docs=docs, store_user_data=True).to_disk(draft)
-        say(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
+    reports = []
+    with ExitStack() as drafts:  # A new training set beside an old development set would leak.
+        for path, part in zip(targets, parts, strict=True):
+            docs = list(to_docs(part))
+            DocBin(docs=docs, store_user_data=True).to_disk(drafts.enter_context(whole(path)))
+            reports.append(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
+    say("\n".join(reports))
 
 
 def _read_aspects(

@@ -51,7 +51,9 @@ def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) ->
 
 def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Header]:
     """Rate a delimiter: best is one that uncovers a known header, then one with steady columns."""
-    head = [cells for _, cells, _ in islice(_records(lines(), delimiter, True), HEAD_ROWS)]
+    records = list(islice(_records(lines(), delimiter, True), HEAD_ROWS))
+    head = [cells for _, cells, _ in records]
+    is_sound = not any(error for *_, error in records)
     header = find_header(head, is_name)
     body, width = [cells for cells in head[header.start :] if cells], len(header.names)
     steady = sum(len(cells) == len(head[header.row]) for cells in body)
@@ -62,7 +64,7 @@ def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Hea
     is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(later) > len(later))
     is_table = width > 1 and (steadiness >= 0.3 if is_known else steadiness >= 0.8 and not is_prose)
     is_whole = delimiter == _NONE
-    rating = (is_known and (is_table or is_whole), is_table, steadiness, is_whole, width)
+    rating = (is_known and (is_table or is_whole), is_table, steadiness, is_whole, is_sound, width)
     return rating, delimiter, header
 
 

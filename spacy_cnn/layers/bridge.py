@@ -84,12 +84,13 @@ def run_kernel(
     outputs = run(is_train)
 
     def backprop(*d_outputs: Array) -> list[Array]:
-        gradients = torch.autograd.grad(
-            outputs if is_train else run(True),
-            tensors[:count] if _IS_EXPLAINING.get() else tensors,
-            [as_tensor(d_output) for d_output in d_outputs],
-            materialize_grads=True,
-        )
+        Ys, dYs = outputs if is_train else run(True), list(map(as_tensor, d_outputs))
+        if _IS_EXPLAINING.get():
+            with torch.enable_grad():  # Passing `dYs` would import SymPy, which takes 0.3 s.
+                sums = [(Y * dY).sum() for Y, dY in zip(Ys, dYs, strict=True)]
+            gradients = torch.autograd.grad(sums, tensors[:count], materialize_grads=True)
+        else:
+            gradients = torch.autograd.grad(Ys, tensors, dYs, materialize_grads=True)
         arrays = [as_array(gradient.contiguous(), model) for gradient in gradients]
         for name, array in zip(names, arrays[count:], strict=False):
             model.inc_grad(name, array)

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy
 from spacy.attrs import IS_LOWER, IS_PUNCT, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.pipeline import Sentencizer
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..layers.bridge import Array
-from .tokens import find_strings, gather
+from .tokens import find_strings, gather, hash_words, is_among
 
-_ENDS = numpy.array(sorted(map(get_string_id, Sentencizer.default_punct_chars)), "uint64")
-_ELLIPSES = numpy.array(sorted(map(get_string_id, ["..", "...", "....", "…"])), "uint64")
+_ENDS = hash_words(Sentencizer.default_punct_chars)
+_ELLIPSES = hash_words(["..", "...", "....", "…"])
 
 
 def sentence_lengths(docs: Sequence[Doc], *, informal: bool = False) -> Array:
@@ -28,10 +27,10 @@ def sentence_lengths(docs: Sequence[Doc], *, informal: bool = False) -> Array:
         return sizes
     words, marks, firsts = table[:, 0].copy(), table[:, 1], sizes.cumsum() - sizes
     is_punctuation, is_blank, is_lower, is_spaced = table[:, 2:].T.astype(bool, order="C")
-    is_end = _is_among(words, _ENDS)
+    is_end = is_among(words, _ENDS)
     if informal:
         is_lower[firsts] = True  # No pause lies between two docs.
-        pauses = ((is_blank | _is_among(words, _ELLIPSES))[:-1] & ~is_lower[1:]).nonzero()[0]
+        pauses = ((is_blank | is_among(words, _ELLIPSES))[:-1] & ~is_lower[1:]).nonzero()[0]
         strings = find_strings(docs, words[pauses].tolist())
         is_end[pauses] = ["\n" in string or not string.isspace() for string in strings]
     rows, ends = (~(is_end | is_punctuation)).nonzero()[0], is_end.cumsum()
@@ -66,7 +65,3 @@ def trim_sentences(docs: Sequence[Doc], lengths: numpy.ndarray) -> numpy.ndarray
     bounds[1] = bounds[0]
     bounds[:, has_words] = rows[firsts], rows[lasts - 1] + 1
     return bounds.T
-
-
-def _is_among(words: numpy.ndarray, ordered: numpy.ndarray) -> numpy.ndarray:
-    return ordered.take(ordered.searchsorted(words), mode="clip") == words

@@ -65,7 +65,9 @@ def build_short_text_cnn(
 ) -> Classifier:
     """Filter and pool a text, and beside it other words of like meaning (Wang et al., 2015).
 
-    Each width in `units` gives one list of such words: see `build_expansion`.
+    The `words` commonest words that have vectors form `cliques`. For each width in `units`, each
+    run of so many tokens adds the nearest other word of its nearest clique, if their cosine
+    reaches `similarity`.
     """
     expand = build_expansion(units, words, cliques, similarity)
     reduce = _build_pooling(filters, pooling, k)

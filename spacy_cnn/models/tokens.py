@@ -1,11 +1,12 @@
 """A batch of Docs as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
 from spacy.attrs import ORTH
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 
@@ -18,6 +19,16 @@ def gather(docs: Sequence[Doc], attributes: Any) -> numpy.ndarray:
 def find_bounds(docs: Sequence[Doc]) -> list[tuple[int, int]]:
     """Return each doc's start and end row."""
     return list(pairwise(accumulate(map(len, docs), initial=0)))
+
+
+def hash_words(words: Iterable[str]) -> numpy.ndarray:
+    """Return the words' hashes in order, for `is_among`."""
+    return numpy.array(sorted(map(get_string_id, words)), "uint64")
+
+
+def is_among(words: numpy.ndarray, ordered: numpy.ndarray) -> numpy.ndarray:
+    """Do as `numpy.isin`, in a fraction of its time on a sentence."""
+    return ordered.take(ordered.searchsorted(words), mode="clip") == words
 
 
 def distinct(values: numpy.ndarray) -> tuple[list[int], numpy.ndarray]:

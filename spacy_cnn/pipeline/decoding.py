@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy
 from spacy.attrs import ORTH
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from thinc.api import Model
 
@@ -13,10 +12,10 @@ from ..annotations import NEUTRAL, Annotation
 from ..models.aspect import Scores
 from ..models.calibration import calibrate
 from ..models.span_tags import decode, rate_spans, softmax
-from ..models.tokens import find_bounds, gather
+from ..models.tokens import find_bounds, gather, hash_words, is_among
 
 # No link crosses these. One may cross "?" or "...", as in "The service? Awful."
-_STOPS = frozenset(map(get_string_id, [".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"]))
+_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
 
 
 def read_scores(
@@ -44,7 +43,7 @@ def read_scores(
         chances = softmax(polarity).max(1) * (rate_spans(term_scores, terms) if doubt else 1)
         columns = (terms, polarity.argmax(1), calibrate(chances, state["calibration"]), links > 0)
         judged = list(zip(*[column.tolist() for column in columns], strict=True))[::-1]
-        stops = [row for row, word in enumerate(gather(docs, ORTH).tolist()) if word in _STOPS]
+        stops = is_among(gather(docs, ORTH), _STOPS).nonzero()[0].tolist()
     annotations = []
     for at, past in find_bounds(docs):
         first, last, aspects, linked = bisect_left(starts, at), bisect_left(starts, past), [], []

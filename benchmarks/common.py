@@ -25,9 +25,9 @@ SEMEVAL_2014 = {
 }
 
 
-def load_bundled() -> Language:
+def load_bundled(tokenizer: dict[str, str] | None = None) -> Language:
     """Return a blank English pipeline with the bundled model."""
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}} if tokenizer else {})
     nlp.add_pipe("cnn_aspect")
     return nlp
 

@@ -4,7 +4,8 @@ Usage: python benchmarks/speed.py DATA
 
 Ours goes from raw text to spans read out. The peers take turns with it on each slice of reviews,
 and none sees a text twice. The BERT-base encoder is bare: no tokenizer, head or padding, and one
-piece a token. Weights do not affect speed, so the peers' are random.
+piece a token. Weights do not affect speed, so the peers' are random. "caching" is ours with the
+tokenizer of our configs in place of spaCy's.
 """
 
 import os
@@ -25,7 +26,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from transformers import BertConfig, BertModel
 
-ROUNDS = 5
+ROUNDS = 9
 REVIEWS_A_ROUND = 400
 SENTENCES_A_ROUND = 200
 
@@ -48,21 +49,25 @@ def time_bert(bert: BertModel) -> float:
 
 
 def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]) -> None:
-    """Print each one's median speed, and our median ratio to it. The first round warms up."""
+    """Print each one's median speed, and our two median ratios to it. The first round warms up."""
     speeds = defaultdict(list)
     for texts in rounds:
         for name, timer in timers.items():
             speeds[name].append(timer(texts))
     print(title)
     for name, own in speeds.items():
-        ratios = [ours / theirs for ours, theirs in zip(speeds["cnn_aspect"], own, strict=True)]
-        print(f"  {name:<12}{median(own[1:]):>10,.0f} tokens/s{median(ratios[1:]):>9.1f}x")
+        ratios = (
+            median(ours / theirs for ours, theirs in zip(speeds[key][1:], own[1:], strict=True))
+            for key in ("cnn_aspect", "caching")
+        )
+        print(f"  {name:<12}{median(own[1:]):>10,.0f} tokens/s", *map("{:>8.1f}x".format, ratios))
 
 
 def main(data: Path) -> None:
     """Time batches of whole reviews, then single sentences."""
     pipelines = {
         "cnn_aspect": load_bundled(),
+        "caching": load_bundled({"@tokenizers": "spacy_cnn.Tokenizer.v1"}),
         "tagger": load_peer(["tagger"], 17),
         "ner": load_peer(["ner"], 3),
     }

@@ -123,10 +123,15 @@ cnn_srl:
 
 cnn_textcat:
   guide: classification.md
+  settings:
+    threshold: The least probability at which scoring counts a class that is not exclusive
   writes:
     '`doc.cats`': Each class's probability
   scores:
     '`cats_*`': spaCy's. With exclusive classes, `cats_micro_f` is the accuracy.
+  more: |
+    With two exclusive classes, `positive_label` under `[initialize.components.cnn_textcat]` makes
+    `cats_score` the F1 of that class.
 
 cnn_summarizer:
   guide: classification.md#summaries

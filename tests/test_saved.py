@@ -5,6 +5,7 @@ Run this file to add one for a new factory. It never replaces one that exists.
 
 import gzip
 import tempfile
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
@@ -82,7 +83,7 @@ def test_a_companion_loads_with_the_same_output(factory):
 
 
 def test_every_factory_has_a_fixture():
-    ours = {name for name in spacy.blank("en").factory_names if name.startswith("cnn_")}
+    ours = distribution("spacy-cnn").entry_points.select(group="spacy_factories").names
     assert ours == {*CONFIGS, *COMPANIONS}
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from .records import record_key
+from .records import record_key, register_record
 
 NEUTRAL = "neutral"
 """The polarity of a bare mention, which never counts as an opinion."""
@@ -117,3 +117,4 @@ def _record_key(spans_key: str, span: Span) -> Any:
 
 
 Span.set_extension("aspect", getter=get_aspect, force=True)
+register_record("aspects")

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
-from .records import drop_records, read_records, record_key
+from .records import drop_records, read_records, record_key, register_record
 from .scoring import flatten_scores
 
 PREDICATES = "predicates"
@@ -119,3 +119,4 @@ def _refuse(doc: Doc, value: object) -> None:
 
 
 Doc.set_extension("frames", getter=get_frames, setter=_refuse, force=True)
+register_record(_RECORD)

@@ -5,12 +5,17 @@
 
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 
 def record_key(kind: str, start_char: int, end_char: int) -> Any:  # spaCy's stubs admit only str.
     """Return the key of one kind of record on some characters."""
     return ("._.", f"spacy_cnn:{kind}", start_char, end_char)
+
+
+def register_record(kind: str) -> None:
+    """Let `Doc.from_json` restore one kind of record: it refuses a name that is no extension."""
+    Span.set_extension(record_key(kind, 0, 0)[1], default=None, force=True)
 
 
 def read_records(doc: Doc, kind: str) -> list[tuple[int, int, Any]]:

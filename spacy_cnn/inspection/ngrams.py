@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..layers.bridge import as_tensor
-from ..layers.kernels import pool
+from ..layers.primitives import pool
 from ..models.classifier import Pass, credit, lead_of, run
 from ..models.ngram_bag import find_ngrams
 from ..pipeline.base import slices

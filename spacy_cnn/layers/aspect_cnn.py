@@ -4,15 +4,14 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy
-import torch
-import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 from torch import Tensor
 
-from .bridge import as_index, run_kernel
-from .kernels import convolve_sequences, dropout, dropout_rate, join, pool
+from .bridge import run_kernel
+from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
 from .parameters import check_integers, infer_widths, random_weights, set_params
+from .primitives import amax, join, linear, pool, relu, take
 
 InT = tuple[Ragged, numpy.ndarray]
 OutT = tuple[Floats2d, Floats2d]
@@ -79,7 +78,7 @@ def span_rows(spans: numpy.ndarray) -> numpy.ndarray:
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve the tokens, then gate and pool each span's slots."""
     Xr, spans = inputs
-    lengths = model.ops.to_numpy(Xr.lengths)
+    lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
 
     if not len(spans):
         empty = (
@@ -89,22 +88,29 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         return empty, lambda _: (Ragged(model.ops.xp.zeros_like(Xr.dataXd), Xr.lengths), None)
 
     def kernel(X: Tensor, **w: Tensor) -> list[Tensor]:
-        # Row 0 stands for slots outside the sequence. Its zeros cannot raise a maximum that is
-        # never negative.
-        tokens = torch.constant_pad_nd(convolve_sequences(X, lengths, w["W"], w["b"]), (0, 0, 1, 0))
+        # The last row stands for slots outside the sequence. Its zeros cannot raise a maximum that
+        # is never negative.
+        tokens = convolve_sequences(X, lengths, w["W"], w["b"])
+        tokens = join([tokens, 0 * tokens[:1]])
         aspects = pool(X, span_rows(spans), spans[:, 1] - spans[:, 0], "mean")
-        slots = slot_rows(spans, lengths, model.attrs["reach"]) + 1
-        queries, pooled, links = F.linear(aspects, w["U"]), [], []
+        slots = slot_rows(spans, lengths, model.attrs["reach"]) % len(tokens)
+        queries, pooled, links = linear(aspects, w["U"]), [], []
         for start in range(0, len(spans), _SPANS_AT_ONCE):
             own = slice(start, start + _SPANS_AT_ONCE)
-            keys, values = torch.embedding(tokens, as_index(slots[own], X)).chunk(2, 2)
-            gates = (keys + w["D"]).add_(queries[own, None]).relu_()
-            pooled.append((gates * values).amax(1).relu())
+            near = take(tokens, slots[own])
+            gates = near[..., :nH] + w["D"]
+            gates += queries[own, None]
+            gates = relu(gates)
+            pooled.append(amax(gates * near[..., nH:], 1))
             links.append(gates @ w["p"])
-        features = dropout(torch.cat([join(pooled), aspects], 1), dropout_rate(model, is_train))
-        return [F.linear(features, w["V"], w["c"]), join(links) + w["q"]]
+        features = dropout(
+            join([join(pooled).clip(min=0), aspects], 1), dropout_rate(model, is_train)
+        )
+        return [linear(features, w["V"], w["c"]), join(links) + w["q"]]
 
-    (scores, links), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
+    (scores, links), backprop = run_kernel(
+        model, kernel, [Xr.dataXd], is_train, on_arrays=is_sentence(Xr.data, lengths)
+    )
     return (scores, links), lambda d_outputs: (Ragged(backprop(*d_outputs)[0], Xr.lengths), None)
 
 

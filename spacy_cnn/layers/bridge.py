@@ -65,14 +65,20 @@ def run_kernel(
     inputs: Sequence[Array],
     is_train: bool,
     names: Sequence[str] | None = None,
+    *,
+    on_arrays: bool = False,
 ) -> tuple[list[Array], Backprop]:
     """Call `kernel(*inputs, **parameters)` on tensors, and return its outputs as arrays.
 
     The callback takes one gradient per output, adds to the model's gradients, and returns one
     gradient per input. Prediction records no graph, so its callback runs the kernel again.
-    `names` chooses the parameters, by default all.
+    `names` chooses the parameters, by default all. A kernel written in `primitives` can predict
+    `on_arrays`, which is faster for a small input on the CPU.
     """
     names, count = model.param_names if names is None else names, len(inputs)
+    if on_arrays and not is_train and model.ops.xp is numpy:
+        Ys = kernel(*inputs, **{name: model.get_param(name) for name in names})
+        return list(Ys), lambda *dYs: run_kernel(model, kernel, inputs, False, names)[1](*dYs)
     tensors = [*map(as_tensor, inputs), *map(as_tensor, map(model.get_param, names))]
 
     def run(record: bool) -> Sequence[Tensor]:

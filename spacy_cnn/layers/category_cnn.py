@@ -11,8 +11,9 @@ from torch import Tensor
 
 from .aspect_cnn import span_rows
 from .bridge import as_index, run_kernel
-from .kernels import convolve_sequences, dropout, dropout_rate, pool
+from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
+from .primitives import pool
 
 InT = tuple[Ragged, numpy.ndarray, Floats2d]
 OutT = Floats2d

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy
-import torch
 from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
@@ -17,14 +16,15 @@ from .parameters import (
     random_weights,
     set_params,
 )
+from .primitives import join, relu, tanh
 from .ragged import run_on_sequences
 
 InT = Ragged
 OutT = Ragged
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "relu": torch.relu_,
-    "tanh": torch.tanh,
+    "relu": relu,
+    "tanh": tanh,
     "none": lambda X: X,
 }
 
@@ -67,11 +67,11 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     def kernel(X: Tensor, lengths: numpy.ndarray, **p: Tensor) -> Tensor:
         def stack(block: Tensor, _: Tensor | None) -> Tensor:
             maps = [convolve(block, p[f"W{i}"], p[f"b{i}"]) for i in range(len(widths))]
-            return activate(torch.cat(maps, 1))
+            return activate(join(maps, 1))
 
         return in_blocks(stack, X, lengths, gap=max(widths) // 2, reach=max(widths) // 2)
 
-    return run_on_sequences(model, kernel, Xr, is_train)
+    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

@@ -13,45 +13,50 @@ import torch.nn.functional as F
 from thinc.api import Model
 from torch import Tensor
 
-from .bridge import as_index
+from .bridge import Array, as_index
+from .primitives import join, linear
 
 BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
 
 _GPU_BLOCK_SIZE = 65_536
-_FEW_ROWS = 64  # Up to here, setting up a native convolution costs more than it saves.
+FEW_ROWS = 64  # Up to here, setting up a native convolution costs more than it saves.
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
 Stack = Callable[[Tensor, Tensor | None], Tensor]
 
 
-def convolve(X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
+def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
     """Convolve (rows, nI) with (nO, width, nI) filters, with zeros past the ends.
 
     A window of even width has its extra row before its middle.
     """
     rows, (nO, width, nI) = X.shape[0], W.shape
     padding = dilation * (width // 2)
-    if width == 1:
-        return F.linear(X, W.view(nO, nI), b)
     # Each way of forming the windows is the fastest in its own case, by up to a half.
-    if rows <= _FEW_ROWS and X.is_cpu:
-        windows = _shifts(rows, width, dilation, X.dtype).mm(X).view(rows, width * nI)
-    elif X.is_cpu and not W.requires_grad:
+    if width == 1:
+        windows = X
+    elif isinstance(X, numpy.ndarray):
+        windows = linear(_shifts(rows, width, dilation), X.T).reshape(rows, width * nI)
+    elif rows > FEW_ROWS and X.is_cpu and not W.requires_grad:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
     else:
         padded = torch.constant_pad_nd(X, (0, 0, padding, padding))
         windows = torch.cat([padded.narrow(0, tap * dilation, rows) for tap in range(width)], 1)
-    return F.linear(windows, W.view(nO, width * nI), b)
+    return linear(windows, W.reshape(nO, width * nI), b)
 
 
 @lru_cache(maxsize=512)
-def _shifts(rows: int, width: int, dilation: int, dtype: torch.dtype) -> Tensor:
+def _shifts(rows: int, width: int, dilation: int) -> numpy.ndarray:
     """Return the (rows * width, rows) matrix that picks each window's rows."""
-    with torch.inference_mode(False):  # Training may need it too.
-        taps = torch.arange(rows)[:, None] + dilation * (torch.arange(width) - width // 2)
-        return (taps.view(-1, 1) == torch.arange(rows)).to(dtype)
+    taps = numpy.arange(rows)[:, None] + dilation * (numpy.arange(width) - width // 2)
+    return (taps.reshape(-1, 1) == numpy.arange(rows)).astype("float32")
+
+
+def is_sentence(X: Array, lengths: numpy.ndarray) -> bool:
+    """Tell whether a batch is one short sequence."""
+    return len(lengths) == 1 and X.shape[0] <= FEW_ROWS
 
 
 def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reach: int) -> Tensor:
@@ -61,8 +66,10 @@ def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reac
     block and the indices of those spare rows (or None), which are zero and which it must zero
     again between convolutions. Blocks overlap by `reach`, the reach of the whole stack.
     """
+    if is_sentence(X, lengths):
+        return stack(X, None)
     size, step = X.shape[0], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
-    if size <= step and (not gap or not size or (size <= _FEW_ROWS and len(lengths) == 1)):
+    if not size or (size <= step and not gap):
         return stack(X, None)
     if not gap:
         return _fill((stack(block, None) for block in X.split(step)), size)
@@ -93,22 +100,11 @@ def _fill(blocks: Iterator[Tensor], size: int) -> Tensor:
     return Y
 
 
-def join(parts: list[Tensor], dim: int = 0) -> Tensor:
-    """Concatenate tensors, without copying a lone one."""
-    return parts[0] if len(parts) == 1 else torch.cat(parts, dim)
-
-
 def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
     """Apply one convolution to each sequence of a batch."""
     if not (reach := W.shape[1] // 2):
         return convolve(X, W, b)
     return in_blocks(lambda block, _: convolve(block, W, b), X, lengths, gap=reach, reach=reach)
-
-
-def pool(X: Tensor, rows: numpy.ndarray, lengths: numpy.ndarray, mode: str) -> Tensor:
-    """Reduce runs of `rows`, of the given lengths, to their "max" or "mean". Empty ones give 0."""
-    starts = lengths.cumsum(dtype="int64") - lengths
-    return F.embedding_bag(as_index(rows, X), X, as_index(starts, X), mode=mode)
 
 
 def dropout_rate(model: Model, is_train: bool) -> float:

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy
-import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Floats2d
-from torch import Tensor
 
-from .bridge import as_array, as_index, as_tensor, run_kernel
+from .bridge import Array, as_array, as_index, as_tensor, run_kernel
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, random_weights, set_params
+from .primitives import pool, take
 
 
 class Bags(NamedTuple):
@@ -21,14 +20,16 @@ class Bags(NamedTuple):
     """(entries,) integers: every bag's rows, end to end."""
     weights: numpy.ndarray
     """(entries,) floats."""
-    starts: numpy.ndarray
-    """(bags,) integers: where each bag begins."""
+    sizes: numpy.ndarray
+    """(bags,) integers: each bag's number of entries."""
     tokens: numpy.ndarray
     """(tokens, features) integers: the bag of the token's word, then of each extra feature."""
 
 
 InT = Bags
 OutT = Floats2d
+
+_FEW = 2000  # Bags times entries.
 
 
 @registry.layers("spacy_cnn.Lookup.v1")
@@ -51,23 +52,24 @@ def Lookup(nO: int, nV: int | None = None) -> Model[InT, OutT]:
 
 def forward(model: Model[InT, OutT], bags: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Sum each distinct bag once, then each token's bags."""
-    E = as_tensor(model.get_param("E"))
-    rows, weights, starts, tokens = [as_index(array, E) for array in bags]
-    vectors = F.embedding_bag(rows, E, starts, mode="sum", per_sample_weights=weights.to(E.dtype))
+    E = model.get_param("E")
+    is_few = model.ops.xp is numpy and not is_train and len(bags.sizes) * len(bags.rows) <= _FEW
+    vectors = pool(E if is_few else as_tensor(E), bags.rows, bags.sizes, "sum", bags.weights)
 
-    def kernel(vectors: Tensor) -> list[Tensor]:
-        Y = F.embedding_bag(tokens, vectors, mode="sum")
-        return [dropout(Y, dropout_rate(model, is_train))]
+    def kernel(vectors: Array) -> list[Array]:
+        first, *others = (take(vectors, column) for column in bags.tokens.T)
+        return [dropout(sum(others, first), dropout_rate(model, is_train))]
 
-    (Y,), backprop_tokens = run_kernel(model, kernel, [as_array(vectors, model)], is_train, ())
+    inputs = [vectors if is_few else as_array(vectors, model)]
+    (Y,), backprop_tokens = run_kernel(model, kernel, inputs, is_train, (), on_arrays=is_few)
 
     def backprop(dY: OutT) -> list:
         # Autograd would make, and add up, a gradient as large as the table for every batch.
         if not model.has_grad("E"):
-            model.set_grad("E", model.ops.xp.zeros_like(model.get_param("E")))
-        owners = numpy.arange(len(starts)).repeat(numpy.diff(bags.starts, append=len(rows)))
-        d_rows = as_tensor(backprop_tokens(dY)[0])[as_index(owners, E)].mul_(weights[:, None])
-        as_tensor(model.get_grad("E")).index_add_(0, rows, d_rows)
+            model.set_grad("E", model.ops.xp.zeros_like(E))
+        dE, owners = as_tensor(model.get_grad("E")), numpy.arange(len(vectors)).repeat(bags.sizes)
+        d_rows = take(as_tensor(backprop_tokens(dY)[0]), owners)
+        dE.index_add_(0, as_index(bags.rows, dE), d_rows.mul_(as_index(bags.weights, dE)[:, None]))
         return []
 
     return Y, backprop

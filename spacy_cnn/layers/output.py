@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Floats2d
 from torch import Tensor
 
 from .bridge import as_tensor, run_kernel
-from .kernels import dropout, dropout_rate
+from .kernels import FEW_ROWS, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, set_params
+from .primitives import linear
 
 InT = Floats2d
 OutT = Floats2d
@@ -43,9 +43,9 @@ def forward(model: Model[InT, OutT], X: InT, is_train: bool) -> tuple[OutT, Call
         as_tensor(model.get_param("W")).renorm_(2, 0, model.attrs["max_norm"])
 
     def kernel(X: Tensor, W: Tensor, b: Tensor) -> list[Tensor]:
-        return [F.linear(dropout(X, dropout_rate(model, is_train)), W, b)]
+        return [linear(dropout(X, dropout_rate(model, is_train)), W, b)]
 
-    (Y,), backprop = run_kernel(model, kernel, [X], is_train)
+    (Y,), backprop = run_kernel(model, kernel, [X], is_train, on_arrays=len(X) <= FEW_ROWS)
     return Y, lambda dY: backprop(dY)[0]
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 import numpy
-import torch
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 from torch import Tensor
 
 from .bridge import run_kernel
-from .kernels import pool
+from .kernels import is_sentence
 from .parameters import check_choice
+from .primitives import join, pool
 
 InT = Ragged
 OutT = Floats2d
@@ -36,7 +36,9 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
     def kernel(X: Tensor) -> list[Tensor]:
         modes = MODES[:2] if mode == "both" else [mode]
-        return [torch.cat([pool(X, numpy.arange(len(X)), lengths, own) for own in modes], 1)]
+        return [join([pool(X, numpy.arange(len(X)), lengths, own) for own in modes], 1)]
 
-    (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
+    (Y,), backprop = run_kernel(
+        model, kernel, [Xr.dataXd], is_train, on_arrays=is_sentence(Xr.data, lengths)
+    )
     return Y, lambda dY: Ragged(backprop(dY)[0], Xr.lengths)

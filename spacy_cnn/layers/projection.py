@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy
-import torch
 from thinc.api import Model, registry
 from thinc.types import Floats2d
-from torch import Tensor
 
-from .bridge import as_index, as_tensor, run_kernel
-from .kernels import dropout, dropout_rate
+from .bridge import Array, as_tensor, run_kernel
+from .kernels import FEW_ROWS, dropout, dropout_rate
 from .parameters import check_integers, random_weights, set_params
+from .primitives import linear, take
 
 InT = tuple[Floats2d, numpy.ndarray]
 OutT = Floats2d
@@ -37,11 +36,11 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     """Project each distinct word once."""
     V, words = inputs
 
-    def kernel(W: Tensor) -> list[Tensor]:
-        Y = torch.embedding(as_tensor(V) @ W.flatten(1).T, as_index(words, W))
+    def kernel(W: Array) -> list[Array]:
+        Y = take(linear(V if isinstance(W, numpy.ndarray) else as_tensor(V), W[:, 0]), words)
         return [dropout(Y, dropout_rate(model, is_train))]
 
-    (Y,), backprop = run_kernel(model, kernel, [], is_train)
+    (Y,), backprop = run_kernel(model, kernel, [], is_train, on_arrays=len(V) <= FEW_ROWS)
     return Y, backprop
 
 

@@ -4,17 +4,24 @@ from collections.abc import Callable
 
 from thinc.api import Model
 from thinc.types import Ragged
-from torch import Tensor
 
-from .bridge import run_kernel
+from .bridge import Array, run_kernel
+from .kernels import is_sentence
 
 
 def run_on_sequences(
-    model: Model, kernel: Callable[..., Tensor], Xr: Ragged, is_train: bool
+    model: Model, kernel: Callable[..., Array], Xr: Ragged, is_train: bool, *, arrays: bool = False
 ) -> tuple[Ragged, Callable[[Ragged], Ragged]]:
-    """Call `kernel(X, lengths, **parameters)`, which gives one row for each row of X."""
-    lengths = model.ops.to_numpy(Xr.lengths)
+    """Call `kernel(X, lengths, **parameters)`, which gives one row for each row of X.
+
+    Say whether it also takes `arrays`, as one that is written in `primitives` does.
+    """
+    X, lengths = Xr.dataXd, model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
-        model, lambda X, **params: [kernel(X, lengths, **params)], [Xr.dataXd], is_train
+        model,
+        lambda X, **params: [kernel(X, lengths, **params)],
+        [X],
+        is_train,
+        on_arrays=arrays and is_sentence(X, lengths),
     )
     return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.dataXd)[0], Xr.lengths)

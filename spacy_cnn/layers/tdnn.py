@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy
-import torch
 from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, check_list, check_share, random_weights, set_params
+from .primitives import normalize, relu
 from .ragged import run_on_sequences
 
 InT = Ragged
@@ -53,23 +53,23 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     rate = dropout_rate(model, is_train)
 
     def kernel(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
-        layers, width = list(zip(W.unbind(), b.unbind(), dilations, strict=True)), X.shape[1:]
+        layers = list(zip(W, b, dilations, strict=True))
         if is_train and model.attrs["joining"] and len(lengths):
             is_kept = numpy.random.random(len(lengths)) >= model.attrs["joining"]
             lengths = numpy.diff([0, *lengths.cumsum()[is_kept], len(X)])
 
         def stack(block: Tensor, spare: Tensor | None) -> Tensor:
             for filters, bias, dilation in layers:
-                block = block + dropout(convolve(block, filters, bias, dilation).relu_(), rate)
+                block = block + dropout(relu(convolve(block, filters, bias, dilation)), rate)
                 if spare is not None:
                     block.index_fill_(0, spare, 0.0)
-            return torch.layer_norm(block, width)
+            return normalize(block)
 
         return in_blocks(
             stack, X, lengths, gap=window_size * max(dilations), reach=window_size * sum(dilations)
         )
 
-    return run_on_sequences(model, kernel, Xr, is_train)
+    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

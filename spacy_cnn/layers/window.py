@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy
-import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, infer_widths, random_weights, set_params
+from .primitives import hardtanh, linear
 from .ragged import run_on_sequences
 
 InT = Ragged
@@ -45,11 +45,11 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
         X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor, V: Tensor, c: Tensor
     ) -> Tensor:
         def stack(block: Tensor, _: Tensor | None) -> Tensor:
-            return F.linear(dropout(convolve(block, W, b).clamp_(-1, 1), rate), V, c)
+            return linear(dropout(hardtanh(convolve(block, W, b)), rate), V, c)
 
         return in_blocks(stack, X, lengths, gap=reach, reach=reach)
 
-    return run_on_sequences(model, kernel, Xr, is_train)
+    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

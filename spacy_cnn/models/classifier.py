@@ -8,7 +8,7 @@ from thinc.api import Model
 from thinc.types import Floats2d, Ragged
 
 from ..layers import Output
-from ..layers.bridge import Array, as_array, as_tensor, explaining
+from ..layers.bridge import Array, explaining
 from ..layers.parameters import resize
 from .encoder import Tok2Vec, encode
 from .sentences import sentence_lengths
@@ -139,8 +139,9 @@ def size_classifier(model: Classifier, classes: int | None) -> None:
 
 def probabilities(model: Classifier, logits: Array) -> Array:
     """Apply the softmax, or the sigmoid if classes are not exclusive."""
-    X = as_tensor(logits)
-    return as_array(X.sigmoid() if model.attrs["multi_label"] else X.softmax(1), model)
+    if model.attrs["multi_label"]:
+        return model.ops.sigmoid(logits)
+    return model.ops.softmax(logits)
 
 
 def lead_of(model: Classifier, scores: Array, classes: Array) -> Array:

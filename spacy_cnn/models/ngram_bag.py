@@ -44,12 +44,12 @@ def find_ngrams(model: Model, docs: list[Doc]) -> tuple[Bags, numpy.ndarray]:
         starts = (owners[: len(hashes)] == owners[n:]).nonzero()[0]
         rows = (hashes[starts] >> numpy.uint64(32)).astype("int64") % size
         keys.append(owners[starts] * size + rows)
-        spans.append(numpy.stack([starts, starts + n + 1], 1))
+        spans.append(starts[:, None] + (0, n + 1))
     distinct, firsts = numpy.unique(numpy.concatenate(keys), return_index=True)
     owners, rows = divmod(distinct, size)
     counts = numpy.bincount(owners, minlength=len(docs))
     weights = (_LENGTH / numpy.sqrt(counts[owners])).astype("float32")
-    bags = Bags(rows, weights, counts.cumsum() - counts, numpy.arange(len(docs))[:, None])
+    bags = Bags(rows, weights, counts, numpy.arange(len(docs))[:, None])
     return bags, numpy.concatenate(spans)[firsts]
 
 

@@ -123,7 +123,7 @@ def pack_bags(bags: list[bytes], tokens: numpy.ndarray, rows: int) -> Bags:
     sizes = numpy.fromiter(map(len, bags), "int64", len(bags)) // 8
     weights = (1 / numpy.sqrt(abs(groups))).astype("float32")
     chosen = numpy.where(groups < 0, keys + rows, keys % rows)
-    return Bags(chosen, weights, sizes.cumsum() - sizes, tokens)
+    return Bags(chosen, weights, sizes, tokens)
 
 
 @lru_cache(maxsize=_REMEMBERED)

@@ -15,7 +15,6 @@ UNKNOWN = -1
 """The gold tag of a token that is not annotated."""
 
 _LESSON = 24  # Tokens between cuts in training.
-_EDGE = numpy.array([-1])  # The tag, in the CRF, of what lies past either end.
 _SURE = 3.0  # The lead in score with which a tag is taken as settled.
 
 
@@ -64,22 +63,22 @@ def best_tags(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
     has_moves = numpy.count_nonzero(crf.ops.to_numpy(crf.get_param("A")))
     if not len(tags) or (legal is None and not has_moves):
         return tags
-    ends = lengths.cumsum()
-    firsts, is_sure = ends[ends < len(tags)], numpy.ones(len(tags), bool)
-    if legal is not None:
-        before, after = numpy.concatenate([_EDGE, tags[:-1]]), numpy.concatenate([tags[1:], _EDGE])
-        before[firsts] = after[ends - 1] = -1
-        is_sure = legal[before, tags] & legal[tags, after]
-    if not has_moves and is_sure.all():
-        return tags
-    rows, rivals = numpy.arange(len(tags)), scores.copy()
-    rivals[rows, tags] = -numpy.inf
-    leads = scores[rows, tags] - scores[rows, rivals.argmax(1)] > _SURE
+    is_sure: Array = numpy.True_
+    if legal is not None:  # Lay the sequences out between edges, whose tag is the last.
+        places = numpy.arange(len(lengths)).repeat(lengths) + numpy.arange(1, len(tags) + 1)
+        path = numpy.full(len(tags) + len(lengths) + 1, -1)
+        path[places] = tags
+        is_legal = legal[path[:-1], path[1:]]
+        if not has_moves and is_legal.all():
+            return tags
+        is_sure = is_legal[places - 1] & is_legal[places]
+    columns = scores.T.copy()  # NumPy is several times faster along the long axis.
+    leads = (columns >= columns.max(0) - _SURE).sum(0, "int16") == 1
     doubts = (~(is_sure & leads) if has_moves else ~is_sure).nonzero()[0]
     if len(doubts):
         can_start = _can_cut(crf, tags)
         can_start[1:] &= leads[1:] & leads[:-1]
-        can_start[firsts] = True
+        can_start[(lengths.cumsum() - lengths)[lengths > 0]] = True
         rows, sizes = _select(can_start.nonzero()[0], len(tags), doubts)
         tags[rows] = viterbi(crf, scores[rows], sizes)
     return tags

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Sequence
 
 import numpy
-import torch
 from spacy.attrs import LOWER
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, chain
 from thinc.types import Ragged
-from torch import Tensor
 
 from ..layers import CRF, TDNN, Frames
-from ..layers.bridge import as_index, run_kernel
-from ..layers.kernels import pool
+from ..layers.bridge import Array, run_kernel
+from ..layers.kernels import FEW_ROWS
 from ..layers.parameters import resize
+from ..layers.primitives import join, pool, take
 from .encoder import Tok2Vec, encode
 from .span_tags import count_tags, legal_moves
 from .tokens import distinct, gather
@@ -68,13 +67,14 @@ def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callabl
     owners = numpy.arange(len(docs), dtype="uint64").repeat([len(doc) for doc in docs])
     # Words' hashes lie too far apart for their docs' numbers to make two meet.
     _, groups = distinct(gather(docs, LOWER) + (owners << numpy.uint64(32)))
-    sizes = numpy.bincount(groups)
 
-    def kernel(X: Tensor) -> list[Tensor]:
-        means = pool(X, groups.argsort(kind="stable"), sizes, "mean")
-        return [torch.cat([X, means.index_select(0, as_index(groups, X))], 1)]
+    def kernel(X: Array) -> list[Array]:
+        means = pool(X, groups.argsort(kind="stable"), numpy.bincount(groups), "mean")
+        return [join([X, take(means, groups)], 1)]
 
-    (Y,), backprop_echo = run_kernel(model, kernel, [Xr.dataXd], is_train)
+    (Y,), backprop_echo = run_kernel(
+        model, kernel, [Xr.dataXd], is_train, on_arrays=len(groups) <= FEW_ROWS
+    )
     scores, backprop_head = model.get_ref("head")(Ragged(Y, Xr.lengths), is_train)
     return scores, lambda dYr: backprop_tok2vec(backprop_echo(backprop_head(dYr).dataXd)[0])
 

@@ -87,9 +87,9 @@ def list_words(model: Model, vocab: Vocab, count: int) -> list[str]:
 def unpack(codes: numpy.ndarray, centres: numpy.ndarray) -> numpy.ndarray:
     """Turn (words, parts) bytes into vectors, by each part's 256 centres."""
     parts, size, width = centres.shape
-    rows = torch.from_numpy(codes + numpy.arange(0, parts * size, size))
-    table = torch.tensor(centres).view(-1, width)
-    return torch.embedding(table, rows).view(len(codes), parts * width).float().numpy()
+    V = centres.reshape(-1, width).take(codes + numpy.arange(0, parts * size, size), 0)
+    # Torch widens half precision several times faster than NumPy.
+    return torch.from_numpy(V.reshape(len(codes), parts * width)).float().numpy()
 
 
 @lru_cache(maxsize=2)

@@ -14,6 +14,7 @@ from thinc.api import Model
 
 from ..annotations import Annotation, annotate, opinions_key
 from ..annotations.aspects import is_partial
+from ..annotations.records import register_record
 from ..annotations.scoring import outcomes
 from ..models.aspect_loss import Targets, aspect_loss, join_targets
 from ..models.calibration import UNCALIBRATED, fit_calibration
@@ -53,6 +54,7 @@ class AspectFinder(BundledPipe):
         if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
             raise ValueError(f"Set `threshold` to a number from 0 to 1, not {threshold!r}.")
         super().__init__(vocab, model, name, scorer=scorer)
+        register_record(spans_key)
         self.spans_key = spans_key
         self.threshold = threshold
         self._rehearsal: Rehearsal | None = None

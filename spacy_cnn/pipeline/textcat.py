@@ -62,11 +62,11 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
+        labels: Iterable[str] | None = None,
         positive_label: str | None = None,
     ) -> None:
         """Prepare to train. Of two exclusive classes, `cats_score` is the `positive_label`'s F1."""
-        super().initialize(get_examples, nlp=nlp, labels=labels)
+        super().initialize(get_examples, nlp=nlp, labels=list(labels or ()))
         if positive_label is not None:
             is_binary = len(self.labels) == 2 and not self.support_missing_values
             if not is_binary or positive_label not in self.labels:

@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
+from ..files.sources import naming
 from ..weights.meanings import load_meanings
 
 # Function words that are also common in other European languages prove nothing.
@@ -48,4 +49,5 @@ def preload() -> None:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    with naming("the language identifier"):  # It unpacks into the temporary folder.
+        return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -50,7 +50,7 @@ def make_input(name, X, lengths):
     lengths = numpy.array(lengths, "i")
     if name == "Lookup":
         rows, weights = numpy.array([0, 3, 3, 8, 5]), numpy.array([1, 0.5, 2, 1, 1], "f")
-        return Bags(rows, weights, numpy.array([0, 2, 3]), (abs(X[:, :2]) * 9).astype(int) % 3)
+        return Bags(rows, weights, numpy.array([2, 1, 2]), (abs(X[:, :2]) * 9).astype(int) % 3)
     if name == "CRF":
         return Ragged(X, lengths), numpy.arange(WIDTH) % 2 == (X[:, :1] > 0)
     if name == "AspectCNN":
@@ -121,6 +121,18 @@ def test_sequences_do_not_see_each_other(name, lengths):
     alone = [arrays(model.predict(make_input(name, part, [len(part)]))) for part in parts]
     for array, own in zip(together, zip(*alone, strict=True), strict=True):
         assert_allclose(array, numpy.concatenate(own), rtol=1e-4, atol=1e-4)
+
+
+@every_layer
+@pytest.mark.parametrize("length", [1, 17, 64])
+@pytest.mark.parametrize("one_thread", [0, 2**19])
+def test_a_sentence_is_predicted_as_it_is_trained(name, length, one_thread, monkeypatch):
+    monkeypatch.setattr("spacy_cnn.layers.primitives._ONE_THREAD", one_thread)
+    model, inputs = build(name), make_input(name, draw(length), [length])
+    predicted, trained = arrays(model.predict(inputs)), arrays(model.begin_update(inputs)[0])
+    for first, second in zip(predicted, trained, strict=True):
+        assert first.dtype == second.dtype
+        assert_allclose(first, second, rtol=1e-4, atol=1e-4)
 
 
 @every_layer

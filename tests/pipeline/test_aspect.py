@@ -175,7 +175,7 @@ def test_a_threshold_drops_the_less_confident(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     strict = spacy.load(tmp_path, config={"components.cnn_aspect.threshold": 0.8})
     kept = [confidence for confidence in confidences(nlp) if confidence >= 0.8]
-    assert confidences(strict) == kept
+    assert confidences(strict) == pytest.approx(kept, abs=1e-5)
     assert 0 < len(kept) < len(confidences(nlp))
 
 

@@ -1,0 +1,97 @@
+"""Operations that take tensors or NumPy arrays alike.
+
+On one sentence, a torch call costs more to dispatch than to compute, and wakes a second thread for
+nothing. A kernel that keeps to these operations, and to those that both libraries spell alike, can
+predict on the arrays themselves: see `run_kernel`.
+"""
+
+from itertools import pairwise
+
+import numpy
+import torch
+import torch.nn.functional as F
+from numpy import ndarray
+
+from .bridge import Array, as_index
+
+# From so many multiplications, OpenBLAS starts threads of its own. They ignore torch's setting, and
+# make a sentence five times slower when the cores are busy.
+_ONE_THREAD = 2**19
+
+
+def linear(X: Array, W: Array, b: Array | None = None) -> Array:
+    """Return `X·Wᵀ + b`."""
+    if not isinstance(X, ndarray):
+        return F.linear(X, W, b)
+    if len(X) * W.size < _ONE_THREAD:
+        Y = X.dot(W.T)
+    else:
+        Y = F.linear(torch.from_numpy(X), torch.from_numpy(W)).numpy()
+    return Y if b is None else Y + b
+
+
+def relu(X: Array) -> Array:
+    """Raise negative values to zero, in place."""
+    return numpy.maximum(X, 0, out=X) if isinstance(X, ndarray) else X.relu_()
+
+
+def hardtanh(X: Array) -> Array:
+    """Clip to the range from -1 to 1, in place."""
+    if not isinstance(X, ndarray):
+        return X.clamp_(-1, 1)
+    return numpy.minimum(numpy.maximum(X, -1, out=X), 1, out=X)
+
+
+def tanh(X: Array) -> Array:
+    """Return the hyperbolic tangent."""
+    return numpy.tanh(X) if isinstance(X, ndarray) else X.tanh()
+
+
+def normalize(X: Array) -> Array:
+    """Give each row a mean of 0 and a variance of 1."""
+    if not isinstance(X, ndarray):
+        return torch.layer_norm(X, X.shape[1:])
+    means = numpy.full((X.shape[1], 1), 1 / X.shape[1], X.dtype)
+    X = X - X.dot(means)
+    return X / numpy.sqrt((X * X).dot(means) + 1e-5)
+
+
+def join(parts: list[Array], axis: int = 0) -> Array:
+    """Concatenate, without copying a lone part."""
+    if len(parts) == 1:
+        return parts[0]
+    return (numpy.concatenate if isinstance(parts[0], ndarray) else torch.cat)(parts, axis)
+
+
+def take(X: Array, rows: ndarray) -> Array:
+    """Return the rows of X that an array of any shape names."""
+    return X.take(rows, 0) if isinstance(X, ndarray) else torch.embedding(X, as_index(rows, X))
+
+
+def amax(X: Array, axis: int) -> Array:
+    """Return the maxima along an axis."""
+    return X.max(axis) if isinstance(X, ndarray) else X.amax(axis)
+
+
+def pool(
+    X: Array, rows: ndarray, lengths: ndarray, mode: str, weights: ndarray | None = None
+) -> Array:
+    """Reduce runs of `rows`, of the given lengths, to their "max", "mean" or weighted "sum".
+
+    Empty runs give zeros.
+    """
+    if not isinstance(X, ndarray):
+        starts = as_index(lengths.cumsum(dtype="int64") - lengths, X)
+        scales = None if weights is None else as_index(weights, X).to(X.dtype)
+        return F.embedding_bag(as_index(rows, X), X, starts, mode=mode, per_sample_weights=scales)
+    X = X.take(rows, 0)
+    if mode == "max":
+        ends = lengths.cumsum().tolist()
+        Y = numpy.zeros((len(ends), X.shape[1]), X.dtype)
+        for i, (start, end) in enumerate(pairwise([0, *ends])):
+            Y[i] = X[start:end].max(0) if end > start else 0
+        return Y
+    runs = numpy.arange(len(lengths)).repeat(lengths)
+    shares = numpy.zeros((len(lengths), len(rows)), X.dtype)
+    shares[runs, numpy.arange(len(rows))] = 1 / lengths[runs] if weights is None else weights
+    return linear(shares, X.T)

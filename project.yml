@@ -127,7 +127,7 @@ commands:
   - name: assets-tagging
     help: Fetch the tagging and similarity sets, and raw text.
     script:
-      - python recipes/fetch.py assets tagging/conll tagging/ud_ similarity reviews/dmaste_amazon
+      - python recipes/fetch.py assets tagging/conll tagging/ud_ tagging/wnut17 similarity reviews/dmaste_amazon
 
   - name: assets-roles
     help: Fetch PropBank's English Web Treebank, and give it the words of UD English EWT.
@@ -304,16 +304,23 @@ commands:
     deps: [assets/absa/semeval2014]
 
   - name: measure-speed
-    help: Time prediction against its peers, the command line, and Spark (which needs Java).
+    help: Time prediction and training against their peers, the command line, and Spark (which needs Java).
     script:
       - python benchmarks/speed.py assets
       - python benchmarks/scaling.py assets
+      - python benchmarks/hardware.py assets
+      - python benchmarks/startup.py assets metrics
       - python benchmarks/components.py assets metrics
+      - python benchmarks/training_speed.py assets metrics
       - python benchmarks/retrieval.py assets metrics/matching
     deps:
       - assets/reviews
       - assets/classification
+      - assets/tagging/wnut17
+      - assets/absa/semeval2014
+      - assets/matching
       - metrics/tagging
       - metrics/classes
       - metrics/categories
       - metrics/matching
+      - metrics/translation

@@ -67,7 +67,7 @@ REGISTERED = {
 
 setup(
     name="spacy-cnn",
-    version="0.2.0",
+    version="0.3.0",
     description="Fast convolutional networks for spaCy, with a bundled model for aspect-based "
     "sentiment",
     long_description=Path("README.md").read_text("utf-8"),

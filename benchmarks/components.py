@@ -177,7 +177,7 @@ def measure_growth(nlp: Language, texts: list[str], words: int) -> list[str]:
         tokens = run(nlp, "", [doc.copy() for doc in docs])
 
     def best(docs: list[Doc]) -> float:
-        return max(time_pipeline(nlp, "", [doc.copy() for doc in docs]) for _ in range(2))
+        return max(time_pipeline(nlp, "", [doc.copy() for doc in docs]) for _ in range(3))
 
     speed = best(docs)
     share = counter.get_total_flops() / tokens * speed / measure_peak()

@@ -1,4 +1,5 @@
 import os
+import string
 import sys
 from functools import cache
 from pathlib import Path
@@ -102,6 +103,21 @@ def trained(samples, tmp_path_factory):
 def loaded(trained):
     """The same, loaded. Tests that change a pipeline load their own."""
     return cache(lambda config: spacy.load(trained(config)))
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("bert")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "was", "good"]
+    pieces += [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
+    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
+    return str(folder)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,11 +1,12 @@
 """Training and predicting on a GPU. They need one, and CuPy, and are skipped without."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import spacy
 from helpers import CONFIGS, EXAMPLES, LESSONS, TEXTS, describe, findings, fit
 from thinc.api import require_cpu
 from thinc.compat import has_cupy_gpu
-from training.test_distill import tiny_bert  # noqa: F401
 
 from spacy_cnn.cli.convert import convert
 
@@ -46,7 +47,10 @@ def test_the_bundled_model_and_its_topics(nlp):
     own.add_pipe("cnn_aspect")
     own.add_pipe("cnn_aspect_topics")
     assert list(map(describe, own.pipe(TEXTS + ODD))) == expected
-    assert own("The waiter was rude.").spans["aspects"][0]._.aspect.topic
+    doc = own("The waiter was rude.")
+    assert doc.spans["aspects"][0]._.aspect.topic
+    with ThreadPoolExecutor(2) as threads:  # Which Thinc takes to be on the CPU.
+        assert list(map(describe, threads.map(own, TEXTS + ODD))) == expected
 
 
 def test_saliency(samples, tmp_path):
@@ -55,7 +59,7 @@ def test_saliency(samples, tmp_path):
     assert nlp.get_pipe("cnn_summarizer").saliency(doc).words.shape == (len(doc),)
 
 
-def test_distillation(cli, tiny_bert):  # noqa: F811
+def test_distillation(cli, tiny_bert):
     cli("convert", EXAMPLES / "annotated.jsonl", "--dev-share", 0.8)
     command = ["distill", "corpus/train.spacy", "corpus/train.spacy", EXAMPLES / "reviews.csv"]
     command += ["-o", "out", "--teacher", tiny_bert, "--config", CONFIGS / "aspect.cfg"]

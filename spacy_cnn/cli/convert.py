@@ -79,7 +79,7 @@ def convert(
 
     from ..corpora.conversion import split
     from ..corpora.values import read_label
-    from ..files.output import whole
+    from ..files.output import sync, whole
 
     nlp = spacy.blank(lang)
     renames = {
@@ -102,7 +102,9 @@ def convert(
     with ExitStack() as drafts:  # A new training set beside an old development set would leak.
         for path, part in zip(targets, parts, strict=True):
             docs = list(to_docs(part))
-            DocBin(docs=docs, store_user_data=True).to_disk(drafts.enter_context(whole(path)))
+            draft = drafts.enter_context(whole(path))
+            DocBin(docs=docs, store_user_data=True).to_disk(draft)
+            sync(draft)
             reports.append(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
     say("\n".join(reports))
 

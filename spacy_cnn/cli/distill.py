@@ -1,5 +1,6 @@
 """`spacy-cnn distill`."""
 
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -80,7 +81,7 @@ def distill(
     import srsly
     from spacy.training import Corpus
 
-    from ..files.output import whole
+    from ..files.output import sync, whole
     from ..training.distill import Distillation
 
     if gpu_id >= 0:
@@ -109,7 +110,10 @@ def distill(
     scores = {"teacher": tuned.score(held_out), "student": nlp.evaluate(held_out)}
     with whole(scores_file) as scores_draft:  # So that they change only if the model does.
         srsly.write_json(scores_draft, scores)
+        sync(scores_draft)
         with whole(model) as draft:
+            if model.is_dir():  # The user may keep other files there.
+                shutil.copytree(model, draft, symlinks=True)
             nlp.to_disk(draft)
     typer.echo(
         format_scores(

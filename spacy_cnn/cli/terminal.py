@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -49,6 +49,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     written = [path for path in outputs if path is not None]
     read = [os.fstat(0) if str(path) == "-" else path.stat() for path in inputs if path is not None]
     for path in written:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # Names a loop of links.
         if path.is_dir():
             raise ValueError(f"{path} is a folder. Give the name of a file to write.")
         folder = next(folder for folder in path.resolve().parents if folder.exists())

@@ -9,7 +9,7 @@ from ..files.table import Row, fold, is_blank
 from .annotation_tools import Report
 from .detokenize import detokenize
 from .judgements import Judgement, Labelled
-from .values import LONGEST_TEXT, read_integer
+from .values import LONGEST_TEXT, TOO_LONG, read_integer
 
 TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "reviewbody", "comment", "feedback")
 _NAMES = {
@@ -126,7 +126,7 @@ def _triples(lines: list[str], report: Report) -> Iterator[tuple[list[str], list
             report(f"no $T$ in {sentence!r}")
             continue
         if sentence.count("$T$") * len(term) > LONGEST_TEXT:
-            raise ValueError(f"a text is over {LONGEST_TEXT:,} characters long")
+            raise ValueError(TOO_LONG)
         first, *rest = (part.split() for part in sentence.split("$T$"))
         tokens, marks = first, []
         for part in rest:

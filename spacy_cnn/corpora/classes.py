@@ -1,6 +1,7 @@
 """Tables of texts and their classes."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -31,7 +32,8 @@ def read_labels(value: Any, separator: str | None) -> list[str]:
         value = [label for label, own in value.items() if float(own or 0) >= 0.5]
     if not isinstance(value, list):
         value = value.split(separator) if separator and isinstance(value, str) else [value]
-    return [name for name in map(read_label, value) if name]
+    names = (read_label(unicodedata.normalize("NFKC", read_label(own))) for own in value)
+    return list(filter(None, names))
 
 
 def settle_labels(records: Sequence[Classified], renames: Mapping[str, str]) -> list[Classified]:

@@ -1,10 +1,12 @@
 """The tokenizer of our configs, which suits whichever language they are given."""
 
 import re
+import runpy
 from collections.abc import Callable
 from typing import Any
 
-from spacy.lang.en import English
+from spacy.lang import punctuation
+from spacy.lang.en import punctuation as english_punctuation
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -17,7 +19,7 @@ CACHE_SIZE = 60_000
 
 _AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
 _LONGEST = 24  # Characters. A longer run seldom comes again.
-_NEAR = 32  # Characters. A shorter affix than half this is the same in the whole string.
+_NEAR = 128  # Characters. No rule should need to see more to find that an affix begins.
 _EDGES = ".,;:!?()\"'"
 
 
@@ -32,9 +34,11 @@ class CacheFiller:
         """Pass the text's new words, less special cases, through the tokenizer."""
         if len(self._seen) >= tokenizer.max_cache_size:  # type: ignore[attr-defined]
             return
-        new = [word for word in set(text.split()) - self._seen if len(word) <= _LONGEST]
+        words, rules = text.split(), tokenizer.rules
+        if rules.keys().isdisjoint(words):
+            return
+        new = [word for word in set(words) - self._seen if len(word) <= _LONGEST]
         self._seen.update(new)
-        rules = tokenizer.rules
         plain = [word for word in new if word not in rules and word.strip(_EDGES) not in rules]
         for start in range(0, len(plain), _AT_ONCE):
             Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _AT_ONCE]))
@@ -79,7 +83,7 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
             return own
         infixes = compile_infix_regex([*(nlp.Defaults.infixes or ()), f"[{UNSPACED}]"])
         suffixes = own.suffix_search
-        if type(nlp) is English:
+        if _has_stock_english_rules(nlp):
             infixes = _outside_words(infixes)
             suffixes = _outside_words(suffixes.__self__).search  # type: ignore[union-attr]
         return CachingTokenizer(
@@ -93,6 +97,17 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
         )
 
     return create
+
+
+def _has_stock_english_rules(nlp: Language) -> bool:
+    """Compare with the rules' source, since users change the lists of defaults in place."""
+    return all(
+        list(rules or ()) == runpy.run_path(module.__file__ or "", run_name=module.__name__)[name]
+        for rules, module, name in (
+            (nlp.Defaults.infixes, english_punctuation, "TOKENIZER_INFIXES"),
+            (nlp.Defaults.suffixes, punctuation, "TOKENIZER_SUFFIXES"),
+        )
+    )
 
 
 def _outside_words(pattern: re.Pattern) -> re.Pattern:

@@ -20,6 +20,8 @@ from ..files.text import mend
 LONGEST_TEXT = 1_000_000
 """Characters, which is spaCy's own limit."""
 
+TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
+
 LONGEST_RECORD = 50_000
 """Characters in a Python list, or in a line that holds a sentence and its terms."""
 
@@ -44,7 +46,7 @@ def read_text(value: Any) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{reprlib.repr(value)} is not a text")
     if len(value) > LONGEST_TEXT:
-        raise ValueError(f"a text is over {LONGEST_TEXT:,} characters long")
+        raise ValueError(TOO_LONG)
     return mend(value)
 
 
@@ -52,7 +54,7 @@ def read_label(value: Any) -> str:
     """Return a label, with 1 and "1.0" alike, or "" if there is none."""
     if isinstance(value, list | dict):
         raise ValueError(f"{reprlib.repr(value)} is not a label")
-    name = "" if is_blank(value) else unicodedata.normalize("NFKC", mend(str(value))).strip()
+    name = "" if is_blank(value) else unicodedata.normalize("NFC", mend(str(value))).strip()
     return re.sub(r"^([-+]?\d+)\.0+$", r"\1", name.replace("−", "-"))
 
 

@@ -43,7 +43,10 @@ def find_order(readings: numpy.ndarray) -> str:
     """Tell a column's order from `read_date` of each of its dates, or say why it cannot be told."""
     days = dict(zip(ORDERS, readings.T, strict=True))
     first, last = _spread(readings[:, 2]), _spread(readings[:, :2])
-    if first > max(last, _LONGEST_SPREAD):
+    years, others = (own[own != NO_DATE] for own in (readings[:, 2], readings[:, :2]))
+    # Misread, a few days of the month become years that are both more scattered and longer ago.
+    is_scattered = first > 3 * last and others.size and years.min() < others.min()
+    if is_scattered or first > max(last, _LONGEST_SPREAD):
         del days["ymd"]
     is_dated = numpy.any(list(days.values()), axis=0)
     fitting = [order for order, own in days.items() if own[is_dated].all()]

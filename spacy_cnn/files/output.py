@@ -29,9 +29,7 @@ def whole(path: Path) -> Iterator[Path]:
                 draft.touch(0o600)
                 shutil.copymode(target, draft)
             yield draft
-            for file in filter(Path.is_file, folder.rglob("*")):
-                with file.open("ab") as stream:  # Some disks say only now that they are full.
-                    os.fsync(stream.fileno())
+            sync(draft)
             _replace(draft, target)
     except (ValueError, ChildProcessError):
         raise
@@ -48,6 +46,17 @@ def whole(path: Path) -> Iterator[Path]:
         raise OSError(cause.errno, reason, name) from error
 
 
+def sync(draft: Path) -> None:
+    """Flush a draft to its disk, which may say only now that it is full.
+
+    Of results that belong together, flush the outer drafts before the inner one replaces its file.
+    """
+    for file in (draft, *draft.rglob("*")):
+        if file.is_file() and not file.is_symlink():
+            with file.open("ab" if sys.platform == "win32" else "rb") as stream:
+                os.fsync(stream.fileno())
+
+
 @contextmanager
 def _workspace(parent: Path) -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
@@ -57,9 +66,12 @@ def _workspace(parent: Path) -> Iterator[Path]:
                 shutil.rmtree(stale, ignore_errors=True)
     folder = parent / _WORKSPACE.format(uuid.uuid4().hex[:8])
     with ExitStack() as held:
-        held.callback(shutil.rmtree, folder, ignore_errors=True)
-        folder.mkdir()
-        _lock(folder, held)
+        unclaimed = folder.with_suffix(".new")  # Another writer would take it for stale.
+        for own in (unclaimed, folder):
+            held.callback(shutil.rmtree, own, ignore_errors=True)
+        unclaimed.mkdir()
+        _lock(unclaimed, held)
+        unclaimed.rename(folder)
         yield folder
 
 

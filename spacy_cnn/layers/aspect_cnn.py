@@ -6,9 +6,8 @@ from functools import cache
 import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
-from torch import Tensor
 
-from .bridge import run_kernel
+from .bridge import Array, run_kernel
 from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import amax, join, linear, pool, relu, take
@@ -87,7 +86,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         )
         return empty, lambda _: (Ragged(model.ops.xp.zeros_like(Xr.dataXd), Xr.lengths), None)
 
-    def kernel(X: Tensor, **w: Tensor) -> list[Tensor]:
+    def kernel(X: Array, **w: Array) -> list[Array]:
         # The last row stands for slots outside the sequence. Its zeros cannot raise a maximum that
         # is never negative.
         tokens = convolve_sequences(X, lengths, w["W"], w["b"])

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy
 import torch
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, torch2xp
 from torch import Tensor
 
 Array = Any
 """A NumPy or CuPy array."""
 
-Kernel = Callable[..., Sequence[Tensor]]
+Kernel = Callable[..., Sequence[Array]]
 Backprop = Callable[..., list[Array]]
 
 _IS_EXPLAINING = ContextVar("is_explaining", default=False)
@@ -40,7 +40,7 @@ def explaining() -> Iterator[None]:
 
 def as_tensor(array: Array) -> Tensor:
     """View an array as a tensor on the array's own device."""
-    return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else xp2torch(array)
+    return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else torch.from_dlpack(array)
 
 
 def as_array(tensor: Tensor, model: Model) -> Array:

@@ -3,20 +3,19 @@
 from collections.abc import Callable
 
 import numpy
-import torch
-import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
-from torch import Tensor
 
 from .aspect_cnn import span_rows
-from .bridge import as_index, run_kernel
-from .kernels import convolve_sequences, dropout, dropout_rate
+from .bridge import Array, run_kernel
+from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
 from .parameters import check_integers, infer_widths, random_weights, set_params
-from .primitives import pool
+from .primitives import join, linear, pool, relu, take
 
 InT = tuple[Ragged, numpy.ndarray, Floats2d]
 OutT = Floats2d
+
+_PASSAGES_AT_ONCE = 128
 
 
 @registry.layers("spacy_cnn.CategoryCNN.v1")
@@ -50,18 +49,27 @@ def CategoryCNN(
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve the tokens once, then gate and pool each passage's."""
     Xr, spans, names = inputs
-    rows, sizes = span_rows(spans), spans[:, 1] - spans[:, 0]
+    lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
 
-    def kernel(X: Tensor, N: Tensor, **w: Tensor) -> list[Tensor]:
-        tokens = convolve_sequences(X, model.ops.to_numpy(Xr.lengths), w["W"], w["b"])
-        keys, values = tokens.index_select(0, as_index(rows, X)).chunk(2, 1)
-        aspects = N.to(X) @ w["A"]
-        owners = as_index(numpy.arange(len(spans)).repeat(sizes), X)
-        gated = (keys + aspects.index_select(0, owners)).relu() * values.relu()
-        features = torch.cat([pool(gated, numpy.arange(len(rows)), sizes, "max"), aspects], 1)
-        return [F.linear(dropout(features, dropout_rate(model, is_train)), w["V"], w["c"])]
+    def kernel(X: Array, N: Array, **w: Array) -> list[Array]:
+        tokens = convolve_sequences(X, lengths, w["W"], w["b"])
+        aspects, pooled = linear(N, w["A"].T), []
+        for start in range(0, max(len(spans), 1), _PASSAGES_AT_ONCE):
+            own = spans[start : start + _PASSAGES_AT_ONCE]
+            near, sizes = take(tokens, span_rows(own)), own[:, 1] - own[:, 0]
+            queries = take(aspects, numpy.arange(start, start + len(own)).repeat(sizes))
+            gated = relu(near[:, :nH] + queries) * near[:, nH:]
+            pooled.append(pool(gated, numpy.arange(len(near)), sizes, "max"))
+        features = join([join(pooled).clip(min=0), aspects], 1)
+        return [linear(dropout(features, dropout_rate(model, is_train)), w["V"], w["c"])]
 
-    (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd, names], is_train)
+    (Y,), backprop = run_kernel(
+        model,
+        kernel,
+        [Xr.dataXd, names.astype(Xr.data.dtype)],
+        is_train,
+        on_arrays=is_sentence(Xr.data, lengths),
+    )
     return Y, lambda dY: (Ragged(backprop(dY)[0], Xr.lengths), None, None)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy
-import torch
 import torch.nn.functional as F
 from thinc.api import Model, registry
 from thinc.types import Ragged
@@ -13,6 +12,7 @@ from torch import Tensor
 from .bridge import Array, as_floats, as_index, run_kernel
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, random_weights, set_params
+from .primitives import normalize
 
 InT = tuple[list[list[int]], list[list[int]]]
 OutT = Ragged
@@ -102,10 +102,10 @@ def encode(model: Model, w: Weights, sources: list[list[int]], rate: float = 0.0
 
     def stack(H: Tensor, spare: Tensor | None) -> Tensor:
         for filters, bias in layers:
-            H = H + dropout(F.glu(convolve(_normalize(H), filters, bias)), rate)
+            H = H + dropout(F.glu(convolve(normalize(H), filters, bias)), rate)
             if spare is not None:
                 H.index_fill_(0, spare, 0.0)
-        return _normalize(H)
+        return normalize(H)
 
     Z = in_blocks(stack, E, lengths, gap=gap, reach=gap * len(layers))
     is_real = numpy.arange(lengths.max()) < lengths[:, None]
@@ -137,8 +137,8 @@ def decode(
         w["U"].flatten(1, 2).flatten(2), w["d"], w["Q"][:, :, 0], w["O"][:, :, 0], strict=True
     )
     for i, (filters, bias, to_query, to_state) in enumerate(layers):
-        H = H + dropout(F.glu(F.linear(look_back(i, _normalize(H)), filters, bias)), rate)
-        queries = _pad(F.linear(_normalize(H), to_query) + G, slots, sources, size, heads)
+        H = H + dropout(F.glu(F.linear(look_back(i, normalize(H)), filters, bias)), rate)
+        queries = _pad(F.linear(normalize(H), to_query) + G, slots, sources, size, heads)
         found = F.scaled_dot_product_attention(queries, *memory)
         found = found.transpose(1, 2).reshape(sources * size, -1).index_select(0, slots)
         H = H + dropout(F.linear(found, to_state), rate)
@@ -147,7 +147,7 @@ def decode(
 
 def predict_symbols(w: Weights, H: Tensor) -> Tensor:
     """Return the (rows, nO) logits of what follows each of the decoder's states."""
-    return F.linear(_normalize(H), w["T"], w["c"])
+    return F.linear(normalize(H), w["T"], w["c"])
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
@@ -191,10 +191,6 @@ def _flatten(sequences: list[list[int]]) -> tuple[numpy.ndarray, numpy.ndarray, 
 def _embed(table: Tensor, P: Tensor, symbols: Tensor, positions: Tensor) -> Tensor:
     places = P.index_select(0, positions.clamp(max=len(P) - 1))
     return (table.index_select(0, symbols) + places) * table.shape[1] ** 0.5
-
-
-def _normalize(H: Tensor) -> Tensor:
-    return torch.layer_norm(H, H.shape[1:])
 
 
 def _pad(X: Tensor, slots: Tensor, sources: int, size: int, heads: int) -> Tensor:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy
 from thinc.api import Model, registry
 from thinc.types import Ragged
-from torch import Tensor
 
+from .bridge import Array
 from .kernels import convolve, in_blocks
 from .parameters import (
     check_choice,
@@ -22,7 +22,7 @@ from .ragged import run_on_sequences
 InT = Ragged
 OutT = Ragged
 
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": relu,
     "tanh": tanh,
     "none": lambda X: X,
@@ -64,14 +64,14 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Run every width on one block before the next."""
     widths, activate = model.attrs["widths"], ACTIVATIONS[model.attrs["activation"]]
 
-    def kernel(X: Tensor, lengths: numpy.ndarray, **p: Tensor) -> Tensor:
-        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+    def kernel(X: Array, lengths: numpy.ndarray, **p: Array) -> Array:
+        def stack(block: Array, _: Array | None) -> Array:
             maps = [convolve(block, p[f"W{i}"], p[f"b{i}"]) for i in range(len(widths))]
             return activate(join(maps, 1))
 
         return in_blocks(stack, X, lengths, gap=max(widths) // 2, reach=max(widths) // 2)
 
-    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

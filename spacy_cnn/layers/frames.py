@@ -10,9 +10,10 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .aspect_cnn import span_rows
-from .bridge import as_floats, as_index, run_kernel
+from .bridge import as_floats, run_kernel
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
+from .primitives import take
 
 InT = tuple[Ragged, numpy.ndarray]
 OutT = Ragged
@@ -49,9 +50,6 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     used, places = numpy.unique(rows, return_inverse=True)
 
     def kernel(X: Tensor, W: Tensor, G: Tensor, U: Tensor, D: Tensor) -> list[Tensor]:
-        def take(table: Tensor, index: numpy.ndarray) -> Tensor:
-            return table.index_select(0, as_index(index, X))
-
         predicates = take(X, frames[:, 1])
         Y = torch.addcmul(
             take(F.linear(predicates, U[:, 0]), owners)

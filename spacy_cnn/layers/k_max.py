@@ -33,10 +33,12 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     places = (ks.cumsum() - ks)[owners[kept]] + ranks[kept]
     # One integer holds a value's sequence, then its bits from largest to smallest, then its row.
     bits = numpy.ascontiguousarray(model.ops.to_numpy(Xr.dataXd).T, "float32").view("int32")
-    falling = numpy.where(bits < 0, bits.view("uint32"), 0x7FFFFFFF - bits.astype("int64"))
+    keys = (bits ^ (~bits >> 31 & 0x7FFFFFFF)).view("uint32").astype("int64")
     row_bits = max(len(owners) - 1, 0).bit_length()
-    spare = max(32 + row_bits + len(lengths).bit_length() - 63, 0)
-    keys = (((owners << 32) + falling) >> spare << row_bits) + numpy.arange(len(owners))
+    if spare := max(32 + row_bits + len(lengths).bit_length() - 63, 0):
+        keys >>= spare
+    keys <<= row_bits
+    keys += (owners << 32 - spare + row_bits) + numpy.arange(len(owners))
     keys.sort(1)
     rows = keys[:, kept] & ((1 << row_bits) - 1)
     rows.sort(1)

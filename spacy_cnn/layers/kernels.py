@@ -20,10 +20,12 @@ BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
 
 _GPU_BLOCK_SIZE = 65_536
-FEW_ROWS = 64  # Up to here, setting up a native convolution costs more than it saves.
+FEW_ROWS = 64
+"""Up to here, calling torch or setting up its native convolution costs more than it saves."""
+
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
-Stack = Callable[[Tensor, Tensor | None], Tensor]
+Stack = Callable[[Array, Tensor | None], Array]
 
 
 def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
@@ -59,7 +61,7 @@ def is_sentence(X: Array, lengths: numpy.ndarray) -> bool:
     return len(lengths) == 1 and X.shape[0] <= FEW_ROWS
 
 
-def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reach: int) -> Tensor:
+def in_blocks(stack: Stack, X: Array, lengths: numpy.ndarray, *, gap: int, reach: int) -> Array:
     """Apply convolutions to a batch as if to each sequence alone, a block at a time.
 
     Sequences are laid `gap` rows apart, the reach of the widest single filter. `stack` gets a
@@ -92,15 +94,15 @@ def in_blocks(stack: Stack, X: Tensor, lengths: numpy.ndarray, *, gap: int, reac
 def _fill(blocks: Iterator[Tensor], size: int) -> Tensor:
     """Concatenate blocks. In prediction each is copied while in cache, and its memory reused."""
     first = next(blocks)
-    if first.requires_grad or len(first) == size:
+    if first.requires_grad or len(first) == size or not first.is_cpu:
         return join([first, *blocks])
-    Y = first.new_empty(size, first.shape[1])
+    Y = torch.from_numpy(numpy.empty((size, first.shape[1]), first.numpy().dtype))  # As in `join`.
     for rows, block in zip(Y.split(len(first)), chain([first], blocks), strict=True):
         rows.copy_(block)
     return Y
 
 
-def convolve_sequences(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
+def convolve_sequences(X: Array, lengths: numpy.ndarray, W: Array, b: Array) -> Array:
     """Apply one convolution to each sequence of a batch."""
     if not (reach := W.shape[1] // 2):
         return convolve(X, W, b)
@@ -112,7 +114,7 @@ def dropout_rate(model: Model, is_train: bool) -> float:
     return model.attrs.get("dropout_rate", 0.0) if is_train else 0.0
 
 
-def dropout(X: Tensor, rate: float) -> Tensor:
+def dropout(X: Array, rate: float) -> Array:
     """Apply inverted dropout, at the nearest rate in 256ths.
 
     Each random draw serves eight values. Drawing one each takes a quarter of a training step.

@@ -29,7 +29,7 @@ class Bags(NamedTuple):
 InT = Bags
 OutT = Floats2d
 
-_FEW = 2000  # Bags times entries.
+_FEW_SHARES = 2000  # On arrays, pooling makes a matrix of bags by entries.
 
 
 @registry.layers("spacy_cnn.Lookup.v1")
@@ -53,7 +53,9 @@ def Lookup(nO: int, nV: int | None = None) -> Model[InT, OutT]:
 def forward(model: Model[InT, OutT], bags: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Sum each distinct bag once, then each token's bags."""
     E = model.get_param("E")
-    is_few = model.ops.xp is numpy and not is_train and len(bags.sizes) * len(bags.rows) <= _FEW
+    is_few = (
+        model.ops.xp is numpy and not is_train and len(bags.sizes) * len(bags.rows) <= _FEW_SHARES
+    )
     vectors = pool(E if is_few else as_tensor(E), bags.rows, bags.sizes, "sum", bags.weights)
 
     def kernel(vectors: Array) -> list[Array]:

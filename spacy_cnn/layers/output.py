@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from thinc.api import Model, registry
 from thinc.types import Floats2d
-from torch import Tensor
 
-from .bridge import as_tensor, run_kernel
+from .bridge import Array, as_tensor, run_kernel
 from .kernels import FEW_ROWS, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, set_params
 from .primitives import linear
@@ -42,7 +41,7 @@ def forward(model: Model[InT, OutT], X: InT, is_train: bool) -> tuple[OutT, Call
     if is_train and model.attrs["max_norm"]:
         as_tensor(model.get_param("W")).renorm_(2, 0, model.attrs["max_norm"])
 
-    def kernel(X: Tensor, W: Tensor, b: Tensor) -> list[Tensor]:
+    def kernel(X: Array, W: Array, b: Array) -> list[Array]:
         return [linear(dropout(X, dropout_rate(model, is_train)), W, b)]
 
     (Y,), backprop = run_kernel(model, kernel, [X], is_train, on_arrays=len(X) <= FEW_ROWS)

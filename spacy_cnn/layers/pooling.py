@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
-from torch import Tensor
 
-from .bridge import run_kernel
+from .bridge import Array, run_kernel
 from .kernels import is_sentence
 from .parameters import check_choice
 from .primitives import join, pool
@@ -34,7 +33,7 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Reduce each sequence to one row."""
     lengths, mode = model.ops.to_numpy(Xr.lengths), model.attrs["mode"]
 
-    def kernel(X: Tensor) -> list[Tensor]:
+    def kernel(X: Array) -> list[Array]:
         modes = MODES[:2] if mode == "both" else [mode]
         return [join([pool(X, numpy.arange(len(X)), lengths, own) for own in modes], 1)]
 

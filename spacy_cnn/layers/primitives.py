@@ -60,7 +60,12 @@ def join(parts: list[Array], axis: int = 0) -> Array:
     """Concatenate, without copying a lone part."""
     if len(parts) == 1:
         return parts[0]
-    return (numpy.concatenate if isinstance(parts[0], ndarray) else torch.cat)(parts, axis)
+    if isinstance(parts[0], ndarray):
+        return numpy.concatenate(parts, axis)
+    if not parts[0].is_cpu or any(part.requires_grad for part in parts):
+        return torch.cat(parts, axis)
+    # NumPy asks for huge pages, so a long doc meets far fewer page faults than under torch.
+    return torch.from_numpy(numpy.concatenate([part.numpy() for part in parts], axis))
 
 
 def take(X: Array, rows: ndarray) -> Array:
@@ -76,7 +81,7 @@ def amax(X: Array, axis: int) -> Array:
 def pool(
     X: Array, rows: ndarray, lengths: ndarray, mode: str, weights: ndarray | None = None
 ) -> Array:
-    """Reduce runs of `rows`, of the given lengths, to their "max", "mean" or weighted "sum".
+    """Reduce runs of `rows`, of the given lengths, to their "max", "mean" or "sum" by `weights`.
 
     Empty runs give zeros.
     """
@@ -93,5 +98,5 @@ def pool(
         return Y
     runs = numpy.arange(len(lengths)).repeat(lengths)
     shares = numpy.zeros((len(lengths), len(rows)), X.dtype)
-    shares[runs, numpy.arange(len(rows))] = 1 / lengths[runs] if weights is None else weights
+    shares[runs, numpy.arange(len(rows))] = 1 / lengths[runs] if mode == "mean" else weights
     return linear(shares, X.T)

@@ -10,11 +10,16 @@ from .kernels import is_sentence
 
 
 def run_on_sequences(
-    model: Model, kernel: Callable[..., Array], Xr: Ragged, is_train: bool, *, arrays: bool = False
+    model: Model,
+    kernel: Callable[..., Array],
+    Xr: Ragged,
+    is_train: bool,
+    *,
+    takes_arrays: bool = False,
 ) -> tuple[Ragged, Callable[[Ragged], Ragged]]:
     """Call `kernel(X, lengths, **parameters)`, which gives one row for each row of X.
 
-    Say whether it also takes `arrays`, as one that is written in `primitives` does.
+    A kernel that is written in `primitives` also `takes_arrays`.
     """
     X, lengths = Xr.dataXd, model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
@@ -22,6 +27,6 @@ def run_on_sequences(
         lambda X, **params: [kernel(X, lengths, **params)],
         [X],
         is_train,
-        on_arrays=arrays and is_sentence(X, lengths),
+        on_arrays=takes_arrays and is_sentence(X, lengths),
     )
     return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.dataXd)[0], Xr.lengths)

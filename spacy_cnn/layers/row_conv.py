@@ -9,6 +9,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import as_index, run_kernel
+from .kernels import in_blocks
 from .parameters import check_integers, random_weights, set_params
 
 InT = Ragged
@@ -37,16 +38,21 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Lay the sequences apart, and run one grouped convolution."""
     lengths, gap = model.ops.to_numpy(Xr.lengths), model.attrs["width"] - 1
     gaps = gap * (lengths > 0)
-    rows = numpy.arange(lengths.sum()) + (gaps.cumsum() - gaps).repeat(lengths) + gap
+    rows = numpy.arange(lengths.sum()) + (gaps.cumsum() - gaps).repeat(lengths)
     size, nI, nO = int((lengths + gaps).sum()), model.get_dim("nI"), model.get_dim("nO")
 
     def kernel(X: Tensor, W: Tensor) -> list[Tensor]:
-        # The native convolution compiles code for each shape, so keep the shapes few.
-        spread = X.new_zeros(((size + gap) // 64 + 1) * 64 + gap, nI).index_copy(
-            0, as_index(rows, X), X
-        )
-        filters = W.view(nO, -1, gap + 1)
-        return [F.conv1d(spread.T, filters, groups=model.attrs["rows"]).T[:size].contiguous()]
+        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+            padded, filters = F.pad(block, (0, 0, gap, 0)).T, W.view(nO, -1, gap + 1)
+            return F.conv1d(padded, filters, groups=model.attrs["rows"]).T
+
+        # With a row to spare, as a convolution needs at least one.
+        spread = X.new_zeros(size + 1, nI).index_copy_(0, as_index(rows, X), X)
+        return [
+            in_blocks(stack, spread, numpy.array([size + 1]), gap=gap, reach=gap)[
+                :size
+            ].contiguous()
+        ]
 
     (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
     output = Ragged(Y, model.ops.asarray1i((lengths + gaps).tolist()))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy
 from thinc.api import Model, registry
 from thinc.types import Ragged
-from torch import Tensor
 
+from .bridge import Array
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, check_list, check_share, random_weights, set_params
 from .primitives import normalize, relu
@@ -52,13 +52,13 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     dilations, window_size = model.attrs["dilations"], model.attrs["window_size"]
     rate = dropout_rate(model, is_train)
 
-    def kernel(X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor) -> Tensor:
+    def kernel(X: Array, lengths: numpy.ndarray, W: Array, b: Array) -> Array:
         layers = list(zip(W, b, dilations, strict=True))
         if is_train and model.attrs["joining"] and len(lengths):
             is_kept = numpy.random.random(len(lengths)) >= model.attrs["joining"]
             lengths = numpy.diff([0, *lengths.cumsum()[is_kept], len(X)])
 
-        def stack(block: Tensor, spare: Tensor | None) -> Tensor:
+        def stack(block: Array, spare: Array | None) -> Array:
             for filters, bias, dilation in layers:
                 block = block + dropout(relu(convolve(block, filters, bias, dilation)), rate)
                 if spare is not None:
@@ -69,7 +69,7 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
             stack, X, lengths, gap=window_size * max(dilations), reach=window_size * sum(dilations)
         )
 
-    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

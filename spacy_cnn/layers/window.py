@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy
 from thinc.api import Model, registry
 from thinc.types import Ragged
-from torch import Tensor
 
+from .bridge import Array
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import hardtanh, linear
@@ -41,15 +41,13 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Convolve, clip and project."""
     reach, rate = model.attrs["window_size"], dropout_rate(model, is_train)
 
-    def kernel(
-        X: Tensor, lengths: numpy.ndarray, W: Tensor, b: Tensor, V: Tensor, c: Tensor
-    ) -> Tensor:
-        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+    def kernel(X: Array, lengths: numpy.ndarray, W: Array, b: Array, V: Array, c: Array) -> Array:
+        def stack(block: Array, _: Array | None) -> Array:
             return linear(dropout(hardtanh(convolve(block, W, b)), rate), V, c)
 
         return in_blocks(stack, X, lengths, gap=reach, reach=reach)
 
-    return run_on_sequences(model, kernel, Xr, is_train, arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

@@ -11,7 +11,7 @@ from thinc.types import Floats2d, Ragged
 
 from ..layers import TDNN
 from ..layers.bridge import Array
-from .tokens import find_bounds, gather
+from .tokens import find_bounds, find_parts
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 Encoded = tuple[Ragged, Callable[[Array], list[Doc]]]
@@ -51,7 +51,9 @@ def encode(
         return tok2vec.attrs["encode"](tok2vec, docs, is_train, parts)
     ops = tok2vec.ops
     if parts is not None and tok2vec.name != "tok2vec-listener":
-        docs = _cut(docs, ops.to_numpy(parts))
+        sizes = ops.to_numpy(parts)
+        ranges = zip(docs, find_parts(docs, sizes).tolist(), strict=True)
+        docs = [part for doc, (i, j) in ranges for part in _cut(doc, sizes[i:j])]
     vectors, backprop = tok2vec(docs, is_train)
     lengths = ops.asarray1i([len(doc) for doc in docs]) if parts is None else parts
     return Ragged(ops.xp.concatenate(vectors), lengths), lambda dX: backprop(split(dX, docs))
@@ -76,8 +78,9 @@ def _encode_flat(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array |
     return Yr, backprop
 
 
-def _cut(docs: list[Doc], parts: numpy.ndarray) -> list[Doc]:
+def _cut(doc: Doc, sizes: numpy.ndarray) -> list[Doc]:
     """Copy each part's words and tags. `Span.as_doc` copies more, at many times the cost."""
-    vocab = docs[0].vocab
-    arrays: list[Array] = numpy.split(gather(docs, [ORTH, *_FEATURES]), parts.cumsum()[:-1])
-    return [Doc(vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in arrays]
+    if len(sizes) < 2:
+        return [doc]
+    parts: list[Array] = numpy.split(doc.to_array([ORTH, *_FEATURES]), sizes.cumsum()[:-1])
+    return [Doc(doc.vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in parts]

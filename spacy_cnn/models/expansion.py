@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..layers.parameters import check_integers, check_list, check_share
-from .tokens import distinct_words
+from .tokens import distinct_words, find_owners
 from .vectors import choose_vectors, find_vectors, list_words
 
 _ROWS_AT_ONCE = 1000
@@ -67,7 +67,7 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Doc], C
     """Match every unit of the batch."""
     found, vocab = model.attrs["found"], docs[0].vocab
     words, places = distinct_words(docs)
-    owners = numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
+    owners = find_owners(docs)
     V = find_vectors(model, vocab, words)[places] if found else places
     added: list[list[list[str]]] = [[[] for _ in model.attrs["units"]] for _ in docs]
     for i, width in enumerate(model.attrs["units"] if found else ()):
@@ -110,12 +110,16 @@ def _match(found: dict, parts: numpy.ndarray, similarity: float) -> numpy.ndarra
     cliques, matches = (units @ found["centres"].T).argmax(1), numpy.full(len(units), -1)
     for clique in numpy.unique(cliques).tolist():
         start, end = found["bounds"][clique : clique + 2]
-        members, rows = found["vectors"][start:end].T, (cliques == clique).nonzero()[0]
+        members, rows = found["vectors"][start:end], (cliques == clique).nonzero()[0]
         for own in numpy.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1):
-            cosines = units[own] @ members
-            tries = torch.from_numpy(cosines).topk(min(parts.shape[1] + 1, end - start))[1].numpy()
-            is_own = (members.T[tries] @ parts[own].transpose(0, 2, 1)).max(2) > 0.999
-            is_good = ~is_own & (numpy.take_along_axis(cosines, tries, 1) >= similarity)
-            best = tries[numpy.arange(len(own)), is_good.argmax(1)]
-            matches[own] = numpy.where(is_good.any(1), start + best, -1)
+            cosines = units[own] @ members.T
+            for _ in range(parts.shape[1] + 1):  # Pass over the unit's own words.
+                best = cosines.argmax(1)
+                is_near = cosines[numpy.arange(len(own)), best] >= similarity
+                is_own = numpy.einsum("uwd,ud->wu", parts[own], members[best]).max(0) > 0.999
+                matches[own[is_near & ~is_own]] = start + best[is_near & ~is_own]
+                cosines[numpy.arange(len(own)), best] = -numpy.inf
+                own, cosines = own[is_near & is_own], cosines[is_near & is_own]
+                if not len(own):
+                    break
     return matches

@@ -103,7 +103,7 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
     def embed(keys: list[int]) -> Array:
         return _embed(model, docs, find_strings(docs, keys), numpy.arange(len(keys)), False)[0]
 
-    Y = memory.recall(gather(docs, ORTH).tolist(), embed)
+    Y = memory.recall(gather(docs, ORTH), embed)
     return Ragged(Y, lengths), lambda dYr: _embed(model, docs, *distinct_words(docs), False)[1](dYr)
 
 
@@ -125,10 +125,10 @@ def _embed(
     model: Embed, docs: list[Doc], words: list[str], places: numpy.ndarray, is_train: bool
 ) -> tuple[Array, Callable[[Ragged], list[Doc]]]:
     """Sum each token's rows of the table and its projected vector, given its place in `words`."""
-    hidden = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
-    Y, backprop_table = model.layers[0](_bags(model, docs, words, places, hidden), is_train)
+    word_dropout = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
+    Y, backprop_table = model.layers[0](_bags(model, docs, words, places, word_dropout), is_train)
     callbacks, scale = [backprop_table], model.attrs.get("scale", 1.0)
-    if words and (projected := _project(model, docs, words, places, hidden, is_train)):
+    if words and (projected := _project(model, docs, words, places, word_dropout, is_train)):
         Y = Y + projected[0]
         callbacks.append(projected[1])
 
@@ -146,7 +146,7 @@ def _project(
     docs: list[Doc],
     words: list[str],
     places: numpy.ndarray,
-    hidden: float,
+    word_dropout: float,
     is_train: bool,
 ) -> tuple[Array, Callable] | None:
     """Project the tokens' frozen vectors, if the model has any."""
@@ -160,7 +160,7 @@ def _project(
     if not model.attrs["frozen"].get("width"):
         return None
     V = as_floats(find_vectors(model, docs[0].vocab, [*words, ""]), model)  # The last is all zeros.
-    return model.layers[1]((V, _hide(places, len(words), hidden / 3)), is_train)
+    return model.layers[1]((V, _hide(places, len(words), word_dropout / 3)), is_train)
 
 
 def _hide(places: numpy.ndarray, others: Array, share: float) -> numpy.ndarray:
@@ -170,7 +170,7 @@ def _hide(places: numpy.ndarray, others: Array, share: float) -> numpy.ndarray:
 
 
 def _bags(
-    model: Model, docs: list[Doc], words: list[str], places: numpy.ndarray, hidden: float
+    model: Model, docs: list[Doc], words: list[str], places: numpy.ndarray, word_dropout: float
 ) -> Bags:
     """Spell each distinct word of the batch once, so that no Python runs per token."""
     attrs = model.attrs
@@ -179,9 +179,9 @@ def _bags(
     bags = spelling_bags(words, attrs["vocabulary"]) if has_subwords else whole_word_bags(words)
     if attrs.get("digits"):
         bags = [bag + digit_bag(word) for bag, word in zip(bags, words, strict=True)]
-    if hidden:
+    if word_dropout:
         bags += map(case_bag, words)
-        places = _hide(places, places + len(words), hidden)
+        places = _hide(places, places + len(words), word_dropout)
     tokens = places[:, None]
     for name in attrs["features"]:
         values, own = distinct(gather(docs, name))

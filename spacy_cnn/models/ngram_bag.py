@@ -11,7 +11,7 @@ from thinc.types import Floats2d
 
 from ..layers import Bags, Lookup
 from ..layers.parameters import check_integers, resize, set_params
-from .tokens import gather
+from .tokens import find_owners, gather
 
 _MIXER = numpy.uint64(0x9E3779B97F4A7C15)
 _LENGTH = 30.0  # Of each text's vector: a table's usual rate is otherwise too slow for logits.
@@ -37,7 +37,7 @@ def find_ngrams(model: Model, docs: list[Doc]) -> tuple[Bags, numpy.ndarray]:
     """Return each doc's bag of distinct n-grams, and the (n-grams, 2) start and end of each."""
     size = model.layers[0].get_dim("nV")
     words = gather(docs, LOWER)
-    owners = numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
+    owners = find_owners(docs)
     hashes, keys, spans = numpy.zeros_like(words), [], []
     for n in range(model.attrs["ngram_size"]):
         hashes = (hashes[: len(words[n:])] + words[n:]) * _MIXER

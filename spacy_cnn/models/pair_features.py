@@ -11,7 +11,7 @@ from thinc.api import Model
 
 from ..layers.aspect_cnn import span_rows
 from .matching import Pairs
-from .tokens import distinct_words, gather
+from .tokens import distinct_words, find_owners, gather
 from .vectors import choose_vectors, find_vectors
 
 Features = Model[Pairs, tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]]
@@ -60,7 +60,7 @@ def _count_words(model: Model, X: Pairs | None = None, Y: object = None) -> None
     docs = [*X.queries, *X.candidates] if X else []
     choose_vectors(model, docs[0].vocab if docs else None)
     words, places = distinct_words(docs)
-    owners = numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
+    owners = find_owners(docs)
     seen = numpy.unique(owners * _STEMS + _stems(words)[places] % _STEMS) % _STEMS
     idf = numpy.log((len(docs) + 1) / (numpy.bincount(seen, minlength=_STEMS) + 1))
     model.attrs["idf"] = (idf / numpy.log(len(docs) + 2)).astype("float16")

@@ -16,7 +16,7 @@ from ..layers.parameters import resize
 from ..layers.primitives import join, pool, take
 from .encoder import Tok2Vec, encode
 from .span_tags import count_tags, legal_moves
-from .tokens import distinct, gather
+from .tokens import distinct, find_owners, gather
 
 
 @registry.architectures("spacy_cnn.Tagger.v1")
@@ -64,9 +64,8 @@ def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callabl
     if not model.attrs["echo"]:
         scores, backprop_head = model.get_ref("head")(Xr, is_train)
         return scores, lambda d_scores: backprop_tok2vec(backprop_head(d_scores).dataXd)
-    owners = numpy.arange(len(docs), dtype="uint64").repeat([len(doc) for doc in docs])
     # Words' hashes lie too far apart for their docs' numbers to make two meet.
-    _, groups = distinct(gather(docs, LOWER) + (owners << numpy.uint64(32)))
+    _, groups = distinct(gather(docs, LOWER) + (find_owners(docs) << 32).astype("uint64"))
 
     def kernel(X: Array) -> list[Array]:
         means = pool(X, groups.argsort(kind="stable"), numpy.bincount(groups), "mean")

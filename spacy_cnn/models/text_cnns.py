@@ -17,7 +17,7 @@ from ..layers.parameters import check_integers, check_list
 from .classifier import Classifier, Reduce, build_classifier
 from .encoder import Tok2Vec
 from .expansion import build_expansion
-from .tokens import find_bounds
+from .tokens import find_parts
 
 Inputs = tuple[Ragged, list[Doc]]
 
@@ -182,7 +182,7 @@ def _pool_dynamically(model: Model, inputs: Inputs, is_train: bool) -> tuple[Flo
 def _pool_sentences(model: Model, inputs: Inputs, is_train: bool) -> tuple[Floats2d, Callable]:
     first, filters, second = model.layers
     Xr, docs = inputs
-    ends = model.ops.to_numpy(Xr.lengths).cumsum().searchsorted(find_bounds(docs), "right")
+    ends = find_parts(docs, model.ops.to_numpy(Xr.lengths))
     counts = model.ops.asarray1i(ends[:, 1] - ends[:, 0])
     sentences, backprop_first = first(inputs, is_train)
     Hr, backprop_filters = filters(Ragged(sentences, counts), is_train)

@@ -21,6 +21,16 @@ def find_bounds(docs: Sequence[Doc]) -> list[tuple[int, int]]:
     return list(pairwise(accumulate(map(len, docs), initial=0)))
 
 
+def find_owners(docs: Sequence[Doc]) -> numpy.ndarray:
+    """Return the number of each token's doc."""
+    return numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
+
+
+def find_parts(docs: Sequence[Doc], sizes: numpy.ndarray) -> numpy.ndarray:
+    """Return each doc's start and end among parts of these sizes, such as its sentences."""
+    return sizes.cumsum().searchsorted(find_bounds(docs), "right")
+
+
 def hash_words(words: Iterable[str]) -> numpy.ndarray:
     """Return the words' hashes in order, for `is_among`."""
     return numpy.array(sorted(map(get_string_id, words)), "uint64")

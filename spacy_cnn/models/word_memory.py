@@ -8,6 +8,7 @@ import numpy
 from thinc.api import Model
 
 from ..layers.bridge import Array
+from .tokens import distinct
 
 CAPACITY = 50_000
 """Words kept. A full memory is replaced by an empty one, to which common words soon return."""
@@ -21,23 +22,23 @@ class WordMemory:
         self.weights, self._rows = weights, rows
         self._places: dict[int, int] = {}
         self._free = count()
-        self.is_full = False
+        self.is_full = not len(rows)
 
     def __reduce__(self) -> tuple:
-        """Pickle and copy as nothing."""
-        return type(None), ()
+        """Pickle and copy as a memory that is due to be replaced."""
+        return WordMemory, ([], ())
 
-    def recall(self, keys: list[int], embed: Callable[[list[int]], Array]) -> Array:
+    def recall(self, words: numpy.ndarray, embed: Callable[[list[int]], Array]) -> Array:
         """Return the vector of each word's hash, calling `embed` for the words that are new."""
+        keys = words.tolist()
         if new := list(set(keys).difference(self._places)):
-            vectors, free = embed(new), list(islice(self._free, len(new)))
+            free = list(islice(self._free, len(new)))
             if free[-1] >= len(self._rows):
-                self.is_full = True
-                return embed(keys)
-            self._rows[free[0] : free[-1] + 1] = vectors
+                self.is_full, (kinds, places) = True, distinct(words)
+                return embed(kinds)[places]
+            self._rows[free[0] : free[-1] + 1] = embed(new)
             self._places.update(zip(new, free, strict=True))
-        places = numpy.fromiter(map(self._places.__getitem__, keys), "int64", len(keys))
-        return self._rows[places]
+        return self._rows[numpy.fromiter(map(self._places.__getitem__, keys), "int64", len(keys))]
 
 
 def get_memory(model: Model) -> WordMemory | None:

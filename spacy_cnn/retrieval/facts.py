@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-from spacy.tokens import Span, Token
+from spacy.tokens import Span
 
 from ..files.sources import open_tables
 from ..files.table import fold
@@ -37,9 +37,12 @@ _LONGEST_MENTION = 10
 _LEAST_LIKENESS = 0.7
 _SHARPNESS = 15.0  # Weighs a mention's likeness against a relation's score.
 _READINGS = 8
-# Without capitals, grammar and a few common words must show where an English name starts.
 _PREPOSITIONS = {"of", "in", "from", "on", "at", "for", "with", "near"}
-_QUALIFIER = re.compile(r"(north|south|(north|south)?(east|west))(ern)?|central|new|upper|lower")
+# Without capitals, only the words that often begin or end an English name can show its extent.
+_QUALIFIER = re.compile(
+    r"(north|south|(north|south)?(east|west))(ern)?|central|equatorial|new|upper|lower|saint"
+)
+_KINDS = {"city", "county", "island", "islands", "republic"}
 
 
 class Fact(NamedTuple):
@@ -77,8 +80,10 @@ def read_facts(path: Path) -> list[Fact]:
             relations = [list(fields.values())[1:2] for _, fields, _ in rows]
             is_wide = len(rows) > 3 and len(set(map(str, relations))) == len(rows)
             is_header = sum(map(bool, roles)) >= 2
-            # Without a header, rows that seem to be titles above the table may be facts.
-            if (is_wide and table.header and not any(roles)) or (table.titles and not is_header):
+            # A fact that holds a word such as "value" would turn those above it into titles.
+            if (is_wide and table.header and not any(roles)) or (
+                table.titles and sum(map(bool, roles)) == 1
+            ):
                 raise ValueError(f"{table.name}: name the columns subject, relation and object.")
             if table.header and not is_header:  # It is a fact.
                 rows.insert(0, (1, dict(enumerate(table.header)), None))  # type: ignore[arg-type]
@@ -214,24 +219,15 @@ def _could_be_name(span: Span) -> bool:
         return False
     if all(own.is_stop and (own.is_lower or not own.i) for own in span):
         return False
-    before = [own for own in doc[: span.start] if own.text != "-"]
-    after = [own for own in doc[span.end :] if own.text != "-"]
-    second, previous = ["", "", *(own.lower_ for own in before)][-2:]
-    if _QUALIFIER.fullmatch(previous):
-        return False
+    before = [own for own in doc[: span.start] if own.text != "-"][-1:]
+    after = [own for own in doc[span.end :] if own.text != "-"][:1]
+    previous, following = ("".join(own.lower_ for own in side) for side in (before, after))
+    is_qualified = bool(_QUALIFIER.fullmatch(previous))
     if any(own.is_lower for own in doc) and first.is_title and last.is_title:
-        return not any(
-            own.i and own.is_title and not own.is_stop for own in before[-1:] + after[:1]
-        )
-    if second in _PREPOSITIONS and _could_extend(before[-1]):  # "in equatorial guinea"
-        return False
-    after = [own for own in after if not own.is_punct]
-    ends_question = previous == "of" and len(after) == 1  # "of mexico city?"
-    return not (ends_question and _could_extend(after[0]))
-
-
-def _could_extend(token: Token) -> bool:
-    return token.is_alpha and not token.is_stop and not token.lower_.endswith("ed")
+        is_joined = any(own.i and own.is_title and not own.is_stop for own in before + after)
+        return not (is_joined or (is_qualified and not previous.endswith("ern")))
+    is_hyphenated = re.match(r"-\w", doc.text[span.end_char :])
+    return not (is_qualified or is_hyphenated or following in _KINDS)
 
 
 def _unspelt(key: str, other: str) -> list[str]:

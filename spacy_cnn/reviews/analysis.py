@@ -6,9 +6,10 @@ from contextlib import closing
 from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
+from ..corpora.values import TOO_LONG
 from ..files.sources import naming
 from ..files.table import HEAD_ROWS, Row, Table, with_nested
-from .batch import TOO_LONG, Analyzer
+from .batch import Analyzer
 from .cleaning import clean
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
 from .topics import SAMPLE_ROWS, TopicSorter

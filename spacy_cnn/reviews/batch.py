@@ -15,15 +15,12 @@ from ..annotations import opinions_key
 from ..annotations.aspects import get_record
 from ..annotations.categories import read_mentions
 from ..corpora.tokenizer import CACHE_SIZE, CacheFiller
+from ..corpora.values import LONGEST_TEXT, TOO_LONG
 from ..pipeline import AspectFinder, CategoryFinder
 from .cleaning import Cleaned, clean
 from .language import is_foreign
 
-LONGEST_TEXT = 1_000_000
-"""Characters in one field. A longer one is reported, not analysed."""
-
 NOT_ENGLISH = "not English"
-TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
 _MOST_STRINGS = 70_000  # New words that a vocabulary may gather for good.
 

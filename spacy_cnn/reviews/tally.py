@@ -32,7 +32,7 @@ _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
 _LONG_ENOUGH_TO_BE_A_COPY = 100
 _RATING = re.compile(r"(?<![\d.,])(?:(?<!\w)-)?\d{1,3}(?:[.,]\d+)?(?!\d)")
-_NOT_RATING = re.compile(r"#DIV/0|\d[-/.]\d+[-/.]\d")  # What a spreadsheet can make of "4/5".
+_NOT_RATING = re.compile(r"#DIV/0|\d([-/.])\d+\1\d")  # What a spreadsheet can make of "4/5".
 _NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 

@@ -1,5 +1,6 @@
 import errno
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,13 @@ def test_a_file_keeps_its_permissions_its_links_and_a_long_name(tmp_path):
 def test_a_failure_with_another_file_keeps_that_files_name(tmp_path):
     with pytest.raises(FileNotFoundError, match="absent"), whole(tmp_path / "out"):
         Path(tmp_path, "absent").read_text()
+
+
+def test_writers_in_one_folder_spare_each_others_drafts(tmp_path):
+    def write(number):
+        with whole(tmp_path / str(number)) as draft:
+            draft.write_text("x")
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(write, range(1000)))
+    assert len(list(tmp_path.iterdir())) == 1000

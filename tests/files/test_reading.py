@@ -23,6 +23,7 @@ from spacy_cnn.files import sources, structured, text
 from spacy_cnn.files.dates import NO_DATE, ORDERS, find_order, read_date
 from spacy_cnn.files.sources import open_tables
 from spacy_cnn.files.table import Row, Table, with_nested
+from spacy_cnn.retrieval.facts import read_facts
 from spacy_cnn.reviews.analysis import choose_sources
 from spacy_cnn.reviews.columns import Wanted
 
@@ -315,3 +316,19 @@ def test_a_short_year_that_could_come_first_is_asked_about():
 @given(st.lists(st.sampled_from([*"019-/.:, T²", "2024", "May", "pm", "e", "9" * 30])).map("".join))
 def test_any_text_is_a_likely_date_or_none(spelt):
     assert all(datetime.date.fromordinal(day).year >= 1899 for day in read_date(spelt) if day)
+
+
+def test_a_few_days_of_the_month_are_not_taken_for_years():
+    for days in ([(2024, 3, day) for day in range(1, 25)], [(2022, 1, 1), (2024, 12, 15)]):
+        dates = [datetime.date(*day) for day in days]
+        assert read_column(f"{day:%d/%m/%y}" for day in dates) == [d.toordinal() for d in dates]
+
+
+def test_one_quoted_row_keeps_its_delimiter(tmp_path):
+    (tmp_path / "a.csv").write_text('"C,1";"capital";"1,C"\n')
+    assert read_facts(tmp_path / "a.csv") == [("C,1", "capital", "1,C")]
+
+
+def test_a_title_above_facts_with_no_header_is_passed_over(tmp_path):
+    (tmp_path / "a.csv").write_text("Country facts\nPeru,capital,Lima\nTogo,capital,Lome\n")
+    assert [fact.subject for fact in read_facts(tmp_path / "a.csv")] == ["Peru", "Togo"]

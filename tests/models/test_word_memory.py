@@ -79,5 +79,6 @@ def test_the_memory_is_never_saved_or_copied():
     model = make()
     saved = model.to_bytes()
     model.predict(DOCS)
-    assert model.to_bytes() == saved and len(pickle.dumps(model)) < 20_000
+    assert model.to_bytes() == model.copy().to_bytes() == saved
+    assert len(pickle.dumps(model)) < 20_000
     assert (copy.deepcopy(model).predict(DOCS).data == model.predict(DOCS).data).all()

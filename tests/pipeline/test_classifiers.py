@@ -8,6 +8,7 @@ import spacy
 import srsly
 from helpers import fit, json_lines, labelled, small_encoder
 from numpy.testing import assert_allclose
+from spacy.pipeline.tok2vec import DEFAULT_TOK2VEC_MODEL
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from thinc.api import Ragged
@@ -18,6 +19,7 @@ from spacy_cnn.inspection import Inspector
 from spacy_cnn.layers import Filters
 from spacy_cnn.models import build_word_table
 from spacy_cnn.models.classifier import run
+from spacy_cnn.models.encoder import encode
 from spacy_cnn.training.optimizer import make_optimizer
 
 FILTERS = {"@layers": "spacy_cnn.Filters.v1", "widths": [1, 2], "nF": 8}
@@ -365,6 +367,16 @@ def test_m_absas_chinese_terms_are_found_without_spaces(cli, tmp_path):
     (tmp_path / "a.txt").write_text(f"我觉得服务很好，Al's太贵。####{triples}\n", "utf-8")
     cli("convert", "a.txt", "--format", "m_absa", "--lang", "zh", "-o", "a.spacy")
     assert labelled(read_back("a.spacy")[0]) == [("服务", "positive"), ("Al's", "negative")]
+
+
+def test_spacys_own_encoder_reads_each_sentence_alone():
+    nlp = spacy.blank("en")
+    docs = list(nlp.pipe(["I didn't like it.", "", "Good soup. Bad tea."]))
+    tok2vec = spacy.registry.resolve({"model": DEFAULT_TOK2VEC_MODEL})["model"]
+    tok2vec.initialize(X=docs)
+    alone = tok2vec.predict([docs[0], Doc(nlp.vocab, ["Good", "soup", "."])])
+    Xr, _ = encode(tok2vec, docs, False, numpy.array([6, 3, 3], "i"))
+    assert_allclose(Xr.data[:9], numpy.concatenate(alone), atol=1e-5)
 
 
 def test_threshold_and_positive_label_reach_the_scores():

@@ -243,6 +243,8 @@ def test_the_longest_name_wins_and_no_other_stands_in_for_it(loaded, case):
     answers = {name: table.ask(case(f"What is the capital of {name}?")) for name in expected}
     assert {name: own and own.facts[0].subject for name, own in answers.items()} == expected
     assert table.ask(case("Sudan's capital?")) and not table.ask(case("North Sudan's capital?"))
+    for question in ("What is the capital of Niger today?", "What is the capital of modern Niger?"):
+        assert case is str.title or table.ask(case(question))
 
 
 @pytest.mark.parametrize(

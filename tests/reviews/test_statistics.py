@@ -92,7 +92,9 @@ def test_ambiguous_dates_need_an_order():
     assert summarize(rows).change(None, None).split == datetime.date(2024, 3, 2)
 
 
-@pytest.mark.parametrize("spelt", ["4", "4.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "★★★★☆"])
+@pytest.mark.parametrize(
+    "spelt", ["4", "4.0", "4.0/5", "4/5.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "★★★★☆"]
+)
 def test_ratings_are_read_however_spelt(spelt):
     assert summarize([{"text": "x", "rating": spelt, "aspects": []}]).ratings().mean == 4
 

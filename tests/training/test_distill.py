@@ -1,6 +1,5 @@
 import random
 import shutil
-import string
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from faults import damage, full_disk, snapshot
 from helpers import CONFIGS, EXAMPLES, TEXTS
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import BertConfig, BertModel, BertTokenizer
+from transformers import BertConfig, BertModel
 
 from spacy_cnn.files import output
 from spacy_cnn.pipeline import AspectFinder
@@ -25,19 +24,6 @@ from spacy_cnn.training.teacher import Teacher
 from spacy_cnn.training.transfer import cut
 from spacy_cnn.training.transformer import Transformer
 from spacy_cnn.training.variations import vary
-
-
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bert")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "was", "good"]
-    pieces += [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
-    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
-    return str(folder)
 
 
 @pytest.fixture
@@ -86,7 +72,7 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
     command += ["--epochs", 1, "--teacher-epochs", 1]
     Path("out").mkdir()
     spacy.blank("de").to_disk("out/model")
-    Path("out/model/unused").write_text("")
+    Path("out/model/notes.txt").write_text("")
     Path("out/scores.json").write_text("{}")
     earlier, workspace, writes, failed = snapshot("out"), output._workspace, [], []
 
@@ -107,7 +93,7 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
         assert len(failed) < 10
     stages = ["teacher", "hints", "table", "draft", "doubts", "labels", "student"]
     assert failed == [*stages, "scores", "model"]
-    assert spacy.load("out/model").lang == "xx" and not Path("out/model/unused").exists()
+    assert spacy.load("out/model").lang == "xx" and Path("out/model/notes.txt").exists()
     assert sorted(path.name for path in Path("out").iterdir()) == ["cache", "model", "scores.json"]
 
     monkeypatch.setattr(output, "_workspace", workspace)

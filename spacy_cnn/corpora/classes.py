@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .values import make_doc, read_label, read_literal, usual_spellings
+from .tokenizer import make_doc
+from .values import read_label, read_literal, usual_spellings
 
 MOST_CLASSES = 5000
 """Every Doc stores a number for each."""

@@ -10,7 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import NEUTRAL, Annotation, annotate, set_categories
-from .values import make_doc, read_label, read_text
+from .tokenizer import make_doc
+from .values import read_label, read_text
 
 Offsets = tuple[int, int]
 

@@ -14,7 +14,8 @@ from spacy.util import registry
 
 from ..annotations.relevance import Judged, set_candidates
 from ..files.sources import naming, read_rows
-from .values import make_doc, placed, read_integer, read_text
+from .tokenizer import make_doc
+from .values import placed, read_integer, read_text
 
 Reader = Callable[[Language], Iterator[Example]]
 

@@ -10,7 +10,7 @@ from spacy.util import registry
 
 from .formats import read_labelled
 from .judgements import to_doc
-from .values import make_doc
+from .tokenizer import make_doc
 
 
 @registry.readers("spacy_cnn.AspectCorpus.v1")

@@ -1,8 +1,9 @@
-"""The tokenizer of our configs, which suits whichever language they are given."""
+"""Tokenising quickly, in whichever language a config is given."""
 
 import re
 import runpy
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from spacy.lang import punctuation
@@ -20,6 +21,7 @@ CACHE_SIZE = 60_000
 _AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
 _LONGEST = 24  # Characters. A longer run seldom comes again.
 _NEAR = 128  # Characters. No rule should need to see more to find that an affix begins.
+_WALL = re.compile(rf"\S{{{_NEAR}}}(?=\S)")
 _EDGES = ".,;:!?()\"'"
 
 
@@ -67,6 +69,16 @@ class CachingTokenizer(Tokenizer):
         """Look near the end first."""
         size = Tokenizer.find_suffix(self, string[-_NEAR:])
         return size if size < _NEAR // 2 else Tokenizer.find_suffix(self, string)
+
+
+def make_doc(nlp: Language, text: str) -> Doc:
+    """Tokenise a text, in pieces where spaCy would take quadratic time on a run without spaces."""
+    cuts = [wall.end() for wall in _WALL.finditer(text)]
+    if not cuts or not isinstance(nlp.tokenizer, Tokenizer):
+        return nlp.make_doc(text)
+    pieces = (nlp.make_doc(text[start:end]) for start, end in pairwise([0, *cuts, len(text)]))
+    tokens = [token for piece in pieces for token in piece]
+    return Doc(nlp.vocab, [own.text for own in tokens], [bool(own.whitespace_) for own in tokens])
 
 
 @registry.tokenizers("spacy_cnn.Tokenizer.v1")

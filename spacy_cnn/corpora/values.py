@@ -7,12 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from typing import Any
-
-from spacy.language import Language
-from spacy.tokenizer import Tokenizer
-from spacy.tokens import Doc
 
 from ..files.table import is_blank
 from ..files.text import mend
@@ -24,8 +19,6 @@ TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
 LONGEST_RECORD = 50_000
 """Characters in a Python list, or in a line that holds a sentence and its terms."""
-
-_WALL = re.compile(r"\S{128}(?=\S)")
 
 
 @contextmanager
@@ -79,13 +72,3 @@ def read_literal(text: str) -> Any:
         return ast.literal_eval(text.strip())
     except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
         raise ValueError(f"cannot read the list {reprlib.repr(text)}") from None
-
-
-def make_doc(nlp: Language, text: str) -> Doc:
-    """Tokenise a text, in pieces where spaCy would take quadratic time on a run without spaces."""
-    cuts = [wall.end() for wall in _WALL.finditer(text)]
-    if not cuts or not isinstance(nlp.tokenizer, Tokenizer):
-        return nlp.make_doc(text)
-    pieces = (nlp.make_doc(text[start:end]) for start, end in pairwise([0, *cuts, len(text)]))
-    tokens = [token for piece in pieces for token in piece]
-    return Doc(nlp.vocab, [own.text for own in tokens], [bool(own.whitespace_) for own in tokens])

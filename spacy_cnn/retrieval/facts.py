@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-from spacy.tokens import Span
 
 from ..files.sources import open_tables
 from ..files.table import fold
-from ..models.spelling import normalize
 from ..pipeline import Ranker
+from .names import Names, name_key
 
 PLACEHOLDER = "X"
 """Stands for the entity in a question's pattern."""
@@ -24,25 +23,13 @@ PLACEHOLDER = "X"
 INVERSE = "inverse "
 """Goes before a relation's name when its object is given and its subject asked for."""
 
-LONGEST_QUESTION = 100
-"""Tokens."""
-
 _ROLES = {
     **dict.fromkeys(["subject", "entity", "head", "source"], "subject"),
     **dict.fromkeys(["relation", "relationship", "predicate", "property", "attribute"], "relation"),
     **dict.fromkeys(["object", "value", "tail", "target"], "object"),
 }
-_NUMBER = re.compile(r"\d+|[+#]+|\b[ivx]+\b")  # What a typo must not change: Henry VIII, C++.
-_LONGEST_MENTION = 10
-_LEAST_LIKENESS = 0.7
 _SHARPNESS = 15.0  # Weighs a mention's likeness against a relation's score.
 _READINGS = 8
-_PREPOSITIONS = {"of", "in", "from", "on", "at", "for", "with", "near"}
-# Without capitals, only the words that often begin or end an English name can show its extent.
-_QUALIFIER = re.compile(
-    r"(north|south|(north|south)?(east|west))(ern)?|central|equatorial|new|upper|lower|saint"
-)
-_KINDS = {"city", "county", "island", "islands", "republic"}
 
 
 class Fact(NamedTuple):
@@ -59,15 +46,6 @@ class Answer(NamedTuple):
     values: list[str]
     facts: list[Fact]
     score: float
-
-
-class _Mention(NamedTuple):
-    likeness: float
-    length: int
-    start: int
-    end: int
-    entity: int
-    key: str
 
 
 def read_facts(path: Path) -> list[Fact]:
@@ -112,21 +90,13 @@ class FactTable:
         links: dict[str, dict[tuple[str, bool], list[Fact]]] = defaultdict(
             lambda: defaultdict(list)
         )
-        key, spell = cache(_key), cache(name_relation)
+        key, spell = cache(name_key), cache(name_relation)
         for fact in dict.fromkeys(facts):
             links[key(fact.subject)][spell(fact.relation), False].append(fact)
             links[key(fact.object)][spell(fact.relation), True].append(fact)
         if not links:
             raise ValueError("The table has no facts.")
-        self._names, self._links = list(links), list(links.values())
-        holders: dict[str, list[int]] = defaultdict(list)
-        sizes = []
-        for number, trigrams in enumerate(map(_trigrams, links)):
-            sizes.append(len(trigrams))
-            for trigram in trigrams:
-                holders[trigram].append(number)
-        self._holders = {trigram: numpy.array(own) for trigram, own in holders.items()}
-        self._sizes = numpy.array(sizes)
+        self._names, self._links = Names(list(links)), list(links.values())
         ranker.vectors([])  # Refuses a ranker that has none.
         self._relations: dict[str, numpy.ndarray] = {}
 
@@ -156,50 +126,10 @@ class FactTable:
             self._relations[name] = self.ranker.vectors([name, INVERSE + name])
         return self._relations[name]
 
-    def _mentions(self, question: str) -> Iterator[_Mention]:
-        """Yield each run of characters that is like a name."""
-        doc = self.ranker.nlp.make_doc(question)
-        if len(doc) > LONGEST_QUESTION:
-            raise ValueError(f"A question can have {LONGEST_QUESTION} tokens, not {len(doc):,}.")
-        for start in range(len(doc)):
-            for end in range(start + 1, min(start + _LONGEST_MENTION, len(doc)) + 1):
-                span = doc[start:end]
-                if not _could_be_name(span):
-                    continue
-                key = _key(span.text)
-                trigrams = _trigrams(key)
-                lists = [self._holders[own] for own in trigrams if own in self._holders]
-                if lists and len(lists) >= _LEAST_LIKENESS**2 * len(trigrams):
-                    entities, shared = numpy.unique(numpy.concatenate(lists), return_counts=True)
-                    cosines = shared / numpy.sqrt(len(trigrams) * self._sizes[entities])
-                    for i in (cosines >= _LEAST_LIKENESS).nonzero()[0]:
-                        name = self._names[entities[i]]
-                        if _NUMBER.findall(name) == _NUMBER.findall(key):
-                            place = len(span.text), span.start_char, span.end_char
-                            yield _Mention(cosines[i], *place, entities[i], key)
-
-    def _choose_names(self, mentions: list[_Mention]) -> list[_Mention]:
-        """Of overlapping mentions keep the longest whole name, or else the likest part of one."""
-        ranked = {}
-        for own in sorted(mentions):  # So each entity is left with its likest.
-            name = self._names[own.entity]
-            missing = _unspelt(name, own.key)
-            # Neither "virginia" nor "of mexico" is short for West Virginia or the Gulf of Mexico.
-            is_cut = any(map(_QUALIFIER.fullmatch, missing)) or (
-                missing and own.key.split()[0] in _PREPOSITIONS
-            )
-            if not is_cut and not _unspelt(own.key, name):
-                ranked[own.entity] = 0 if missing else own.length, own
-        chosen: list[_Mention] = []
-        for _, own in sorted(ranked.values(), reverse=True):
-            if all(own.end <= other.start or own.start >= other.end for other in chosen):
-                chosen.append(own)
-        return chosen
-
     def _readings(self, question: str) -> Iterator[tuple[float, int, str]]:
         """Yield the weight, entity and pattern of each name, alone and with words beside it."""
-        found = list(self._mentions(question))
-        for name, own in product(self._choose_names(found), found):
+        found = list(self._names.find(self.ranker.nlp.make_doc(question)))
+        for name, own in product(self._names.choose(found), found):
             if own.entity == name.entity and own.start <= name.start and name.end <= own.end:
                 weight = _SHARPNESS * (own.likeness - 1) + numpy.log(own.length)
                 pattern = question[: own.start] + PLACEHOLDER + question[own.end :]
@@ -210,44 +140,3 @@ def name_relation(name: str) -> str:
     """Spell a relation as words, so that `/people/placeOf_birth` is "people place of birth"."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.findall(r"[^\W_]+", name.lower()))
-
-
-def _could_be_name(span: Span) -> bool:
-    """Rule out stop words, and a part of a name: "Guinea" in "Equatorial Guinea"."""
-    doc, first, last = span.doc, span[0], span[-1]
-    if first.is_punct or last.is_punct:
-        return False
-    if all(own.is_stop and (own.is_lower or not own.i) for own in span):
-        return False
-    before = [own for own in doc[: span.start] if own.text != "-"][-1:]
-    after = [own for own in doc[span.end :] if own.text != "-"][:1]
-    previous, following = ("".join(own.lower_ for own in side) for side in (before, after))
-    is_qualified = bool(_QUALIFIER.fullmatch(previous))
-    if any(own.is_lower for own in doc) and first.is_title and last.is_title:
-        is_joined = any(own.i and own.is_title and not own.is_stop for own in before + after)
-        return not (is_joined or (is_qualified and not previous.endswith("ern")))
-    is_hyphenated = re.match(r"-\w", doc.text[span.end_char :])
-    return not (is_qualified or is_hyphenated or following in _KINDS)
-
-
-def _unspelt(key: str, other: str) -> list[str]:
-    """Return the words that the other lacks, even with a typo, as "north" for "south carolina"."""
-    initials, trigrams = {word[0] for word in other.split()}, _trigrams(other)
-    return [
-        word
-        for word in key.split()
-        if word not in other
-        and len(_trigrams(word) & trigrams) < (0.3 if word[0] in initials else 0.7) * len(word)
-    ]
-
-
-def _key(name: str) -> str:
-    words = re.findall(r"[^\W_]+[+#]*", unicodedata.normalize("NFKC", name).lower())
-    return " ".join(
-        word if _NUMBER.search(word) else normalize(word) for word in words
-    ).removeprefix("the ")
-
-
-def _trigrams(key: str) -> set[str]:
-    marked = f" {key} "
-    return {marked[i : i + 3] for i in range(len(key))}

@@ -26,7 +26,7 @@ import spacy
 import srsly
 import torch
 from common import load_bundled, read_reviews
-from inputs import load_peer, read_inputs
+from inputs import forget_spellings, load_peer, read_inputs
 from spacy.cli.apply import apply
 from spacy.lang.zh import ChineseTokenizer
 from spacy.language import Language
@@ -195,6 +195,7 @@ def main(data: Path, output: Path, names: list[str]) -> None:
     for name in names or MODELS:
         nlp, (_, peer, labels) = load_ours(name, output), MODELS[name]
         words = WORDS_A_ROUND // (20 if name == "translation" else 1)
+        forget_spellings()
         list(nlp.tokenizer.pipe(warm_up))
         run(nlp, "", warm_up[: words // 8])
         timers = [partial(time_pipeline, nlp), *make_peer(peer, labels, warm_up)]

@@ -11,6 +11,8 @@ from class_data import read_splits
 from common import read_reviews
 from spacy.language import Language
 
+from spacy_cnn.models import spelling
+
 
 def load_peer(factories: list[str], labels: int) -> Language:
     """Return a pipeline of spaCy's components, each on its default model."""
@@ -20,6 +22,11 @@ def load_peer(factories: list[str], labels: int) -> Language:
             component.add_label(str(label))
     nlp.initialize()
     return nlp
+
+
+def forget_spellings() -> None:
+    """Empty the cache that all our models in a process share, so that none gains from another."""
+    spelling._spell.cache_clear()
 
 
 def split_sentences(texts: Iterable[str]) -> list[str]:

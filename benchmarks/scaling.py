@@ -92,7 +92,7 @@ def steady(texts: list[str], folder: Path) -> None:
         for batch in minibatch(own, 500):
             analyzer([{"text": text} for text in batch])
         speed, size = len(own) / (process_time() - start), psutil.Process().memory_info().rss
-        print(f"to {tenth}00,000: {speed:,.0f} reviews/s, {size / 1e6:.0f} MB", flush=True)
+        print(f"to {tenth * len(own):,}: {speed:,.0f} reviews/s, {size / 1e6:.0f} MB", flush=True)
 
 
 def memory(texts: list[str], folder: Path) -> None:

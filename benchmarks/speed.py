@@ -21,7 +21,7 @@ from time import perf_counter
 
 import torch
 from common import REVIEWS, load_bundled, read_reviews
-from inputs import load_peer, split_sentences
+from inputs import forget_spellings, load_peer, split_sentences
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from transformers import BertConfig, BertModel
@@ -53,6 +53,7 @@ def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]
     speeds = defaultdict(list)
     for texts in rounds:
         for name, timer in timers.items():
+            forget_spellings()
             speeds[name].append(timer(texts))
     print(title)
     for name, own in speeds.items():

@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -58,11 +59,11 @@ def measure(config: Config, corpus: str, gpu_id: int = -1) -> float:
     if isinstance(batcher["size"], dict):
         batcher["size"] = batcher["size"]["stop"]
     config["paths"] |= {"train": corpus, "dev": corpus}
-    config["corpora"]["dev"]["limit"] = 5
     config["training"]["eval_frequency"] = 10**6
     require_cpu() if gpu_id < 0 else spacy.require_gpu(gpu_id)
     nlp = init_nlp(config, use_gpu=gpu_id)
-    nlp.update = partial(count, nlp.update)
+    nlp.update, evaluate = partial(count, nlp.update), nlp.evaluate
+    nlp.evaluate = lambda examples: evaluate(list(islice(examples, 5)))  # It runs after step 1.
     with suppress(Enough):
         train(nlp, use_gpu=gpu_id, stdout=io.StringIO())
     return sum(words for _, words in steps[WARM_UP:-1]) / (steps[-1][0] - steps[WARM_UP][0])

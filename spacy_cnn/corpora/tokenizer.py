@@ -1,8 +1,8 @@
 """Tokenising quickly, in whichever language a config is given."""
 
 import re
-import runpy
 from collections.abc import Callable
+from importlib.util import module_from_spec
 from itertools import pairwise
 from typing import Any
 
@@ -113,13 +113,15 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
 
 def _has_stock_english_rules(nlp: Language) -> bool:
     """Compare with the rules' source, since users change the lists of defaults in place."""
-    return all(
-        list(rules or ()) == runpy.run_path(module.__file__ or "", run_name=module.__name__)[name]
-        for rules, module, name in (
-            (nlp.Defaults.infixes, english_punctuation, "TOKENIZER_INFIXES"),
-            (nlp.Defaults.suffixes, punctuation, "TOKENIZER_SUFFIXES"),
-        )
-    )
+    infixes = _run_afresh(english_punctuation).TOKENIZER_INFIXES
+    suffixes = _run_afresh(punctuation).TOKENIZER_SUFFIXES
+    return (nlp.Defaults.infixes, nlp.Defaults.suffixes) == (infixes, suffixes)
+
+
+def _run_afresh(module: Any) -> Any:
+    fresh = module_from_spec(module.__spec__)
+    module.__spec__.loader.exec_module(fresh)
+    return fresh
 
 
 def _outside_words(pattern: re.Pattern) -> re.Pattern:

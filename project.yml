@@ -113,10 +113,10 @@ commands:
     outputs: [training/bundle/model, training/bundle/scores.json]
 
   - name: export-bundle
-    help: Replace the weights and the topics' word vectors in spacy_cnn/weights.
+    help: Replace the weights and the topics' word vectors in spacy_cnn/bundles/en.
     script:
       - python recipes/export_bundle.py training/bundle/model corpus/bundle/calibration.spacy
-      - python recipes/build_meanings.py corpus/bundle/raw.jsonl
+      - python recipes/build_topic_vectors.py corpus/bundle/raw.jsonl
     deps: [training/bundle/model, corpus/bundle]
 
   - name: export-vectors

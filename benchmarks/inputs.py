@@ -11,7 +11,7 @@ from class_data import read_splits
 from common import read_reviews
 from spacy.language import Language
 
-from spacy_cnn.models import spelling
+from spacy_cnn.models.embedding import spelling
 
 
 def load_peer(factories: list[str], labels: int) -> Language:

@@ -14,7 +14,7 @@ from common import SEMEVAL_2014, headline, read_gold, show, to_examples
 from spacy.training import Example
 
 from spacy_cnn.annotations import score_aspects
-from spacy_cnn.pipeline.rules import FINDING, MENDING
+from spacy_cnn.pipeline.aspects.pattern_rules import FINDING, MENDING
 
 
 def main(data: Path, is_test: bool) -> None:

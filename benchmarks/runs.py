@@ -20,9 +20,9 @@ from spacy.training.loop import train
 from spacy.vectors import Vectors
 from thinc.api import Config
 
+from spacy_cnn.bundles import BUNDLES
 from spacy_cnn.files.output import whole
-from spacy_cnn.models.vectors import unpack
-from spacy_cnn.weights.vectors import read_vectors
+from spacy_cnn.models.embedding.vectors import unpack
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 
@@ -60,7 +60,7 @@ def make_vectors_callback() -> Callable[[Language], None]:
     """Give a pipeline the bundled vectors, caseless as ours are and at GloVe's usual length."""
 
     def add_vectors(nlp: Language) -> None:
-        table = read_vectors()
+        table = BUNDLES["en"].read_word_vectors()
         words = table["words"].split("\0")
         data = 6 * unpack(table["codes"], table["centres"])
         nlp.vocab.vectors = Vectors(strings=nlp.vocab.strings, data=data, keys=words, attr="LOWER")

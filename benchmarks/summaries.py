@@ -23,7 +23,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from spacy_cnn.models.sentences import sentence_lengths
+from spacy_cnn.text.sentences import sentence_lengths
 
 STEPS = 1400
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import spacy
 from common import show
 
-from spacy_cnn.pipeline.topics import make_topics
+from spacy_cnn.themes.topics import make_topics
 
 FILES = {"train": "ABSA16_Restaurants_Train_SB1_v2.xml", "test": "EN_REST_SB1_TEST.xml.gold"}
 EXAMPLES = {

@@ -22,8 +22,8 @@ from spacy.util import minibatch
 
 from spacy_cnn.corpora import make_parallel_corpus
 from spacy_cnn.layers.conv_s2s import decode, predict_symbols
-from spacy_cnn.models.beam import END, Decoder, search
-from spacy_cnn.models.subwords import load_subwords
+from spacy_cnn.models.translation.beam_search import END, Decoder, search
+from spacy_cnn.models.translation.subwords import load_subwords
 
 FILES = {"train": "train", "dev": "val", "test": "test_2016_flickr"}
 STEPS = 600

@@ -15,7 +15,7 @@ import srsly
 import torch
 from wordfreq import iter_wordlist
 
-from spacy_cnn.weights import vectors
+from spacy_cnn.bundles import BUNDLES
 
 WORDS = 125_000
 COMMONEST_KEYS = 40_000  # These add what wordfreq leaves out: punctuation, numbers and "n't".
@@ -54,7 +54,7 @@ def main(pipeline: str) -> None:
         "codes": torch.stack(codes, 1).numpy().astype(numpy.uint8),
         "centres": torch.stack(centres).numpy().astype(numpy.float16),
     }
-    srsly.write_msgpack(vectors.PATH, table)
+    srsly.write_msgpack(BUNDLES["en"].folder / "vectors.msgpack", table)
 
 
 if __name__ == "__main__":

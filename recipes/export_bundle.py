@@ -10,7 +10,7 @@ import srsly
 from prepare_bundle import HELD_OUT, LABELS
 from spacy.training import Corpus
 
-from spacy_cnn import weights
+from spacy_cnn.bundles import BUNDLES
 
 
 def main(pipeline: str, calibration: str) -> None:
@@ -18,9 +18,10 @@ def main(pipeline: str, calibration: str) -> None:
     nlp = spacy.load(pipeline)
     component = nlp.get_pipe("cnn_aspect")
     component.calibrate(Corpus(calibration)(nlp))
-    weights.save(
-        weights.FOLDER,
-        component.model,
+    bundle = BUNDLES[nlp.lang]
+    bundle.save_weights(component.model)
+    srsly.write_json(
+        bundle.folder / "state.json",
         {key: value for key, value in component.cfg.items() if key != "format"},
     )
     texts = [
@@ -28,7 +29,7 @@ def main(pipeline: str, calibration: str) -> None:
         for row in srsly.read_jsonl(LABELS / "written.jsonl")
         if row["domain"] not in HELD_OUT
     ]
-    srsly.write_json(weights.FOLDER / "rehearsal.json", texts, indent=0)
+    srsly.write_json(bundle.folder / "rehearsal.json", texts, indent=0)
 
 
 if __name__ == "__main__":

@@ -15,24 +15,21 @@ from pathlib import Path
 
 import spacy
 import srsly
-from raw_reviews import DOMAINS, read_domain
+from raw_reviews import DOMAINS, column, read_domain
 from spacy.tokens import DocBin
 
 from spacy_cnn.corpora import Judgement, Labelled, read_labelled, to_doc
 
 LABELS = Path(__file__).parent / "labels"
-HELD_OUT = ("book", "grocery", "pet", "toy", "heldout")
-"""Domains with no labelled training text. Designs are chosen, and confidences fitted, on these."""
+HELD_OUT = ("lounges", "pet", "toy", "libraries", "museums", "tradespeople", "vets", "weddings")
+"""Trades that training never sees, labelled or not. Each is split into development and test."""
 
-RAW_WORDS = 4_500_000
-SHARES = {"electronics": 4, "hotels": 3, "pros_cons": 2, "cars": 2, "grocery": 2, "home": 2}
+RAW_WORDS = 6_500_000
+SHARES = {"electronics": 2, "hotels": 2, "nhs": 9, "written": 9}
 """Each domain's weight in the raw text, where it is not 1. Small domains are used up."""
 
 RELATED = {"semeval": ["mams/atsa/train.xml"]}
 """Marked much as we mark, and every sentence has terms of differing polarity."""
-
-OTHERS_LABELS = {"semeval": ["mams/atsa/val.xml", "mams/atsa/test.xml"]}
-"""Confidences are fitted on these too, since no user will share our convention exactly."""
 
 TEXT_ONLY = {
     "products": {"hu_liu": ["hu_liu/*_products/*.txt"], "m_absa": ["m_absa/phone/en/train.txt"]},
@@ -57,6 +54,16 @@ MEASURED = {
 }
 """No training text may share a sentence with these."""
 
+MEASURED_COLUMNS = {
+    "feedback/nhs/v6framework_230831.csv": "FFT answer",
+    "feedback/cfpb/with_issues.csv": "Consumer complaint narrative",
+    "feedback/apps/uber.csv": "content",
+    "feedback/apps/threads.csv": "review_description",
+}
+"""Nor with these, and no training text may be one of theirs, however short."""
+
+KINDS = Path(__file__).parents[1] / "benchmarks/cases/kinds.jsonl"
+
 
 def read_sets(data: Path, sets: dict[str, list[str]]) -> list[Labelled]:
     """Read every file that the patterns match."""
@@ -69,27 +76,32 @@ def read_sets(data: Path, sets: dict[str, list[str]]) -> list[Labelled]:
     return [record for path, format in paths for record in read_labelled(path, format)]
 
 
-def read_model_labelled(reviews: dict[str, list[str]]) -> Iterator[tuple[str, Labelled]]:
+def read_model_labelled(reviews: dict[str, list[str]], name: str) -> Iterator[tuple[str, Labelled]]:
     """Yield each domain and labelled text. Passages are stored as a review's hash and offsets."""
     by_hash = {
         hashlib.sha1(text.encode()).hexdigest()[:12]: text
         for texts in reviews.values()
         for text in texts
     }
-    for name in ("passages", "written"):
-        for row in srsly.read_jsonl(LABELS / f"{name}.jsonl"):
-            text = row.get("text") or by_hash[row["review"]][row["start"] : row["end"]]
-            judgements = [
-                Judgement(term and tuple(term), polarity, opinion and tuple(opinion))
-                for term, polarity, opinion in row["judgements"]
-            ]
-            yield row["domain"], Labelled(text, judgements, has_opinions=True)
+    for row in srsly.read_jsonl(LABELS / f"{name}.jsonl"):
+        text = row.get("text") or by_hash[row["review"]][row["start"] : row["end"]]
+        judgements, requests = [], set()
+        for term, label, opinion in row["judgements"]:
+            polarity = "negative" if label == "request" else label
+            judgements.append(Judgement(term and tuple(term), polarity, opinion and tuple(opinion)))
+            if opinion and label == "request":
+                requests.add(tuple(opinion))
+        yield row["domain"], Labelled(text, judgements, has_opinions=True, requests=requests)
+
+
+def bare(text: str) -> str:
+    """Return a text's letters and digits in lower case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).lower())
 
 
 def sentence_keys(text: str) -> set[str]:
-    """Return the text and its sentences as bare letters and digits, less stock phrases."""
-    text = unicodedata.normalize("NFKC", text).lower()
-    keys = (re.sub(r"[\W_]+", "", part) for part in (text, *re.split(r"[.!?\n]+", text)))
+    """Return the text and its sentences, bare, less stock phrases."""
+    keys = map(bare, (text, *re.split(r"[.!?\n]+", text)))
     return {key for key in keys if len(key) >= 25}
 
 
@@ -127,19 +139,25 @@ def write_docs(path: Path, records: Iterable[Labelled]) -> None:
 
 
 def main(data: Path, output: Path) -> None:
-    """Write the train, dev, calibration and related .spacy files, and raw.jsonl."""
+    """Write the train, dev, test and related .spacy files, and raw.jsonl."""
     reviews = {domain: read_domain(data, domain) for domain in DOMAINS}
-    labelled = list(read_model_labelled(reviews))
-    dev = [record for domain, record in labelled if domain in HELD_OUT]
-    reserved = set().union(
-        *(sentence_keys(record.text) for record in (*read_sets(data, MEASURED), *dev))
-    )
+    labelled = [
+        row for name in ("passages", "written") for row in read_model_labelled(reviews, name)
+    ]
+    held_out = [record for domain, record in labelled if domain in HELD_OUT]
+    whole_texts = [row["text"] for row in srsly.read_jsonl(KINDS)]
+    whole_texts += [
+        text for file, name in MEASURED_COLUMNS.items() for text in column(name)(data / file)
+    ]
+    measured = [*whole_texts, *(record.text for record in (*read_sets(data, MEASURED), *held_out))]
+    reserved = set().union(*map(sentence_keys, measured))
+    reserved_texts = set(map(bare, whole_texts)) - {""}
 
     def is_free(text: str) -> bool:
-        return reserved.isdisjoint(sentence_keys(text))
+        return bare(text) not in reserved_texts and reserved.isdisjoint(sentence_keys(text))
 
-    write_docs(output / "dev.spacy", dev)
-    write_docs(output / "calibration.spacy", [*dev, *read_sets(data, OTHERS_LABELS)])
+    write_docs(output / "dev.spacy", held_out[::2])
+    write_docs(output / "test.spacy", held_out[1::2])
     write_docs(
         output / "train.spacy",
         (record for domain, record in labelled if domain not in HELD_OUT and is_free(record.text)),
@@ -155,7 +173,15 @@ def main(data: Path, output: Path) -> None:
     reviews["hotels"] = [
         text for text in reviews["hotels"] if re.search(r"\b(the|and)\b", text) or len(text) < 60
     ]
-    texts = interleave({domain: list(filter(is_free, texts)) for domain, texts in reviews.items()})
+    written = (LABELS / "unlabelled.txt").read_text("utf-8").split("\n")
+    reviews["written"] = [line.replace("\\n", "\n") for line in written if line]
+    texts = interleave(
+        {
+            domain: list(filter(is_free, texts))
+            for domain, texts in reviews.items()
+            if domain not in HELD_OUT
+        }
+    )
     srsly.write_jsonl(output / "raw.jsonl", ({"text": text} for text in texts))
 
 

@@ -6,11 +6,12 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 from spacy_cnn.corpora import read_labelled
-from spacy_cnn.corpora.detokenize import detokenize
+from spacy_cnn.text.detokenize import detokenize
 
 
 def _unescape(text: str) -> str:
@@ -59,6 +60,21 @@ def mams(path: Path) -> Iterator[str]:
     return (record.text for record in read_labelled(path, "semeval"))
 
 
+def column(name: str) -> Callable[[Path], Iterator[str]]:
+    """Return a reader of one column of a CSV file."""
+
+    def read(path: Path) -> Iterator[str]:
+        with path.open(encoding="utf-8", errors="replace", newline="") as file:
+            yield from (row[name].strip() for row in csv.DictReader(file))
+
+    return read
+
+
+def webis(path: Path) -> Iterator[str]:
+    """Webis-CLS-10's Amazon reviews."""
+    return ((item.findtext("text") or "").strip() for item in ElementTree.parse(path).getroot())
+
+
 DOMAINS = {
     **{
         name: (amazon, f"reviews/dmaste_amazon/{name}.txt")
@@ -70,6 +86,13 @@ DOMAINS = {
     "clothing": (clothing, "reviews/womens_clothing/*.zip"),
     "restaurants": (cebab, "absa/cebab/train_exclusive.json"),
     "mams": (mams, "absa/mams/atsa/train.xml"),
+    "nhs": (column("feedback"), "feedback/nhs/text_data.csv"),
+    "cfpb": (column("Consumer complaint narrative"), "feedback/cfpb/with_products.csv"),
+    "games": (column("review"), "feedback/games/*.csv"),
+    "seats": (column("content"), "feedback/skytrax/seat.csv"),
+    "lounges": (column("content"), "feedback/skytrax/lounge.csv"),
+    "films": (webis, "feedback/webis_cls/en/dvd.train.review"),
+    "novels": (webis, "feedback/webis_cls/en/books.train.review"),
 }
 
 

@@ -5,7 +5,9 @@ cnn_aspect:
   guide: aspects.md
   settings:
     spans_key: The group to write. With another key, opinions go to `<key>_opinions`.
-    threshold: Aspects with a lower confidence are dropped, which trades recall for precision.
+    threshold: >
+      Aspects, and opinions with no term, are dropped under this confidence, which trades recall for
+      precision.
     model: The bundled model's architecture. Any other needs training.
   writes:
     '`doc.spans["aspects"]`': >
@@ -14,30 +16,46 @@ cnn_aspect:
       The words that judge, negation included, whether or not they have a term. Absent if the
       training data had none.
     '`span._.aspect`': >
-      A read-only record: `polarity`, `confidence`, `opinions` (from its own sentence) and `topic`.
+      A read-only record: `polarity`, `confidence`, `opinions`, `topic` and `request`.
+    '`span._.opinion`': >
+      On an opinion's span, a read-only record: `polarity`, `confidence` and `request`.
+    '`doc._.aspect_verdict`': >
+      `positive`, `negative`, `mixed` if the doc has judgements of both kinds, or else `neutral`
   more: |
     Until it is trained or loaded, it uses the bundled English model, with no need for
-    `initialize()`. The confidence is the probability that the span and its polarity are both right.
-    In `[initialize.components.cnn_aspect]`, `fine_tune = true` starts training from the bundled
-    weights, and `labels` adds to those of the data.
+    `initialize()`. An aspect's confidence is the probability that the span and its polarity are both
+    right. An opinion's is the probability that words there judge with that polarity.
+
+    | In `[initialize.components.cnn_aspect]` | Meaning |
+    |---|---|
+    | `fine_tune` | By default, training goes on from the component's own weights, or from the bundled ones if `model` is theirs. `false` starts from random weights, and `true` refuses to. |
+    | `base_model` | A saved or installed pipeline, whose architecture and weights it starts from |
+    | `labels` | Labels to add to those of the data |
   scores:
     '`spans_aspects_p/r/f`, `_per_type`': Term and polarity together (end to end)
+    '`spans_sc_p/r/f`, `_per_type`': A copy, which `spacy evaluate` prints as SPAN P, R and F
     '`aspects_polar_p/r/f`': The same, with neutral dropped from both sides (opinion F1)
     '`aspects_term_p/r/f`': The term alone
     '`aspects_polarity_acc`': Polarity, given the gold terms
     '`spans_opinions_p/r/f`': Opinion words and their polarity
-    '`aspects_ece`': Expected calibration error, over ten bins
+    '`aspects_ece`, `opinions_ece`': Expected calibration error, over ten bins
 
 cnn_sentiment:
   guide: aspects.md#your-own-spans
   settings:
-    sources: The span groups to read, where `ents` is `doc.ents`
+    sources: >
+      The span groups to read, where `ents` is `doc.ents`. A name that seems misspelt is an error:
+      one that a doc lacks, when it has a group of a like name or only groups that are not read.
+    entity_labels: >
+      The labels of the spans to judge. `null` is all but `CARDINAL`, `DATE`, `MONEY`, `ORDINAL`,
+      `PERCENT`, `QUANTITY` and `TIME`.
     spans_key: The group to write
     threshold: As for `cnn_aspect`
     model: As for `cnn_aspect`
   writes:
-    '`doc.spans["sentiment"]`': A copy of each distinct span, labelled with its polarity
-    '`doc.spans["sentiment_opinions"]`, `span._.aspect`': As for `cnn_aspect`
+    '`doc.spans["sentiment"]`': A copy of each distinct span with its ids, labelled with its polarity
+    '`span._.aspect`': As for `cnn_aspect`, with the span's `entity_label` and `entity_id`
+    '`doc.spans["sentiment_opinions"]`, `span._.opinion`, `doc._.aspect_verdict`': As for `cnn_aspect`
   scores:
     '`sentiment_polarity_acc`': Polarity, given the gold spans
 
@@ -62,7 +80,8 @@ cnn_aspect_patterns:
     rules: Some of those below
     spans_key: The group to mend
   writes:
-    '`doc.spans["aspects"]`, `span._.aspect`': As for `cnn_aspect`
+    '`doc.spans["aspects"]`, `span._.aspect`, `span._.opinion`, `doc._.aspect_verdict`': >
+      As for `cnn_aspect`
   more: |
     | In `rules` | Effect |
     |---|---|
@@ -98,7 +117,7 @@ cnn_tagger:
       legal tags either way.
     overwrite: Whether to replace tags and entities that are already set. Blocked tokens count as set.
   writes:
-    '`token.tag_`, `token.pos_`, `doc.ents` or `doc.spans["chunks"]`': >
+    '`token.tag_`, `token.pos_`, `doc.ents` (`token.ent_iob_`, `token.ent_type_`) or `doc.spans["chunks"]`': >
       The `target`. Spans stay within any sentences that are set, and never start or end in white
       space.
   scores:

@@ -73,7 +73,7 @@ def components() -> Iterator[str]:
         odd |= {own for own in meta.assigns if not any(own in key for key in writes)}
         if odd:
             raise ValueError(f"components.yml and {name} disagree on {sorted(odd)}.")
-        summary = inspect.getdoc(inspect.signature(makers[name]).return_annotation) or ""
+        summary = inspect.getdoc(spacy.blank("en").add_pipe(name)) or ""
         yield f"## {name}"
         yield summary.partition("\n\n")[0] + f"\nSee the [guide]({note['guide']}). {used_by(name)}"
         order = dict.fromkeys([*meanings, *defaults])

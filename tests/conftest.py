@@ -11,11 +11,13 @@ from helpers import EXAMPLES, LESSONS, fit, write_samples
 from hypothesis import settings
 from spacy.training import Example
 
+from spacy_cnn.annotations import register_extensions
 from spacy_cnn.cli import main
 from spacy_cnn.corpora import read_labelled, to_doc
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+register_extensions()  # `findings` reads them all, whichever components a test has built.
 
 
 def pytest_addoption(parser):

@@ -78,6 +78,11 @@ def small_encoder(**embed):
     return {"@architectures": "spacy_cnn.Encoder.v1", "embed": embed, "dilations": [1]}
 
 
+def targets_of(pipe, examples):
+    batch = pipe.make_batch([example.predicted for example in examples])
+    return pipe.get_targets(batch, [example.reference for example in examples])
+
+
 def labelled(doc, key="aspects"):
     return [(span.text, span.label_) for span in doc.spans[key]]
 

@@ -14,7 +14,7 @@ from helpers import EXAMPLES, ROOT, python
 
 PAGES = [
     path
-    for pattern in ("*.md", "docs/*.md", "examples/*.md", "spacy_cnn/*/*.md")
+    for pattern in ("*.md", "docs/*.md", "examples/*.md", "spacy_cnn/bundles/*/*.md")
     for path in sorted(ROOT.glob(pattern))
 ]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)

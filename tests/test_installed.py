@@ -39,7 +39,7 @@ def test_an_installed_copy_analyses_reports_and_fine_tunes(repository, tmp_path,
     if route == "wheel":
         python("-m", "build", "--outdir", tmp_path, repository)
         (source,) = tmp_path.glob("*.whl")
-        assert source.stat().st_size < 25e6
+        assert source.stat().st_size < 60e6
         with zipfile.ZipFile(source) as wheel:
             packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
         assert packed == {

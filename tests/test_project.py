@@ -60,7 +60,7 @@ def test_spacy_accepts_the_project(tmp_path, capsys):
 
 
 def test_a_workflow_runs_each_script_that_a_figure_cites():
-    pages = ("docs/figures.md", "spacy_cnn/weights/MODEL_CARD.md")
+    pages = ("docs/figures.md", "spacy_cnn/bundles/en/MODEL_CARD.md")
     cited = {name for page in pages for name in SCRIPT.findall((ROOT / page).read_text("utf-8"))}
     assert cited <= set(SCRIPT.findall(lines("figures", "teacher", "bundle", "vectors")))
 

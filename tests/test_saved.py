@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from helpers import EXAMPLES, LESSONS, findings, fit, write_samples
+from helpers import EXAMPLES, LESSONS, findings, fit, python, write_samples
 from spacy.tokens import Doc
 
-from spacy_cnn.annotations import Annotation, annotate
+from spacy_cnn.annotations import Annotation, AspectMark, annotate
+from spacy_cnn.bundles import BUNDLES, Bundle
 from spacy_cnn.cli.convert import convert
 
 FOLDER = Path(__file__).parent / "saved"
@@ -64,15 +65,11 @@ def run_companion(config):
     """Run a component that saves only its settings, after the saved `cnn_aspect`."""
     nlp = spacy.util.load_model_from_config(spacy.util.load_config_from_str(config))
     nlp.get_pipe("cnn_aspect").from_bytes(read("cnn_aspect")["component"], exclude=["vocab"])
-    parse = {
-        "words": ["The", "risotto", "was", "awful", "and", "the", "bartender", "was", "rude"],
-        "heads": [1, 2, 2, 2, 2, 6, 7, 2, 7],
-        "deps": ["det", "nsubj", "ROOT", "acomp", "cc", "det", "nsubj", "conj", "acomp"],
-        "pos": ["DET", "NOUN", "AUX", "ADJ", "CCONJ", "DET", "NOUN", "AUX", "ADJ"],
-    }
-    doc = nlp.get_pipe("cnn_aspect")(Doc(nlp.vocab, **parse))
-    terms = [(1, 2, "negative", 1.0)] + [(6, 7, "negative", 1.0)] * ("topics" in nlp.pipe_names[1])
-    annotate(doc, "aspects", Annotation(terms, None, [[]] * len(terms)))
+    doc = nlp.get_pipe("cnn_aspect")(parsed_doc(nlp, "rude"))
+    terms = [AspectMark(4, 11, "negative"), AspectMark(30, 39, "negative")]
+    annotate(
+        doc, "aspects", Annotation(terms if "topics" in nlp.pipe_names[1] else terms[:1], None)
+    )
     spans = nlp.pipeline[1][1](doc).spans["aspects"]
     return [[span.text, span.label_, span._.aspect.topic] for span in spans]
 
@@ -80,6 +77,63 @@ def run_companion(config):
 @pytest.mark.parametrize("factory", COMPANIONS)
 def test_a_companion_loads_with_the_same_output(factory):
     assert run_companion(read(factory)["config"]) == read(factory)["findings"]
+
+
+@pytest.fixture
+def other_bundle(tmp_path, monkeypatch):
+    """Install an English bundle of another shape, which has no weights at all."""
+    config = spacy.util.load_config(BUNDLES["en"].folder / "model.cfg")
+    config["model"]["tok2vec"]["embed"].update(width=40, rows=777)
+    config["model"]["tok2vec"]["dilations"] = [1, 3, 1, 3]
+    (tmp_path / "en").mkdir()
+    config.to_disk(tmp_path / "en/model.cfg")
+    monkeypatch.setitem(BUNDLES, "en", Bundle(tmp_path / "en"))
+    monkeypatch.setattr("spacy_cnn.pipeline.aspects.patterns.ASPECT", config["model"])
+    spacy.blank("en")
+    defaults = spacy.Language.get_factory_meta("cnn_aspect").default_config
+    monkeypatch.setitem(defaults, "model", config["model"])
+
+
+def parsed_doc(nlp, last="lovely"):
+    return Doc(
+        nlp.vocab,
+        words=["The", "risotto", "was", "awful", "and", "the", "bartender", "was", last],
+        heads=[1, 2, 2, 2, 2, 6, 7, 2, 7],
+        deps=["det", "nsubj", "ROOT", "acomp", "cc", "det", "nsubj", "conj", "acomp"],
+        pos=["DET", "NOUN", "AUX", "ADJ", "CCONJ", "DET", "NOUN", "AUX", "ADJ"],
+    )
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("english/*.gz")), ids=lambda path: path.name)
+def test_an_english_pipeline_needs_nothing_from_the_bundle(path, tmp_path, other_bundle):
+    """0.3.0 saved these. The rows of words that the texts lack were zeroed, to keep them small."""
+    saved = srsly.msgpack_loads(gzip.decompress(path.read_bytes()))
+    for name, content in saved["files"].items():
+        (tmp_path / "model" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "model" / name).write_bytes(content)
+    nlp = spacy.load(tmp_path / "model", exclude=["vocab", "tokenizer"])
+    nlp.to_disk(tmp_path / "again")
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for loaded in (nlp, spacy.load(tmp_path / "again"), from_bytes):
+        docs = [parsed_doc(loaded), *map(loaded.make_doc, TEXTS)][: len(saved["findings"])]
+        assert findings(loaded, loaded.pipe(docs)) == saved["findings"]
+
+
+def test_stored_docs_are_read_without_a_component():
+    script = f"""
+import spacy
+from spacy.tokens import DocBin
+from spacy_cnn.annotations import register_extensions
+register_extensions()
+(doc,) = DocBin().from_disk({str(FOLDER / "docs.spacy")!r}).get_docs(spacy.blank("en").vocab)
+aspect = doc.spans["aspects"][1]._.aspect
+print(aspect.polarity, aspect.opinions, aspect.topic, doc._.aspect_topics["food"])
+print(doc._.frames[0].arguments, doc._.aspect_categories[0].name, doc._.translation)
+"""
+    assert python("-c", script).splitlines() == [
+        "negative (rude,) staff positive",
+        "(The food,) food Das Essen.",
+    ]
 
 
 def test_every_factory_has_a_fixture():

@@ -1,8 +1,8 @@
-"""Aspects on a Doc: two span groups, and the record behind `span._.aspect`.
+"""Aspects on a Doc: two span groups, and the records behind `span._.aspect` and `span._.opinion`.
 
-Offsets inside a record count from the aspect's own start, so they need no moving when docs are cut
-or joined. A span's `id_` names its group, which keeps apart the records of two components that
-mark the same words.
+Offsets inside a record count from its span's start, so they need no moving when docs are cut or
+joined. A span's `id_` names its group, unless the span has an entity's id. That keeps apart the
+records of two components that mark the same words.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from .extensions import Extension
 from .records import record_key, register_record
+from .retokenizing import split_glued_tokens
+from .span_groups import set_span_group
 
+POSITIVE = "positive"
+NEGATIVE = "negative"
 NEUTRAL = "neutral"
 """The polarity of a bare mention, which never counts as an opinion."""
-
-COLORS = {"POSITIVE": "#a6dcbf", "NEGATIVE": "#f6b3a8", "NEUTRAL": "#dddddd"}
-"""For displaCy."""
+MIXED = "mixed"
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,62 @@ class Aspect:
     """The words that judge this aspect, each labelled with its own polarity."""
     topic: str | None = None
     """Set by `cnn_aspect_topics`, if one of its topics fits."""
+    request: bool = False
+    """Whether the writer asks for it to be added or changed."""
+    entity_label: str | None = None
+    """The label that a span had when `cnn_sentiment` was given it."""
+    entity_id: str | None = None
+    """That span's `id_`, or else its `kb_id_`."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What is known about the words of one opinion: the value of `span._.opinion`."""
+
+    polarity: str
+    confidence: float
+    """The probability that words here judge with this polarity, wherever their edges lie."""
+    request: bool
+    """Whether they ask for something."""
+
+
+class Entity(NamedTuple):
+    """The attributes of a span that was given to be judged. Those that it lacks are empty."""
+
+    label: str
+    id: str
+    kb_id: str
+
+
+class AspectMark(NamedTuple):
+    """A term, by its character offsets."""
+
+    start: int
+    end: int
+    polarity: str
+    confidence: float = 1.0
+    links: Sequence[int] = ()
+    """The indices of its opinions, among those of its text."""
+    is_request: bool = False
+    entity: Entity | None = None
+
+
+class OpinionMark(NamedTuple):
+    """Words that judge, by their character offsets."""
+
+    start: int
+    end: int
+    polarity: str
+    confidence: float = 1.0
+    is_request: bool = False
 
 
 class Annotation(NamedTuple):
-    """One doc's aspects and opinions, in tokens."""
+    """One text's aspects and opinions, each in the order of the text."""
 
-    aspects: Sequence[tuple[int, int, str, float]]
-    """Start, end, polarity and confidence."""
-    opinions: Sequence[tuple[int, int, str]] | None
-    """Start, end and polarity; None where opinions are not annotated at all."""
-    links: Sequence[Sequence[int]]
-    """For each aspect, the indices of its opinions."""
+    aspects: Sequence[AspectMark]
+    opinions: Sequence[OpinionMark] | None
+    """None where opinions are not annotated at all."""
 
 
 def opinions_key(spans_key: str) -> str:
@@ -54,29 +102,99 @@ def is_partial(doc: Doc, spans_key: str) -> bool:
     return spans_key in doc.spans and bool(doc.spans[spans_key].attrs.get("partial"))
 
 
+def marks_requests(doc: Doc, spans_key: str) -> bool:
+    """Tell whether a reference says which of its opinions are requests."""
+    key = opinions_key(spans_key)
+    return key in doc.spans and bool(doc.spans[key].attrs.get("requests"))
+
+
+def sum_up(polarities: Iterable[str]) -> str:
+    """Return the verdict of several polarities: the one that judges, "mixed" or "neutral"."""
+    judging = set(polarities) - {NEUTRAL}
+    return MIXED if len(judging) > 1 else min(judging, default=NEUTRAL)
+
+
 def annotate(doc: Doc, spans_key: str, annotation: Annotation) -> None:
-    """Write aspects, opinions and records, replacing any earlier ones under the same key."""
-    for span in doc.spans.get(spans_key, ()):
-        doc.user_data.pop(_record_key(spans_key, span), None)
-    opinions = [Span(doc, *opinion) for opinion in annotation.opinions or ()]
-    aspects = []
-    for (start, end, polarity, confidence), links in zip(
-        annotation.aspects, annotation.links, strict=True
-    ):
-        span = Span(doc, start, end, polarity, span_id=spans_key)
-        origin = span.start_char
-        doc.user_data[_record_key(spans_key, span)] = {
-            "polarity": polarity,
-            "confidence": confidence,
-            "opinions": [
-                (o.start_char - origin, o.end_char - origin, o.label_)
-                for o in map(opinions.__getitem__, links)
-            ],
+    """Write aspects, opinions and records, replacing any earlier ones under the same key.
+
+    A token that a mark ends inside is split if it safely can be, and otherwise taken whole.
+    """
+    register_aspects(spans_key)
+    opinion_key, opinion_marks = opinions_key(spans_key), annotation.opinions or ()
+    for group in doc.spans.keys() & {spans_key, opinion_key} if doc.spans else ():
+        for span in doc.spans[group]:
+            doc.user_data.pop(_record_key(group, span), None)
+    spans = _make_spans(doc, [*annotation.aspects, *opinion_marks])
+    terms, opinions = spans[: len(annotation.aspects)], spans[len(annotation.aspects) :]
+    records = {}
+    for span, opinion in zip(opinions, opinion_marks, strict=True):
+        span.id_ = opinion_key
+        records[_record_key(opinion_key, span)] = {
+            "judges": opinion.polarity,
+            "confidence": opinion.confidence,
+            "request": opinion.is_request,
         }
-        aspects.append(span)
-    doc.spans[spans_key] = aspects
+    terms_by_key = {}
+    for span, aspect in zip(terms, annotation.aspects, strict=True):
+        span.id_, origin, key = spans_key, span.start_char, _record_key(spans_key, span)
+        if key in terms_by_key and aspect.polarity == NEUTRAL:  # Two terms in one token.
+            continue
+        terms_by_key[key] = span
+        records[key] = record = {
+            "polarity": aspect.polarity,
+            "confidence": aspect.confidence,
+            "opinions": [
+                (linked.start_char - origin, linked.end_char - origin, linked.label_)
+                for linked in map(opinions.__getitem__, aspect.links)
+            ],
+            "request": aspect.is_request,
+        }
+        if aspect.entity:
+            record["entity"] = tuple(aspect.entity)
+            span.id_, span.kb_id_ = aspect.entity.id or spans_key, aspect.entity.kb_id
+    doc.user_data.update(records)
+    set_span_group(doc, spans_key, terms_by_key.values())
     if annotation.opinions is not None:
-        doc.spans[opinions_key(spans_key)] = opinions
+        set_span_group(doc, opinion_key, opinions)
+
+
+def _make_spans(doc: Doc, marks: Sequence[AspectMark | OpinionMark]) -> list[Span]:
+    spans: list[Any] = [doc.char_span(mark.start, mark.end, mark.polarity) for mark in marks]
+    if all(spans):
+        return spans
+    glued = (mark for mark, span in zip(marks, spans, strict=True) if span is None)
+    split_glued_tokens(doc, {edge for mark in glued for edge in (mark.start, mark.end)})
+    return [
+        doc.char_span(mark.start, mark.end, mark.polarity, alignment_mode="expand")  # type: ignore[misc]
+        for mark in marks
+    ]
+
+
+def read_annotation(doc: Doc, spans_key: str) -> Annotation:
+    """Return what `annotate` wrote. A span with no record is certain, and has no links."""
+    opinion_key = opinions_key(spans_key)
+    opinions = []
+    for span in doc.spans.get(opinion_key, ()):
+        record = get_record(span, opinion_key)
+        details = record.get("confidence", 1.0), record.get("request", False)
+        opinions.append(OpinionMark(span.start_char, span.end_char, span.label_, *details))
+    index_at = {opinion.start: i for i, opinion in enumerate(opinions)}
+    aspects = []
+    for span in doc.spans.get(spans_key, ()):
+        record = get_record(span, spans_key)
+        starts = (span.start_char + opinion[0] for opinion in record.get("opinions", ()))
+        aspects.append(
+            AspectMark(
+                span.start_char,
+                span.end_char,
+                span.label_,
+                record.get("confidence", 1.0),
+                [index_at[start] for start in starts if start in index_at],
+                record.get("request", False),
+                Entity(*record["entity"]) if "entity" in record else None,
+            )
+        )
+    return Annotation(aspects, opinions if opinion_key in doc.spans else None)
 
 
 def get_aspect(span: Span) -> Aspect | None:
@@ -84,22 +202,47 @@ def get_aspect(span: Span) -> Aspect | None:
 
     A span from outside an aspect group, such as an entity, gets the record of the same words.
     """
-    doc = span.doc
-    for spans_key in (span.id_, *doc.spans, "aspects"):
-        if record := get_record(span, spans_key):
-            origin = span.start_char
-            opinions = (
-                doc.char_span(origin + start, origin + end, label, alignment_mode="expand")
-                for start, end, label in record["opinions"]
-                if origin + start >= 0
-            )
-            return Aspect(
-                record["polarity"],
-                record["confidence"],
-                tuple(filter(None, opinions)),
-                record.get("topic"),
-            )
-    return None
+    record = _find_record(span, "polarity", "aspects")
+    if not record:
+        return None
+    origin, entity = span.start_char, Entity(*record.get("entity", ("", "", "")))
+    opinions = (
+        span.doc.char_span(origin + start, origin + end, label, alignment_mode="expand")
+        for start, end, label in record["opinions"]
+        if origin + start >= 0
+    )
+    return Aspect(
+        record["polarity"],
+        record["confidence"],
+        tuple(filter(None, opinions)),
+        record.get("topic"),
+        record.get("request", False),
+        entity.label or None,
+        entity.id or entity.kb_id or None,
+    )
+
+
+def get_opinion(span: Span) -> Opinion | None:
+    """Return a span's record, or None if it is no opinion or the Doc's user data was not kept."""
+    record = _find_record(span, "judges", "opinions")
+    return Opinion(record["judges"], record["confidence"], record["request"]) if record else None
+
+
+def _find_record(span: Span, field: str, default_key: str) -> dict[str, Any]:
+    """Return the record on a span's words that has `field`, preferring that of the span's group."""
+    if field in (record := get_record(span, span.id_)):
+        return record
+    candidates = (get_record(span, key) for key in (*span.doc.spans, default_key))
+    records = [record for record in candidates if field in record]
+    same_entity = (r for r in records if "entity" in r and Entity(*r["entity"]).id == span.id_)
+    return next(same_entity, records[0] if records else {})
+
+
+def get_verdict(doc: Doc) -> str | None:
+    """Sum up a doc's aspects and opinions, or return None if it has no such groups."""
+    keys = [key for key in doc.spans if key == "aspects" or opinions_key(key) in doc.spans]
+    groups = (doc.spans.get(name, ()) for key in keys for name in (key, opinions_key(key)))
+    return sum_up(span.label_ for group in groups for span in group) if keys else None
 
 
 def get_record(span: Span, spans_key: str) -> dict[str, Any]:
@@ -107,14 +250,20 @@ def get_record(span: Span, spans_key: str) -> dict[str, Any]:
     return span.doc.user_data.get(_record_key(spans_key, span), {})
 
 
-def offsets(spans: Iterable[Span]) -> list[tuple[int, int]]:
-    """Return character offsets, which unlike token indices outlast retokenising."""
-    return [(span.start_char, span.end_char) for span in spans]
+def register_aspects(spans_key: str = "aspects") -> None:
+    """Add `span._.aspect`, `span._.opinion` and `doc._.aspect_verdict`."""
+    for extension in _EXTENSIONS:
+        extension.register()
+    register_record(spans_key)
+    register_record(opinions_key(spans_key))
 
 
 def _record_key(spans_key: str, span: Span) -> Any:
     return record_key(spans_key, span.start_char, span.end_char)
 
 
-Span.set_extension("aspect", getter=get_aspect, force=True)
-register_record("aspects")
+_EXTENSIONS = (
+    Extension(Span, "aspect", get_aspect),
+    Extension(Span, "opinion", get_opinion),
+    Extension(Doc, "aspect_verdict", get_verdict),
+)

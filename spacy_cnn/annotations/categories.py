@@ -10,8 +10,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
+from .extensions import Extension
 from .records import drop_records, read_records, record_key, register_record
 from .scoring import flatten_scores
+from .span_groups import set_span_group
 
 CATEGORIES = "categories"
 """The key of the span group, which tells "no categories" from "not annotated"."""
@@ -35,13 +37,14 @@ class Category:
 
 def set_categories(doc: Doc, mentions: Iterable[Mention]) -> None:
     """Write mentions that are given in tokens, replacing any earlier ones."""
+    register_categories()
     drop_records(doc, _RECORD)
     spans = []
     for start, end, name, polarity, confidence in mentions:
         spans.append(span := Span(doc, start, end, name))
         key = record_key(_RECORD, span.start_char, span.end_char)
         doc.user_data[key] = [*doc.user_data.get(key, ()), (name, polarity, confidence)]
-    doc.spans[CATEGORIES] = spans
+    set_span_group(doc, CATEGORIES, spans)
 
 
 def read_mentions(doc: Doc) -> list[Mention]:
@@ -96,5 +99,10 @@ def _refuse(doc: Doc, value: object) -> None:
     raise AttributeError("doc._.aspect_categories is read-only: call set_categories.")
 
 
-Doc.set_extension("aspect_categories", getter=get_categories, setter=_refuse, force=True)
-register_record(_RECORD)
+def register_categories() -> None:
+    """Add `doc._.aspect_categories`."""
+    _EXTENSION.register()
+    register_record(_RECORD)
+
+
+_EXTENSION = Extension(Doc, "aspect_categories", get_categories, _refuse)

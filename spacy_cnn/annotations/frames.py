@@ -13,8 +13,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
+from .extensions import Extension
 from .records import drop_records, read_records, record_key, register_record
 from .scoring import flatten_scores
+from .span_groups import set_span_group
 
 PREDICATES = "predicates"
 """The key of the span group."""
@@ -37,6 +39,7 @@ class Frame:
 
 def set_frames(doc: Doc, frames: Iterable[Marks]) -> None:
     """Write frames that are given in tokens, replacing any earlier ones."""
+    register_frames()
     drop_records(doc, _RECORD)
     starts, sizes = doc.to_array(["IDX", "LENGTH"]).T.tolist()
     predicates = []
@@ -55,7 +58,7 @@ def set_frames(doc: Doc, frames: Iterable[Marks]) -> None:
         if (own := given.get((origin, span.end_char))) is not None:  # It may name its sense.
             span = Span(doc, start, end, own.label or "V", kb_id=own.kb_id, span_id=own.id)
         predicates.append(span)
-    doc.spans[PREDICATES] = predicates
+    set_span_group(doc, PREDICATES, predicates)
 
 
 def read_marks(doc: Doc) -> list[Marks]:
@@ -118,5 +121,10 @@ def _refuse(doc: Doc, value: object) -> None:
     raise AttributeError("doc._.frames is read-only: call set_frames.")
 
 
-Doc.set_extension("frames", getter=get_frames, setter=_refuse, force=True)
-register_record(_RECORD)
+def register_frames() -> None:
+    """Add `doc._.frames`."""
+    _EXTENSION.register()
+    register_record(_RECORD)
+
+
+_EXTENSION = Extension(Doc, "frames", get_frames, _refuse)

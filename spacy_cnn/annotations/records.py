@@ -15,7 +15,9 @@ def record_key(kind: str, start_char: int, end_char: int) -> Any:  # spaCy's stu
 
 def register_record(kind: str) -> None:
     """Let `Doc.from_json` restore one kind of record: it refuses a name that is no extension."""
-    Span.set_extension(record_key(kind, 0, 0)[1], default=None, force=True)
+    name = record_key(kind, 0, 0)[1]
+    if not Span.has_extension(name):
+        Span.set_extension(name, default=None, force=True)
 
 
 def read_records(doc: Doc, kind: str) -> list[tuple[int, int, Any]]:

@@ -10,7 +10,7 @@ from spacy.tokens import Span
 from spacy.training import Example
 from spacy.util import registry
 
-from .aspects import NEUTRAL, get_aspect, is_partial, opinions_key
+from .aspects import NEUTRAL, get_aspect, get_opinion, is_partial, opinions_key
 
 _CALIBRATION_BINS = 10
 
@@ -29,7 +29,7 @@ def score_aspects(
     - `spans_<key>_p/r/f/per_type`: term and polarity together;
     - `<key>_term_p/r/f`: the term alone;
     - `<key>_polar_p/r/f`: term and polarity, with neutral aspects dropped from both sides;
-    - `<key>_ece`: the expected calibration error of the confidences;
+    - `<key>_ece`, `<opinions key>_ece`: the expected calibration error of the confidences;
     - `spans_<opinions key>_p/r/f/per_type`: opinion words and their polarity.
 
     A gold span with no label counts for the term alone. In a partly annotated doc, predictions
@@ -47,7 +47,8 @@ def score_aspects(
         ),
         **_labelled_prf(spans_key, pairs),
         **score_groups(examples, opinions_key(spans_key)),
-        f"{spans_key}_ece": calibration_error(*outcomes(examples, spans_key)),
+        f"{spans_key}_ece": calibration_error(*aspect_outcomes(examples, spans_key)),
+        f"{opinions_key(spans_key)}_ece": calibration_error(*opinion_outcomes(examples, spans_key)),
     }
 
 
@@ -65,7 +66,9 @@ def flatten_scores(scores: Mapping[str, PRFScore]) -> dict[str, float | None]:
     }
 
 
-def outcomes(examples: Iterable[Example], spans_key: str) -> tuple[numpy.ndarray, numpy.ndarray]:
+def aspect_outcomes(
+    examples: Iterable[Example], spans_key: str
+) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Return each predicted aspect's confidence, and whether its span and polarity are right."""
     confidences, hits = [], []
     for example in examples:
@@ -75,6 +78,23 @@ def outcomes(examples: Iterable[Example], spans_key: str) -> tuple[numpy.ndarray
                 if aspect := get_aspect(span):
                     confidences.append(aspect.confidence)
                     hits.append((span.start_char, span.end_char, span.label_) in gold)
+    return numpy.array(confidences, "float64"), numpy.array(hits, "float64")
+
+
+def opinion_outcomes(
+    examples: Iterable[Example], spans_key: str
+) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Return each predicted opinion's confidence, and whether it touches a gold one like it."""
+    key, confidences, hits = opinions_key(spans_key), [], []
+    for example in examples:
+        if key in example.reference.spans and not is_partial(example.reference, spans_key):
+            golds = list(example.reference.spans[key])
+            for span in example.predicted.spans.get(key, ()):
+                if opinion := get_opinion(span):
+                    confidences.append(opinion.confidence)
+                    hits.append(
+                        any(gold.label == span.label and _overlap(span, gold) for gold in golds)
+                    )
     return numpy.array(confidences, "float64"), numpy.array(hits, "float64")
 
 
@@ -90,13 +110,11 @@ def _judgeable(example: Example, key: str) -> list[Span]:
     spans, golds = example.predicted.spans.get(key, ()), example.reference.spans[key]
     if not is_partial(example.reference, key):
         return list(spans)
-    return [
-        span
-        for span in spans
-        if any(
-            span.start_char < gold.end_char and gold.start_char < span.end_char for gold in golds
-        )
-    ]
+    return [span for span in spans if any(_overlap(span, gold) for gold in golds)]
+
+
+def _overlap(first: Span, second: Span) -> bool:
+    return first.start_char < second.end_char and second.start_char < first.end_char
 
 
 def _labelled(spans: Iterable[Span]) -> set[tuple[int, int, str]]:

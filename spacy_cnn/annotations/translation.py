@@ -8,6 +8,16 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
+from .extensions import value_extension
+
+TRANSLATION_EXTENSION = value_extension("translation")
+
+
+def set_translation(doc: Doc, translation: str) -> None:
+    """Write a doc's translation."""
+    TRANSLATION_EXTENSION.register()
+    doc._.translation = translation
+
 
 @registry.scorers("spacy_cnn.translation_scorer.v1")
 def make_translation_scorer(tokenize: str = "13a") -> Callable[..., dict[str, Any]]:
@@ -26,6 +36,3 @@ def score_translations(examples: Iterable[Example], *, tokenize: str, **_: Any) 
         name: metric.corpus_score(outputs, [references]).score / 100 if outputs else None
         for name, metric in metrics.items()
     }
-
-
-Doc.set_extension("translation", default=None, force=True)

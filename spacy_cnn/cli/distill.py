@@ -97,15 +97,15 @@ def distill(
         raise ValueError(f"The config's pipeline must be ['cnn_aspect'], not {nlp.pipe_names}.")
     texts: list[str] = []
     for path in raw:
-        with open_texts(path, text_column) as own:
-            texts += own
+        with open_texts(path, text_column) as found:
+            texts += found
     held_out = list(Corpus(dev)(nlp))
     related_examples = list(Corpus(related)(nlp)) if related else []
     run = Distillation(nlp, list(Corpus(train)(nlp)), output / "cache", related_examples)
     if not any(example.reference.spans.get(run.student.spans_key) for example in held_out):
         raise ValueError(f"{dev} has no spans in doc.spans[{run.student.spans_key!r}].")
     tuned = run.tune_teacher(teacher, teacher_epochs, bfloat16=bfloat16)
-    run.teach(tuned, run.choose_passages(tuned, texts, variations, budget), epochs)
+    run.teach(tuned, run.prepare_passages(tuned, texts, variations, budget), epochs)
     run.student.calibrate(held_out)
     scores = {"teacher": tuned.score(held_out), "student": nlp.evaluate(held_out)}
     with whole(scores_file) as scores_draft:  # So that they change only if the model does.
@@ -118,8 +118,8 @@ def distill(
     typer.echo(
         format_scores(
             {
-                who: {name: value for name, value in own.items() if name.endswith("_f")}
-                for who, own in scores.items()
+                who: {name: value for name, value in found.items() if name.endswith("_f")}
+                for who, found in scores.items()
             }
         )
     )

@@ -18,7 +18,7 @@ def evaluate(
         Path | None, Option("--output", "-o", help="Also write the scores as JSON.")
     ] = None,
 ) -> None:
-    """Print every score of a pipeline, including those that `spacy evaluate` does not show."""
+    """Print every score of a pipeline, where `spacy evaluate` shows only the main ones."""
     check_outputs([output], [data])
 
     import spacy
@@ -28,7 +28,8 @@ def evaluate(
     from ..files.output import whole
     from ..files.sources import naming
     from ..files.writers import to_json
-    from ..pipeline import Ranker, Translator
+    from ..pipeline.ranking.ranker import Ranker
+    from ..pipeline.translation.translator import Translator
     from ..reviews import Analyzer
 
     nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
@@ -42,6 +43,8 @@ def evaluate(
     else:
         raise ValueError(f"{data} is not a .spacy file. Make one with `spacy-cnn convert`.")
     scores = nlp.evaluate(examples)
+    if not any("sc" in example.reference.spans for example in examples):  # Copies, for spaCy.
+        scores = {name: value for name, value in scores.items() if "spans_sc_" not in name}
     if not any(
         isinstance(value, float) and name != "speed" and not name.startswith("token_")
         for name, value in scores.items()

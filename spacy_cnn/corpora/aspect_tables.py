@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..files.table import Row, fold, is_blank
+from ..text.detokenize import detokenize
 from .annotation_tools import Report
-from .detokenize import detokenize
 from .judgements import Judgement, Labelled
 from .values import LONGEST_TEXT, TOO_LONG, read_integer
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .tokenizer import make_doc
+from ..text.tokenizer import make_doc
 from .values import read_label, read_literal, usual_spellings
 
 MOST_CLASSES = 5000

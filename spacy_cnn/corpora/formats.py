@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 from ..files.sources import naming, read_rows
 from ..files.table import Row
 from ..files.text import read_text_file
-from .detokenize import detokenize
+from ..text.detokenize import detokenize
+from ..text.tokenizer import UNSPACED
 from .judgements import Judgement, Labelled, Offsets, checked
-from .tokenizer import UNSPACED
 from .values import LONGEST_RECORD, placed, read_integer, read_literal, read_text
 
 _MOST_COLUMNS = 100

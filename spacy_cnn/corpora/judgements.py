@@ -2,15 +2,23 @@
 
 import reprlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations import NEUTRAL, Annotation, annotate, set_categories
-from .tokenizer import make_doc
+from ..annotations import (
+    NEUTRAL,
+    Annotation,
+    AspectMark,
+    OpinionMark,
+    annotate,
+    opinions_key,
+    set_categories,
+)
+from ..text.tokenizer import make_doc
 from .values import read_label, read_text
 
 Offsets = tuple[int, int]
@@ -37,6 +45,8 @@ class Labelled(NamedTuple):
     """Marks that were left out because they do not fit the text."""
     categories: Sequence[tuple[str, str, Offsets | None]] | None = None
     """The name, polarity and any passage of each, or None if they are not marked at all."""
+    requests: Collection[Offsets] | None = None
+    """The opinions that ask for something, or None if requests are not marked at all."""
 
 
 def checked(record: Labelled) -> Labelled:
@@ -66,31 +76,36 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
             opinions.setdefault(_trim(text, opinion), polarity)
             links.add(_trim(text, opinion))
     doc = _split_at(make_doc(nlp, text), {edge for span in (*terms, *opinions) for edge in span})
-    starts = [token.idx for token in doc]
-    order = {opinion: i for i, opinion in enumerate(sorted(opinions))}
-
-    def tokens(span: Offsets) -> Offsets:
-        return bisect_left(starts, span[0]), bisect_left(starts, span[1])
-
-    annotation = Annotation(
-        [
-            (*tokens(term), min(terms[term][0]) if len(terms[term][0]) == 1 else "", 1.0)
-            for term in sorted(terms)
-        ],
-        [(*tokens(opinion), opinions[opinion]) for opinion in order]
-        if labelled.has_opinions
-        else None,
-        [sorted(order[opinion] for opinion in terms[term][1]) for term in sorted(terms)],
+    requests = {_trim(text, opinion) for opinion in labelled.requests or ()}
+    indices = {opinion: i for i, opinion in enumerate(sorted(opinions))}
+    opinion_marks = [
+        OpinionMark(*opinion, opinions[opinion], is_request=opinion in requests)
+        for opinion in indices
+    ]
+    aspect_marks = [
+        AspectMark(
+            *term,
+            min(polarities) if len(polarities) == 1 else "",
+            links=sorted(indices[opinion] for opinion in links) if labelled.has_opinions else (),
+            is_request=not requests.isdisjoint(links),
+        )
+        for term, (polarities, links) in sorted(terms.items())
+    ]
+    annotate(
+        doc, spans_key, Annotation(aspect_marks, opinion_marks if labelled.has_opinions else None)
     )
-    annotate(doc, spans_key, annotation)
     if labelled.categories is not None and len(doc):
+        starts = [token.idx for token in doc]
         mentions = (
-            (*tokens(passage or (0, len(text))), name, polarity, 1.0)
+            (bisect_left(starts, start), bisect_left(starts, end), name, polarity, 1.0)
             for name, polarity, passage in labelled.categories
+            for start, end in [passage or (0, len(text))]
         )
         set_categories(doc, [mention for mention in mentions if mention[0] < mention[1]])
     if labelled.is_partial:
         doc.spans[spans_key].attrs["partial"] = True
+    if labelled.has_opinions and labelled.requests is not None:
+        doc.spans[opinions_key(spans_key)].attrs["requests"] = True
     return doc
 
 

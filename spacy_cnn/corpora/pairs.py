@@ -13,8 +13,9 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..annotations.relevance import Judged, set_candidates
+from ..annotations.translation import set_translation
 from ..files.sources import naming, read_rows
-from .tokenizer import make_doc
+from ..text.tokenizer import make_doc
 from .values import placed, read_integer, read_text
 
 Reader = Callable[[Language], Iterator[Example]]
@@ -73,7 +74,7 @@ def make_parallel_corpus(path: str | None) -> Reader:
         _report(path, long, f"pairs with a side of over {LONGEST_SIDE:,} characters", bool(kept))
         for source, target in kept:
             reference = make_doc(nlp, source)
-            reference._.translation = target
+            set_translation(reference, target)
             yield Example(make_doc(nlp, source), reference)
 
     return read

@@ -8,9 +8,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
+from ..text.tokenizer import make_doc
 from .formats import read_labelled
 from .judgements import to_doc
-from .tokenizer import make_doc
 
 
 @registry.readers("spacy_cnn.AspectCorpus.v1")

@@ -11,8 +11,8 @@ from spacy.tokens import Doc, Span
 
 from ..layers.bridge import as_tensor
 from ..layers.primitives import pool
-from ..models.classifier import Pass, credit, lead_of, run
-from ..models.ngram_bag import find_ngrams
+from ..models.classification.base import Pass, credit, lead_of, run
+from ..models.classification.ngram_bag import find_ngrams
 from ..pipeline.base import slices
 
 

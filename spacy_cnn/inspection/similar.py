@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 from spacy.training.pretrain import get_tok2vec_ref
 from thinc.api import Model
 
-from ..models.vectors import choose_vectors, find_vectors
-from ..pipeline import AspectFinder
+from ..models.embedding.vectors import choose_vectors, find_vectors
+from ..pipeline.aspects.finder import AspectFinder
 
 _WORDS_AT_ONCE = 10_000
 

@@ -18,6 +18,7 @@ from .projection import Projection
 from .ranking import WindowRanking
 from .row_conv import RowConv
 from .sentence import SentenceNetwork
+from .sentence_context import SentenceContext
 from .tdnn import TDNN
 from .window import Window
 
@@ -40,6 +41,7 @@ __all__ = [
     "PoriaWindow",
     "Projection",
     "RowConv",
+    "SentenceContext",
     "SentenceNetwork",
     "Window",
     "WindowRanking",

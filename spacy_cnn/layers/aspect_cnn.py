@@ -8,6 +8,7 @@ from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 
 from .bridge import Array, run_kernel
+from .indexing import span_rows
 from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import amax, join, linear, pool, relu, take
@@ -65,13 +66,6 @@ def slot_rows(spans: numpy.ndarray, lengths: numpy.ndarray, reach: int) -> numpy
 @cache
 def _steps(reach: int) -> numpy.ndarray:
     return numpy.r_[-reach:1, -1:reach]
-
-
-def span_rows(spans: numpy.ndarray) -> numpy.ndarray:
-    """Return the rows inside each span, end to end."""
-    sizes = spans[:, 1] - spans[:, 0]
-    shifts = (spans[:, 1] - sizes.cumsum()).repeat(sizes)
-    return numpy.arange(len(shifts)) + shifts
 
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:

@@ -4,7 +4,6 @@ Thinc then does the optimising, averaging and (pickle-free) serialising, and no 
 flips between training and prediction, so threads can predict at once.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +14,8 @@ import torch
 from thinc.api import Model, torch2xp
 from torch import Tensor
 
+from ..concurrency import limit_threads_after_fork
+
 Array = Any
 """A NumPy or CuPy array."""
 
@@ -22,10 +23,6 @@ Kernel = Callable[..., Sequence[Array]]
 Backprop = Callable[..., list[Array]]
 
 _IS_EXPLAINING = ContextVar("is_explaining", default=False)
-
-if hasattr(os, "register_at_fork"):
-    # A forked child inherits OpenMP's pool without its threads, and would wait on them forever.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @contextmanager
@@ -79,6 +76,7 @@ def run_kernel(
     if on_arrays and not is_train and model.ops.xp is numpy:
         Ys = kernel(*inputs, **{name: model.get_param(name) for name in names})
         return list(Ys), lambda *dYs: run_kernel(model, kernel, inputs, False, names)[1](*dYs)
+    limit_threads_after_fork()
     tensors = [*map(as_tensor, inputs), *map(as_tensor, map(model.get_param, names))]
 
     def run(record: bool) -> Sequence[Tensor]:

@@ -6,8 +6,8 @@ import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 
-from .aspect_cnn import span_rows
 from .bridge import Array, run_kernel
+from .indexing import span_rows
 from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import join, linear, pool, relu, take

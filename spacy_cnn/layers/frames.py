@@ -9,8 +9,8 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
-from .aspect_cnn import span_rows
 from .bridge import as_floats, run_kernel
+from .indexing import span_rows
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import take

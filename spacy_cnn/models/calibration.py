@@ -8,10 +8,15 @@ UNCALIBRATED = (1.0, 0.0)
 _PRIOR = 5.0  # Pull towards no change, which steadies a fit on a few dozen aspects.
 
 
+def sigmoid(scores: numpy.ndarray) -> numpy.ndarray:
+    """Turn log-odds into probabilities, without overflow."""
+    return 0.5 + 0.5 * numpy.tanh(scores / 2)
+
+
 def calibrate(probabilities: numpy.ndarray, calibration: Sequence[float]) -> numpy.ndarray:
     """Apply a slope and an intercept."""
     slope, intercept = calibration
-    return 0.5 + 0.5 * numpy.tanh(slope / 2 * _log_odds(probabilities) + intercept / 2)
+    return sigmoid(slope * _log_odds(probabilities) + intercept)
 
 
 def fit_calibration(probabilities: numpy.ndarray, hits: numpy.ndarray) -> list[float]:

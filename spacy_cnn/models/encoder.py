@@ -9,9 +9,10 @@ from spacy.util import registry
 from thinc.api import Model, chain, ragged2list
 from thinc.types import Floats2d, Ragged
 
+from ..concurrency import limit_threads_after_fork
 from ..layers import TDNN
 from ..layers.bridge import Array
-from .tokens import find_bounds, find_parts
+from ..text.token_arrays import find_bounds, find_parts
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 Encoded = tuple[Ragged, Callable[[Array], list[Doc]]]
@@ -30,6 +31,7 @@ def build_encoder(
 
     With no dilations there is no TDNN, for heads that read the embeddings themselves.
     """
+    limit_threads_after_fork()
     width = embed.get_dim("nO")
     stack = [TDNN(width, dilations, window_size, joining)] if dilations else []
     model: Model = chain(embed, *stack, ragged2list())  # type: ignore[call-overload, arg-type]

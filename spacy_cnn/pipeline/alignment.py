@@ -4,9 +4,10 @@ import numpy
 from spacy.attrs import ORTH
 from spacy.training import Example
 
-from ..layers.aspect_cnn import span_rows
-from ..models.span_tags import write_spans
-from ..models.tag_paths import UNKNOWN
+from ..layers.indexing import span_rows
+from ..models.tagging.bilou import write_spans
+from ..models.tagging.sequences import UNKNOWN
+from ..text.offsets import align_spans
 
 
 class Aligner:
@@ -18,14 +19,13 @@ class Aligner:
         self.size = len(seen)
         self._is_same = len(seen) == len(gold) and bool((seen == gold).all())
         if not self._is_same:
-            alignment = example.alignment
-            self._sources, self._targets = _ranges(alignment.x2y), _ranges(alignment.y2x)
+            self._offsets, self._gold_offsets = _shared_offsets(example)
 
     def tokens(self, values: numpy.ndarray) -> numpy.ndarray:
         """Give each token the value of its reference tokens, if they agree."""
         if self._is_same:
             return values
-        starts, ends = self._sources.T
+        starts, ends = align_spans(self._gold_offsets, self._offsets)[0].T
         runs = numpy.diff(values, prepend=values[:1]).astype(bool).cumsum()
         is_clear = ends > starts
         is_clear[is_clear] = runs[starts[is_clear]] == runs[ends[is_clear] - 1]
@@ -37,14 +37,8 @@ class Aligner:
         """Return the tokens that (spans, 2) reference spans touch, and which fit them exactly."""
         if self._is_same:
             return spans, numpy.ones(len(spans), bool)
-        moved = numpy.zeros_like(spans)
-        is_exact = numpy.zeros(len(spans), bool)
-        for i, (start, end) in enumerate(spans.tolist()):
-            own = self._targets[start:end]
-            if len(own := own[own[:, 1] > own[:, 0]]):
-                first, last = moved[i] = own[0, 0], own[-1, 1]
-                is_exact[i] = self._sources[first, 0] >= start and self._sources[last - 1, 1] <= end
-        return moved, is_exact
+        starts, ends = self._gold_offsets[spans[:, 0], 0], self._gold_offsets[spans[:, 1] - 1, 1]
+        return align_spans(self._offsets, numpy.stack([starts, ends], 1))
 
     def span_tags(
         self, spans: numpy.ndarray, labels: numpy.ndarray, outside: numpy.ndarray
@@ -58,10 +52,20 @@ class Aligner:
         return tags
 
 
-def _ranges(alignment: object) -> numpy.ndarray:
-    """Return the (tokens, 2) start and end of each token's counterparts: empty if it has none."""
-    lengths, data = alignment.lengths, alignment.data  # type: ignore[attr-defined]
-    ranges, ends = numpy.zeros((len(lengths), 2), "int64"), lengths.cumsum()
-    has = lengths > 0
-    ranges[has] = numpy.stack([data[(ends - lengths)[has]], data[ends[has] - 1] + 1], 1)
-    return ranges
+def _shared_offsets(example: Example) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Return the predicted and the reference tokens' offsets, in characters that both docs have.
+
+    White space is not counted, as a reference that was built from words may be spaced otherwise.
+    """
+    offsets, texts = [], []
+    for doc in (example.predicted, example.reference):
+        words = ["".join(token.text.split()) for token in doc]
+        sizes = numpy.fromiter(map(len, words), "int64", len(words))
+        offsets.append(numpy.stack([sizes.cumsum() - sizes, sizes.cumsum()], 1))
+        texts.append("".join(words).lower())
+    if texts[0] != texts[1]:
+        raise ValueError(
+            f"An example's text, {example.predicted[:10].text!r}, differs from its reference's in "
+            "more than white space and letter case."
+        )
+    return offsets[0], offsets[1]

@@ -2,10 +2,10 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy
 from spacy.language import Language
@@ -15,7 +15,10 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..concurrency import limit_threads_after_fork
 from ..layers.parameters import resize
+
+Text = TypeVar("Text", bound=Sized)
 
 FORMAT = 1
 """The version of a saved component's layout. It is saved only once there are weights."""
@@ -36,6 +39,8 @@ class CnnPipe(TrainablePipe):
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"labels": []}
+        self._was_updated = False
+        limit_threads_after_fork()
 
     @property
     def has_weights(self) -> bool:
@@ -92,12 +97,26 @@ class CnnPipe(TrainablePipe):
         validate_examples(examples, f"{type(self).__name__}.update")
         self.require_weights()
         losses.setdefault(self.name, 0.0)
+        self._was_updated = True
         if any(len(example.predicted) for example in examples):
             set_dropout_rate(self.model, drop)
             losses[self.name] += self._learn(examples)
             if sgd not in (None, False):
                 self.finish_update(sgd)
         return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Score examples that the pipeline has annotated."""
+        if self.scorer is None:
+            return {}
+        scores = self._score(list(examples), self.scorer, **kwargs)
+        if self._was_updated and all(value is None for value in scores.values()):
+            warnings.warn(
+                f"No development doc has the annotations that '{self.name}' predicts, so its "
+                "score cannot help to choose a checkpoint.",
+                stacklevel=2,
+            )
+        return scores
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         """Load the component from `to_bytes`' output."""
@@ -113,6 +132,10 @@ class CnnPipe(TrainablePipe):
         It must backpropagate even if nothing is annotated: a shared encoder waits for it.
         """
         raise NotImplementedError
+
+    def _score(self, examples: list[Example], scorer: Callable, **settings: Any) -> dict[str, Any]:
+        """Return the scorer's scores, and any that need the model."""
+        return scorer(examples, **settings)
 
     def _given_labels(self, labels: Sequence[str] | None) -> list[str]:
         """Return the labels passed to `initialize`, and those from `add_label`."""
@@ -244,15 +267,17 @@ class LabellingPipe(CnnPipe):
         return sorted(labels)
 
 
-def slices(docs: Iterable[Doc], most: int = sys.maxsize) -> Iterator[list[Doc]]:
-    """Group docs into lists of about `WORDS_AT_ONCE` words, and at most `most` docs."""
-    batch, words = [], 0
-    for doc in docs:
-        batch.append(doc)
-        words += len(doc)
-        if words >= WORDS_AT_ONCE or len(batch) == most:
+def slices(
+    texts: Iterable[Text], most: int = sys.maxsize, *, size: int = WORDS_AT_ONCE
+) -> Iterator[list[Text]]:
+    """Group docs or strings into lists of at most `most`, whose lengths add up to about `size`."""
+    batch, total = [], 0
+    for text in texts:
+        batch.append(text)
+        total += len(text)
+        if total >= size or len(batch) == most:
             yield batch
-            batch, words = [], 0
+            batch, total = [], 0
     if batch:
         yield batch
 

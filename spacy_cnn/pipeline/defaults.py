@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ..bundles import BUNDLES
+
 Block = dict[str, Any]
 
 
@@ -29,6 +31,7 @@ def _filters(count: int, **settings: Any) -> Block:
     return _layer("Filters.v1", widths=[1, 3], nF=count, **settings)
 
 
+ASPECT = BUNDLES["en"].read_model_config()
 TAGGER = _architecture(
     "Tagger.v1",
     tok2vec=_encoder([1, 2, 4, 1], 0.3, joining=0.5),

@@ -1,27 +1,21 @@
-"""The factories. spaCy imports this module whenever it builds a pipeline, so keep it light."""
+"""The factories.
+
+spaCy imports this module whenever any program builds a pipeline. So it has no effect but to
+register them, and each imports its component only when it is called.
+"""
 
 from collections.abc import Callable, Sequence
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from thinc.api import Model
 
-from .. import models, weights  # noqa: F401  (importing registers the architectures)
 from . import defaults
-from .aspect import AspectFinder
-from .categories import CategoryFinder
-from .patterns import AspectPatterns
-from .ranker import Ranker
-from .roles import RoleLabeller
-from .sentiment import SpanSentiment
-from .summarizer import Summarizer
-from .tagger import Tagger
-from .textcat import Classifier
-from .topics import AspectTopics
-from .translator import Translator
 
 _CLASS_SCORER = {"@scorers": "spacy_cnn.textcat_scorer.v1"}
+_ASPECT_ATTRIBUTES = ["doc.spans", "span._.aspect", "span._.opinion", "doc._.aspect_verdict"]
 _SHARED = {
-    "model": weights.MODEL_CONFIG,
+    "model": defaults.ASPECT,
     "threshold": 0.0,
     "scorer": {"@scorers": "spacy_cnn.aspect_scorer.v1"},
 }
@@ -29,7 +23,8 @@ _SHARED = {
 
 @Language.factory(
     "cnn_aspect",
-    assigns=["doc.spans", "span._.aspect"],
+    assigns=_ASPECT_ATTRIBUTES,
+    retokenizes=True,
     default_config={**_SHARED, "spans_key": "aspects"},
     default_score_weights={
         "spans_aspects_f": 1.0,
@@ -44,8 +39,10 @@ def make_aspect(
     spans_key: str,
     threshold: float,
     scorer: Callable | None,
-) -> AspectFinder:
+) -> Pipe:
     """Create the component that finds aspects and their polarity."""
+    from .aspects.finder import AspectFinder
+
     return AspectFinder(
         nlp.vocab, model, name, spans_key=spans_key, threshold=threshold, scorer=scorer
     )
@@ -53,8 +50,14 @@ def make_aspect(
 
 @Language.factory(
     "cnn_sentiment",
-    assigns=["doc.spans", "span._.aspect"],
-    default_config={**_SHARED, "spans_key": "sentiment", "sources": ["ents", "ruler"]},
+    assigns=_ASPECT_ATTRIBUTES,
+    retokenizes=True,
+    default_config={
+        **_SHARED,
+        "spans_key": "sentiment",
+        "sources": ["ents", "ruler"],
+        "entity_labels": None,
+    },
     default_score_weights={"sentiment_polarity_acc": 1.0},
 )
 def make_sentiment(
@@ -62,16 +65,20 @@ def make_sentiment(
     name: str,
     model: Model,
     sources: Sequence[str],
+    entity_labels: Sequence[str] | None,
     spans_key: str,
     threshold: float,
     scorer: Callable | None,
-) -> SpanSentiment:
+) -> Pipe:
     """Create the component that gives the polarity of spans found by others."""
+    from .aspects.sentiment import SpanSentiment
+
     return SpanSentiment(
         nlp.vocab,
         model,
         name,
         sources=sources,
+        entity_labels=entity_labels,
         spans_key=spans_key,
         threshold=threshold,
         scorer=scorer,
@@ -80,30 +87,35 @@ def make_sentiment(
 
 @Language.factory(
     "cnn_aspect_patterns",
-    requires=["token.dep", "token.pos"],
-    assigns=["doc.spans", "span._.aspect"],
+    requires=["token.dep", "token.head", "token.pos"],
+    assigns=_ASPECT_ATTRIBUTES,
     default_config={"spans_key": "aspects", "rules": ["stop_words"]},
 )
-def make_patterns(nlp: Language, name: str, spans_key: str, rules: Sequence[str]) -> AspectPatterns:
+def make_patterns(nlp: Language, name: str, spans_key: str, rules: Sequence[str]) -> Pipe:
     """Create the component that adds to and mends aspects with rules over a dependency parse."""
+    from .aspects.patterns import AspectPatterns
+
     return AspectPatterns(nlp, name, spans_key=spans_key, rules=rules)
 
 
 @Language.factory(
     "cnn_aspect_topics",
-    assigns=["span._.aspect", "doc._.aspect_topics"],
+    requires=["doc.spans", "span._.aspect"],
+    assigns=["doc._.aspect_topics"],
     default_config={"spans_key": "aspects", "topics": None, "similarity": None},
 )
 def make_aspect_topics(
     nlp: Language, name: str, spans_key: str, topics: dict | None, similarity: float | None
-) -> AspectTopics:
+) -> Pipe:
     """Create the component that sorts aspects under topics."""
+    from .aspects.topics import AspectTopics
+
     return AspectTopics(nlp.vocab, name, spans_key=spans_key, topics=topics, similarity=similarity)
 
 
 @Language.factory(
     "cnn_tagger",
-    assigns=["token.tag", "token.pos", "doc.ents", "doc.spans"],
+    assigns=["token.tag", "token.pos", "token.ent_iob", "token.ent_type", "doc.ents", "doc.spans"],
     default_config={
         "model": defaults.TAGGER,
         "target": "tag",
@@ -125,8 +137,10 @@ def make_tagger(
     overwrite: bool,
     gold_from_ents: bool,
     scorer: Callable | None,
-) -> Tagger:
+) -> Pipe:
     """Create the component that tags tokens, chunks or entities."""
+    from .tagging.tagger import Tagger
+
     return Tagger(
         nlp.vocab,
         model,
@@ -153,8 +167,10 @@ def make_tagger(
 )
 def make_srl(
     nlp: Language, name: str, model: Model, reach: int, loss: str, scorer: Callable | None
-) -> RoleLabeller:
+) -> Pipe:
     """Create the component that finds predicates and labels their arguments."""
+    from .tagging.roles import RoleLabeller
+
     return RoleLabeller(nlp.vocab, model, name, reach=reach, loss=loss, scorer=scorer)
 
 
@@ -170,8 +186,10 @@ def make_srl(
 )
 def make_textcat(
     nlp: Language, name: str, model: Model, threshold: float, scorer: Callable | None
-) -> Classifier:
+) -> Pipe:
     """Create the component that classifies texts."""
+    from .classification.textcat import Classifier
+
     return Classifier(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
 
 
@@ -188,8 +206,10 @@ def make_textcat(
 )
 def make_summarizer(
     nlp: Language, name: str, model: Model, sentences: int, spans_key: str, scorer: Callable | None
-) -> Summarizer:
+) -> Pipe:
     """Create the component that classifies a document and extracts its deciding sentences."""
+    from .classification.summarizer import Summarizer
+
     return Summarizer(
         nlp.vocab, model, name, sentences=sentences, spans_key=spans_key, scorer=scorer
     )
@@ -207,8 +227,10 @@ def make_summarizer(
 )
 def make_aspect_category(
     nlp: Language, name: str, model: Model, threshold: float | None, scorer: Callable | None
-) -> CategoryFinder:
+) -> Pipe:
     """Create the component that finds trained categories and their polarity."""
+    from .classification.categories import CategoryFinder
+
     return CategoryFinder(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
 
 
@@ -233,8 +255,10 @@ def make_ranker(
     cloze: int,
     curriculum: int,
     scorer: Callable | None,
-) -> Ranker:
+) -> Pipe:
     """Create the component that scores candidates against a query."""
+    from .ranking.ranker import Ranker
+
     return Ranker(
         nlp,
         model,
@@ -260,8 +284,10 @@ def make_ranker(
 )
 def make_translator(
     nlp: Language, name: str, model: Model, beam_width: int, subwords: int, scorer: Callable | None
-) -> Translator:
+) -> Pipe:
     """Create the component that translates."""
+    from .translation.translator import Translator
+
     return Translator(
         nlp.vocab, model, name, beam_width=beam_width, subwords=subwords, scorer=scorer
     )

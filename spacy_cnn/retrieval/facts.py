@@ -14,7 +14,7 @@ import numpy
 
 from ..files.sources import open_tables
 from ..files.table import fold
-from ..pipeline import Ranker
+from ..pipeline.ranking.ranker import Ranker
 from .names import Names, name_key
 
 PLACEHOLDER = "X"

@@ -14,8 +14,8 @@ from spacy.tokens import Doc
 from ..files.output import whole
 from ..files.sources import naming
 from ..layers.parameters import check_integers, check_share
-from ..pipeline import Ranker
-from .cells import Cells, largest
+from ..pipeline.ranking.ranker import Ranker
+from .clusters import Cells, largest
 from .keywords import Keywords
 from .rankers import fingerprint
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy
 from spacy.tokens import Doc, Span
 
-from ..models.spelling import normalize
+from ..models.embedding.spelling import normalize
 
 LONGEST_QUESTION = 100
 """Tokens."""

@@ -4,7 +4,7 @@ import hashlib
 
 from spacy.language import Language
 
-from ..pipeline import Ranker
+from ..pipeline.ranking.ranker import Ranker
 
 
 def find_ranker(nlp: Language) -> Ranker:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import spacy
 
 from ..files.table import HEAD_ROWS
-from ..models.topics import OVERALL, check_topics
+from ..themes.matching import OVERALL, check_topics
 from .analysis import with_topics
 from .columns import Wanted, choose_columns
 from .summary import Share, Summary, count_groups

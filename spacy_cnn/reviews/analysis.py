@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from ..corpora.values import TOO_LONG
 from ..files.sources import naming
 from ..files.table import HEAD_ROWS, Row, Table, with_nested
-from .batch import Analyzer
-from .cleaning import clean
+from ..text.cleaning import clean
+from .analyzer import Analyzer
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
 from .topics import SAMPLE_ROWS, TopicSorter
 from .workers import analyze_all
@@ -105,7 +105,7 @@ class Analysis:
         self.processes = processes
         self.say = say
         self.counts: Counter[str] = Counter()
-        self._ours = {"aspects", "opinions", "skipped", "error"}
+        self._ours = {"aspects", "opinions", "verdict", "skipped", "error"}
         self._ours |= {"topics"} if sorter.is_named else set()
         self._ours |= {"categories"} if analyzer.has_categories else set()
         self._ours |= {SOURCE_FILE} if len(sources) > 1 else set()

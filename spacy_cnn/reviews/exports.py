@@ -26,7 +26,8 @@ _SUFFIXES = {
 }
 _ASPECT_COLUMNS: dict[str, type] = {
     "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float,
-    "column": str, "start": int, "end": int, "skipped": str, "error": str,
+    "column": str, "start": int, "end": int, "skipped": str, "error": str, "request": bool,
+    "verdict": str,
 }  # fmt: skip
 _NOTHING_FOUND = 0.5  # Places reviews with no aspect among the doubtful ones, where misses hide.
 
@@ -98,6 +99,7 @@ def _flatten(
     ]
     fields = {name: row.get(name) for name in own}
     for mark in marks or [{"skipped": row.get("skipped"), "error": row.get("error")}]:
+        mark = {**mark, "verdict": row["verdict"]}
         yield {**fields, **{column: mark.get(name) for name, column in names.items()}}
 
 

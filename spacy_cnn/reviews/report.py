@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from ..files.pages import write_page
-from ..models.topics import OVERALL
+from ..themes.matching import OVERALL
 from .summary import FALSE_ALARMS, SMALL_GROUP, TESTED_TOPICS, Share, Summary, count_groups
 
 _SHOWN_GROUPS = 50

@@ -13,7 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType, StructType
 from spacy.language import Language
 
-from .batch import Analyzer
+from .analyzer import Analyzer
 
 _MARK = [
     ("text", pyarrow.string()),
@@ -21,21 +21,23 @@ _MARK = [
     ("end", pyarrow.int32()),
     ("polarity", pyarrow.string()),
 ]
-_COLUMN = ("column", pyarrow.string())
+_FINDING = [*_MARK, ("confidence", pyarrow.float64()), ("column", pyarrow.string())]
+_OPINION = [*_FINDING, ("request", pyarrow.bool_())]
 _ASPECT = [
-    *_MARK,
-    ("confidence", pyarrow.float64()),
-    _COLUMN,
+    *_OPINION,
     ("opinions", pyarrow.list_(pyarrow.struct(_MARK))),
+    ("entity_label", pyarrow.string()),
+    ("entity_id", pyarrow.string()),
 ]
 _FINDINGS = pyarrow.schema(
     [
         ("aspects", pyarrow.list_(pyarrow.struct(_ASPECT))),
-        ("opinions", pyarrow.list_(pyarrow.struct([*_MARK, _COLUMN]))),
+        ("opinions", pyarrow.list_(pyarrow.struct(_OPINION))),
+        ("verdict", pyarrow.string()),
         ("skipped", pyarrow.string()),
     ]
 )
-_CATEGORY = [("category", pyarrow.string()), *_MARK, ("confidence", pyarrow.float64()), _COLUMN]
+_CATEGORY = [("category", pyarrow.string()), *_FINDING]
 _CATEGORIES = pyarrow.field("categories", pyarrow.list_(pyarrow.struct(_CATEGORY)))
 _ROWS_AT_ONCE = 500
 
@@ -50,7 +52,7 @@ def add_aspects(
     model: Language | str | Path | None = None,
     threshold: float | None = None,
 ) -> DataFrame:
-    """Add the columns `aspects`, `opinions` and `skipped`, as `spacy-cnn analyze` writes them.
+    """Add the columns `aspects`, `opinions`, `verdict` and `skipped`, as `analyze` writes them.
 
     `model` is a pipeline, or one's name or path on the driver, which is then broadcast. By
     default it is the bundled model. One that finds categories also adds `categories`.

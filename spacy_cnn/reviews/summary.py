@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy
 
 from ..files.dates import NO_DATE, ORDERS, find_order
-from ..models.topics import OVERALL
+from ..themes.matching import OVERALL
 from .statistics import Z_95, fisher, regress, wilson
 from .tally import POLARITIES, Mentions, Tally
 

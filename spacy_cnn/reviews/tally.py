@@ -18,7 +18,7 @@ import numpy
 from ..corpora.formats import read_categories
 from ..files.dates import read_date
 from ..files.table import is_blank
-from .cleaning import clean
+from ..text.cleaning import clean
 from .columns import SOURCE_FILE, Columns
 from .topics import count_bounded, judgements
 

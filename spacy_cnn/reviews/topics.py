@@ -16,8 +16,9 @@ from ..files.output import whole
 from ..files.sources import naming
 from ..files.structured import DEEPEST
 from ..files.text import read_text_file
-from ..models.topics import OVERALL, Topics, check_topics, phrase_key
-from ..pipeline.topics import AspectTopics, make_topics, verdicts
+from ..pipeline.aspects.topics import AspectTopics
+from ..themes.matching import OVERALL, Topics, check_topics, phrase_key
+from ..themes.topics import make_topics, verdicts
 
 SAMPLE_ROWS = 2000
 """Reviews read before topics are settled and the first result is written."""

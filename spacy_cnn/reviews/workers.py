@@ -18,8 +18,8 @@ from typing import Any, TypeVar
 
 import torch
 
-from .batch import Analyzer
-from .language import preload
+from ..text.language import preload
+from .analyzer import Analyzer
 
 Item = TypeVar("Item")
 Reviews = list[dict[str, str]]

@@ -13,8 +13,7 @@ import torch
 from spacy.training import Example
 from tqdm import tqdm
 
-from ..annotations import get_aspect
-from ..annotations.aspects import is_partial, offsets
+from ..annotations.aspects import read_annotation
 from ..files.output import whole
 
 _DIGEST_BYTES = 32
@@ -60,17 +59,8 @@ def describe(examples: Iterable[Example]) -> list:
         (
             example.reference.text,
             [token.idx for token in example.predicted],
-            [key for key in example.reference.spans if is_partial(example.reference, key)],
             {
-                key: [
-                    (
-                        span.start_char,
-                        span.end_char,
-                        span.label_,
-                        offsets(aspect.opinions) if (aspect := get_aspect(span)) else None,
-                    )
-                    for span in group
-                ]
+                key: (group.attrs, read_annotation(example.reference, key))
                 for key, group in example.reference.spans.items()
             },
         )

@@ -6,7 +6,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..pipeline import AspectFinder, CategoryFinder, Ranker
+from ..pipeline.aspects.finder import AspectFinder
+from ..pipeline.classification.categories import CategoryFinder
+from ..pipeline.ranking.ranker import Ranker
 
 
 @registry.callbacks("spacy_cnn.calibrate.v1")
@@ -23,7 +25,7 @@ def make_calibration_callback(
         for name, component in nlp.pipeline:
             if name not in nlp.config["training"]["frozen_components"]:
                 if isinstance(component, AspectFinder):
-                    _check_selection(nlp, component)
+                    _check_threshold(component)
                 if isinstance(component, AspectFinder | CategoryFinder | Ranker):
                     component.calibrate(examples)
             for example in examples:
@@ -33,18 +35,10 @@ def make_calibration_callback(
     return calibrate
 
 
-def _check_selection(nlp: Language, component: AspectFinder) -> None:
+def _check_threshold(component: AspectFinder) -> None:
     """Refuse settings under which `model-best` would not be the best."""
     if component.threshold:
         raise ValueError(
             f"Train '{component.name}' with a `threshold` of 0, and set one when you load it: "
             "checkpoints are scored before their confidences are calibrated."
-        )
-    key, weights = component.spans_key, nlp.config["training"]["score_weights"]
-    scores = (f"spans_{key}_", f"{key}_")
-    is_alone = len(nlp.pipeline) == 1
-    if is_alone and not any(weight and name.startswith(scores) for name, weight in weights.items()):
-        raise ValueError(
-            f"No score of {key!r} has any weight, so training cannot choose a checkpoint. "
-            f"Add `spans_{key}_f = 1.0` to [training.score_weights]."
         )

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,13 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import fix_random_seed
 
-from ..pipeline import AspectFinder
+from ..pipeline.aspects.finder import AspectFinder
 from .cache import cached, fingerprint
 from .hints import HINT_WIDTH
-from .selection import choose, measure_doubt
+from .selection import choose_passages, measure_uncertainty
 from .student import train_student
 from .teacher import Teacher
-from .transfer import Passage, cut, label
+from .transfer import Passage, cut_passages, label, make_passages
 from .variations import vary
 from .vocabulary import start_table
 
@@ -44,7 +45,9 @@ class Distillation:
         assert isinstance(student, AspectFinder)
         self.student = student
         fix_random_seed(0)
-        self.nlp.initialize(lambda: [*self.train, *self.related])
+        with self.nlp.select_pipes(enable=[]):
+            self.nlp.initialize()  # For any vectors that the config names.
+        student.initialize(lambda: [*self.train, *self.related], nlp=self.nlp, fine_tune=False)
 
     def tune_teacher(self, name: str, epochs: int, *, bfloat16: bool = False) -> Teacher:
         """Tune a Hugging Face encoder on the labelled docs."""
@@ -52,10 +55,10 @@ class Distillation:
         if self.related:
             teacher.train(self.related, 1, self.cache, "Tuning the teacher on related data")
         teacher.train(self.train, epochs, self.cache, "Tuning the teacher")
-        teacher.finish_training([example.predicted for example in self.train], self.cache)
+        teacher.finish_training([example.text for example in self.train], self.cache)
         return teacher
 
-    def choose_passages(
+    def prepare_passages(
         self, teacher: Teacher, texts: Sequence[str], variations: int, budget: int
     ) -> list[str]:
         """Start the student's table, and pick at most `budget` words for the teacher to label.
@@ -64,38 +67,35 @@ class Distillation:
         """
         references = [example.reference for example in self.train]
         varied = vary(references, self.student.spans_key, variations * len(references))
-        passages = list(dict.fromkeys(cut(self.nlp, [*texts, *varied])))
+        passages = list(dict.fromkeys(cut_passages([*texts, *varied])))
         start_table(self.nlp, self.student.model, teacher, passages, self.cache)
         if sum(len(passage.split()) for passage in passages) <= budget:
             return passages
         name = self._name(teacher, passages)
 
-        def doubt() -> list[numpy.ndarray]:
+        def measure() -> list[numpy.ndarray]:
             draft = copy.copy(self.student)
             draft.model = copy.deepcopy(draft.model)
             checkpoint = self.cache / f"draft-{name}.pt"
-            train_student(draft, self._gold(), _DRAFT_EPOCHS, checkpoint, "Training a first CNN")
-            return [measure_doubt(self.nlp, draft.model, passages)]
+            train_student(
+                draft, self._gold_passages, _DRAFT_EPOCHS, checkpoint, "Training a first CNN"
+            )
+            return [measure_uncertainty(self.nlp, draft.model, passages)]
 
-        (doubts,) = cached(self.cache / f"doubts-{name}.pt", doubt)
-        return choose(passages, doubts, budget)
+        (uncertainties,) = cached(self.cache / f"uncertainties-{name}.pt", measure)
+        return choose_passages(passages, uncertainties, budget)
 
     def teach(self, teacher: Teacher, texts: Sequence[str], epochs: int) -> None:
         """Train the student on the labelled docs, and on the teacher's reading of `texts`."""
-        passages = [*self._gold(), *label(self.nlp, teacher, texts, self.cache)]
+        passages = [*self._gold_passages, *label(teacher, texts, self.cache)]
         checkpoint = self.cache / f"student-{self._name(teacher, texts, epochs)}.pt"
         train_student(self.student, passages, epochs, checkpoint, "Training the CNN")
 
-    def _gold(self) -> list[Passage]:
-        return [
-            Passage(
-                [token.text for token in example.predicted],
-                self.student.get_targets([example]),
-                numpy.zeros((len(example), HINT_WIDTH), "float16"),
-            )
-            for example in self.train
-            if len(example)
-        ]
+    @cached_property
+    def _gold_passages(self) -> list[Passage]:
+        batch = self.student.make_batch([example.predicted for example in self.train])
+        targets = self.student.get_targets(batch, [example.reference for example in self.train])
+        return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
 
     def _name(self, teacher: Teacher, *inputs: Any) -> str:
         words = self.student.model.get_ref("tok2vec").get_ref("embed").attrs["vocabulary"]

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy
-from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..layers.bridge import Array
+from ..models.aspects.architecture import encode_batch
+from ..models.encoder import Encoded
+from ..text.token_batches import TokenBatch
 
 HINT_WIDTH = 64
 
@@ -18,15 +20,14 @@ HINT_WIDTH = 64
 @contextmanager
 def tapped(model: Model, listen: Callable[[Array], Array | None]) -> Iterator[None]:
     """Show `listen` the encoder's (tokens, width) output, and add its result to the gradient."""
-    encoder, ops = model.layers[0], model.ops
+    encoder = model.layers[0]
 
-    def forward(_: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Callable]:
-        vectors, backprop = encoder(docs, is_train)
-        extra = listen(ops.xp.concatenate(vectors))
-        cuts = numpy.cumsum([len(doc) for doc in docs])[:-1].tolist()
-        return vectors, lambda dY: backprop(ops.xp.split(ops.xp.concatenate(dY) + extra, cuts))
+    def forward(_: Model, batch: TokenBatch, is_train: bool) -> Encoded:
+        vectors, backprop = encode_batch(encoder, batch, is_train)
+        extra = listen(vectors.dataXd)
+        return vectors, lambda dY: backprop(dY + extra)
 
-    model.layers[0] = Model("tap", forward, layers=[encoder])
+    model.layers[0] = Model("tap", forward, layers=[encoder], attrs={"reads_batches": True})
     try:
         yield
     finally:

@@ -38,9 +38,9 @@ def fit(
     Torch's fused AdamW updates Thinc's arrays in place, at a fraction of the cost of Thinc's Adam.
     With `muon`, convolution filters are left to that optimiser.
     """
-    own = [(layer, name) for layer in model.walk() for name in layer.param_names]
+    names = [(layer, name) for layer in model.walk() for name in layer.param_names]
     shared = []
-    for layer, name in own:
+    for layer, name in names:
         set_params(layer, **{name: model.ops.as_contig(layer.get_param(name))})
         layer.set_grad(name, model.ops.alloc(layer.get_param(name).shape))
         shared.append(as_tensor(layer.get_param(name)))
@@ -68,13 +68,13 @@ def fit(
     steps = tqdm(range(done, len(plan)), title, len(plan), initial=done, mininterval=2)
     for step in steps:
         loss = learn(plan[step])
-        for tensor, (layer, name) in zip(shared, own, strict=True):
+        for tensor, (layer, name) in zip(shared, names, strict=True):
             tensor.grad = as_tensor(layer.get_grad(name))
         progress = (step + 0.5) / len(plan)
         rate = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        for optimizer, own_peaks in zip(optimizers, peaks, strict=True):
-            for group, peak in zip(optimizer.param_groups, own_peaks, strict=True):
+        for optimizer, group_peaks in zip(optimizers, peaks, strict=True):
+            for group, peak in zip(optimizer.param_groups, group_peaks, strict=True):
                 group["lr"] = peak * rate
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
@@ -86,7 +86,9 @@ def fit(
             checkpointed = {
                 "step": step + 1,
                 "parameters": [parameter.data for parameter in parameters],
-                "optimizers": [] if is_last else [own.state_dict() for own in optimizers],
+                "optimizers": []
+                if is_last
+                else [optimizer.state_dict() for optimizer in optimizers],
             }
             cache.save(checkpoint, checkpointed)
             saved_at = time.monotonic()

@@ -11,7 +11,7 @@ from thinc.types import Floats2d
 
 from ..layers import WindowRanking
 from ..layers.parameters import check_integers
-from ..models.tokens import distinct_words
+from ..text.token_arrays import distinct_words
 
 
 @registry.architectures("spacy_cnn.PretrainRanking.v1")

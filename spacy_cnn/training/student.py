@@ -2,18 +2,17 @@
 
 import random
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 
 import numpy
 import torch
-from spacy.tokens import Doc
-from spacy.util import minibatch
 from thinc.util import get_torch_default_device
 
 from ..layers.bridge import Array, as_array, as_tensor
-from ..models.aspect_loss import join_targets
-from ..pipeline import AspectFinder
+from ..models.aspects.architecture import get_batch_type
+from ..models.aspects.loss import join_targets
+from ..pipeline.aspects.finder import AspectFinder
+from ..text.token_batches import TokenBatch
 from .hints import HINT_WIDTH, tapped
 from .loop import fit
 from .noise import add_noise
@@ -21,7 +20,7 @@ from .transfer import Passage
 
 _BATCH_WORDS = 4000
 _LEAST_STEPS_AN_EPOCH = 100  # A small corpus gets smaller batches, not fewer steps.
-_PASSAGES_A_DOC = (1, 1, 1, 2, 3, 6)
+_JOINING = 0.55
 _HINT_WEIGHT = 3.0
 _LEARN_RATE = 6e-3
 _DROPOUT = 0.05
@@ -30,7 +29,7 @@ _DROPOUT = 0.05
 def train_student(
     student: AspectFinder, passages: Sequence[Passage], epochs: int, checkpoint: Path, title: str
 ) -> None:
-    """Train on the passages, alone and strung into longer docs, since users pass both."""
+    """Train on the passages, alone and strung into longer texts, since users pass both."""
     words = sum(len(passage.words) for passage in passages)
     steps = min(max(words // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH), len(passages))
     generator = numpy.random.default_rng(0)
@@ -54,10 +53,10 @@ def train_student(
             assert X.grad is not None
             return as_array(X.grad, student.model)
 
-        docs = _make_docs(student, batch, random.Random(indices.tobytes()))
+        tokens = _make_batch(student, batch, random.Random(indices.tobytes()))
         targets = join_targets([passage.targets for passage in batch])
         with tapped(student.model, follow_hints):
-            return student.learn(docs, targets, sentence_level=False) / len(hints)
+            return student.learn(tokens, targets, sentence_level=False) / len(hints)
 
     extra = [{"params": list(reader.parameters()), "lr": _LEARN_RATE}]
     fit(
@@ -73,7 +72,13 @@ def train_student(
     )
 
 
-def _make_docs(student: AspectFinder, batch: list[Passage], rng: random.Random) -> list[Doc]:
-    noisy = (add_noise(passage.words, passage.targets.spans.tolist(), rng) for passage in batch)
-    groups = minibatch(noisy, iter(lambda: rng.choice(_PASSAGES_A_DOC), None))
-    return [Doc(student.vocab, list(chain.from_iterable(group))) for group in groups]
+def _make_batch(student: AspectFinder, passages: list[Passage], rng: random.Random) -> TokenBatch:
+    """Add typos, and let some passages that end a sentence run on into the next."""
+    texts: list[list[str]] = []
+    for passage in passages:
+        words = add_noise(passage.words, passage.targets.spans.tolist(), rng)
+        if texts and texts[-1][-1][0] in ".!?。\n" and rng.random() < _JOINING:
+            texts[-1] += words
+        else:
+            texts.append(words)
+    return get_batch_type(student.model).from_words(student.vocab, texts)

@@ -3,24 +3,23 @@
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy
-from spacy.language import Language
-from spacy.pipeline import Sentencizer
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..models.aspect import Scores
-from ..models.aspect_loss import Targets, split_targets
+from ..models.aspects.architecture import Scores, get_batch_type
+from ..models.aspects.loss import Targets, split_targets
+from ..text.token_batches import TextWords, TokenBatch
 from .cache import cached, fingerprint
 from .teacher import Teacher
 
-SHARD_PASSAGES = 2000
+SHARD_PASSAGES = 4000
 
-_PASSAGE_TOKENS = (1, 1, 12, 24)  # A passage ends with the first sentence to reach one of these.
-_LONGEST_PASSAGE = 200
+_PASSAGE_WORDS = (1, 8, 16, 32)  # A passage ends with the first sentence to reach one of these.
 
 
 class Passage(NamedTuple):
@@ -32,40 +31,50 @@ class Passage(NamedTuple):
     """(tokens, HINT_WIDTH): all zero where the teacher gave none."""
 
 
-def cut(nlp: Language, texts: Iterable[str]) -> Iterator[str]:
+def cut_passages(texts: Iterable[str]) -> Iterator[str]:
     """Cut texts between sentences: a transformer is fastest on short text."""
-    rng, sentencizer = random.Random(0), Sentencizer()
-    for text in texts:
-        doc, start = sentencizer(nlp.make_doc(text)), 0
-        for sentence in doc.sents:
-            if sentence.end - start >= rng.choice(_PASSAGE_TOKENS) or sentence.end == len(doc):
-                for low in range(start, sentence.end, _LONGEST_PASSAGE):
-                    span = doc[low : min(low + _LONGEST_PASSAGE, sentence.end)]
-                    if passage := text[span.start_char : span.end_char].strip():
-                        yield passage
-                start = sentence.end
+    rng = random.Random(0)
+    for part in minibatch(texts, 1000):
+        batch = TextWords.from_texts(None, part)
+        sentence_ends = iter(batch.sentence_lengths.cumsum().tolist())
+        start = 0
+        for text, text_end in zip(part, batch.lengths.cumsum().tolist(), strict=True):
+            while start < text_end:
+                least = min(start + rng.choice(_PASSAGE_WORDS), text_end)
+                end = next(end for end in sentence_ends if end >= least)
+                if passage := text[batch.offsets[start, 0] : batch.offsets[end - 1, 1]].strip():
+                    yield passage
+                start = end
 
 
-def label(nlp: Language, teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:
+def make_passages(batch: TokenBatch, targets: Targets, hints: numpy.ndarray) -> list[Passage]:
+    """Take a batch apart, leaving out the texts that have no words."""
+    words = list(map(sys.intern, batch.words))
+    bounds = pairwise(accumulate(batch.lengths.tolist(), initial=0))
+    return [
+        Passage(words[start:end], part, hints[start:end])
+        for (start, end), part in zip(bounds, split_targets(targets, batch.lengths), strict=True)
+        if end > start
+    ]
+
+
+def label(teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:
     """Have the teacher label short texts, or read its labels from `cache`."""
     passages: list[Passage] = []
     with tqdm(desc="Labelling", total=len(texts), unit=" passages", smoothing=0.5) as progress:
         for shard in minibatch(texts, SHARD_PASSAGES):
-            passages += _label_shard(nlp, teacher, shard, cache)
+            passages += _label_shard(teacher, shard, cache)
             progress.update(len(shard))
     return passages
 
 
-def _label_shard(nlp: Language, teacher: Teacher, texts: list[str], cache: Path) -> list[Passage]:
-    docs = [nlp.make_doc(text) for text in texts]
-    words = [[sys.intern(token.text) for token in doc] for doc in docs]
+def _label_shard(teacher: Teacher, texts: list[str], cache: Path) -> list[Passage]:
+    batch = get_batch_type(teacher.pipe.model).from_texts(teacher.nlp, texts)
 
     def compute() -> list[numpy.ndarray]:
-        targets, hints = teacher.label(docs)
-        return [targets.spans, *(own.astype("float16") for own in (hints, *targets.truths))]
+        targets, hints = teacher.label(texts)
+        return [targets.spans, *(array.astype("float16") for array in (hints, *targets.truths))]
 
-    name = fingerprint(teacher.fingerprint, texts, words)
+    name = fingerprint(teacher.fingerprint, texts, batch.words)
     spans, hints, *truths = cached(cache / f"labels-{name}.pt", compute)
-    lengths = numpy.array([len(doc) for doc in docs])
-    parts = split_targets(Targets(spans, Scores(*truths)), lengths)
-    return list(map(Passage, words, parts, numpy.split(hints, lengths.cumsum()[:-1])))
+    return make_passages(batch, Targets(spans, Scores(*truths)), hints)

@@ -1,22 +1,23 @@
 """A Hugging Face encoder in the place of a `tok2vec`, so that a teacher can use our own heads."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy
 import torch
-from spacy.tokens import Doc
 from spacy.util import minibatch
 from thinc.api import Model
-from thinc.types import Floats2d
+from thinc.types import Ragged
 from thinc.util import get_torch_default_device
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from ..layers.bridge import as_array, as_index, as_tensor
+from ..layers.bridge import Array, as_array, as_index, as_tensor
 from ..layers.kernels import dropout
+from ..text.token_batches import TokenBatch
 
-_PIECES_AT_ONCE = 256  # A longer doc is read in several windows.
+_LONGEST_WINDOW = 256  # Word pieces. A longer text is read in several windows.
+_RESERVED_POSITIONS = 2  # RoBERTa and its kin count from here.
 
 
 class Transformer:
@@ -30,9 +31,16 @@ class Transformer:
         self.module.to(get_torch_default_device()).eval()
         self.bfloat16 = bfloat16
         self._dropout_rate = 0.0
-        depth = self.module.config.num_hidden_layers
-        for path, parameter in self.module.named_parameters():
-            layer = next((int(part) for part in path.split(".") if part.isdigit()), -1)
+        positions = getattr(self.module.config, "max_position_embeddings", _LONGEST_WINDOW * 2)
+        self._window = min(
+            _LONGEST_WINDOW, positions - _RESERVED_POSITIONS, self.tokenizer.model_max_length
+        )
+        layers = {
+            parameter: next((int(part) for part in path.split(".") if part.isdigit()), -1)
+            for path, parameter in self.module.named_parameters()
+        }
+        depth = max(layers.values()) + 1  # Not the config's: ALBERT's layers share their weights.
+        for parameter, layer in layers.items():
             parameter.requires_grad_(layer >= depth // 3)
         for part in self.module.modules():
             if isinstance(part, torch.nn.Dropout):  # Ours is several times cheaper on a CPU.
@@ -40,10 +48,11 @@ class Transformer:
                     lambda _module, _inputs, X: dropout(X, self._dropout_rate)
                 )
 
-    def as_tok2vec(self) -> Model[list[Doc], list[Floats2d]]:
+    def as_encoder(self) -> Model[TokenBatch, Ragged]:
         """Wrap the encoder for Thinc. Its gradients gather on the torch parameters."""
         dims = {"nO": self.module.config.hidden_size}
-        return Model("transformer", self._forward, dims=dims, attrs={"dropout_rate": 0.0})
+        attrs = {"dropout_rate": 0.0, "reads_batches": True}
+        return Model("transformer", self._forward, dims=dims, attrs=attrs)
 
     def parameters(self) -> list[torch.nn.Parameter]:
         """Return the parameters that training changes."""
@@ -71,7 +80,7 @@ class Transformer:
             if piece.strip().isalpha() and piece.startswith(" ") == marks_starts
         ]
 
-    def count_pieces(self, texts: list[str]) -> list[int]:
+    def count_pieces(self, texts: Sequence[str]) -> list[int]:
         """Return each text's length as the encoder sees it. Batching by it saves padding."""
         return list(
             map(len, self.tokenizer([f" {text}" for text in texts], verbose=False)["input_ids"])
@@ -88,6 +97,8 @@ class Transformer:
         batch = self.tokenizer(
             [f" {word}" for word in words],
             padding=True,
+            truncation=True,
+            max_length=self._window,
             return_tensors="pt",
             return_special_tokens_mask=True,
         )
@@ -98,21 +109,18 @@ class Transformer:
         chosen = torch.cat([states[0], states[len(states) // 2], states[-1]], dim=2).float()
         return ((chosen * is_word).sum(1) / is_word.sum(1).clamp(min=1)).cpu().numpy()
 
-    def _forward(
-        self, model: Model, docs: list[Doc], is_train: bool
-    ) -> tuple[list[Floats2d], Callable]:
+    def _forward(self, model: Model, tokens: TokenBatch, is_train: bool) -> tuple[Ragged, Callable]:
         batch = self.tokenizer(
-            [
-                f" {doc.text}" for doc in docs
-            ],  # So that a first word has the pieces it has elsewhere.
+            # With a space before it, a first word has the pieces that it has elsewhere.
+            [f" {text}" for text in tokens.texts],
             padding=True,
             truncation=True,
-            max_length=_PIECES_AT_ONCE,
+            max_length=self._window,
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
             return_tensors="np",
         )
-        rows = _piece_rows(docs, batch["offset_mapping"] - 1, batch["overflow_to_sample_mapping"])
+        rows = _piece_rows(tokens, batch["offset_mapping"] - 1, batch["overflow_to_sample_mapping"])
         device = self.module.device
         inputs = {
             name: torch.as_tensor(batch[name], device=device)
@@ -127,23 +135,24 @@ class Transformer:
             states = self.module(**inputs).last_hidden_state.flatten(0, 1).float()
             vectors = states[as_index(rows, states)].mean(1)
 
-        def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
-            vectors.backward(torch.cat([as_tensor(d_vector) for d_vector in d_vectors]))
+        def backprop(d_vectors: Array) -> list:
+            vectors.backward(as_tensor(d_vectors))
             return []
 
-        return [as_array(own, model) for own in vectors.split([len(doc) for doc in docs])], backprop
+        lengths = model.ops.asarray(tokens.lengths, dtype="int32")
+        return Ragged(as_array(vectors, model), lengths), backprop
 
 
-def _piece_rows(docs: list[Doc], offsets: numpy.ndarray, owners: numpy.ndarray) -> numpy.ndarray:
+def _piece_rows(
+    tokens: TokenBatch, piece_offsets: numpy.ndarray, text_of_window: numpy.ndarray
+) -> numpy.ndarray:
     """Return each token's first and last piece, as rows of the flat (windows, pieces) batch."""
-    grid = numpy.arange(offsets[:, :, 0].size).reshape(offsets.shape[:2])
-    rows = []
-    for i, doc in enumerate(docs):
-        ends, own = offsets[owners == i, :, 1], grid[owners == i]
-        own, ends = (
-            (own[ends > 0], ends[ends > 0]) if (ends > 0).any() else (own[0, :1], ends[0, :1])
-        )
-        starts, sizes = doc.to_array(["IDX", "LENGTH"]).astype("int64").reshape(-1, 2).T
-        pieces = ends.searchsorted(numpy.stack([starts, starts + sizes - 1], axis=1), side="right")
-        rows.append(own[pieces.clip(max=len(own) - 1)])
-    return numpy.concatenate(rows)
+    grid = numpy.arange(piece_offsets[:, :, 0].size).reshape(piece_offsets.shape[:2])
+    found = []
+    for i, offsets in enumerate(numpy.split(tokens.offsets, tokens.lengths.cumsum()[:-1])):
+        ends, rows = piece_offsets[text_of_window == i, :, 1], grid[text_of_window == i]
+        is_text = ends > 0  # As against padding and special pieces.
+        is_text[0, 0] |= not is_text.any()
+        pieces = ends[is_text].searchsorted(offsets - [0, 1], side="right")
+        found.append(rows[is_text][pieces.clip(max=is_text.sum() - 1)])
+    return numpy.concatenate(found)

@@ -6,17 +6,20 @@ from itertools import islice
 from pathlib import Path
 
 import numpy
-from spacy.attrs import ORTH
 from spacy.language import Language
+from spacy.util import minibatch
 from thinc.api import Model
 
-from ..models.lookup import set_vocabulary
-from ..models.spelling import normalize, shorten
+from ..models.aspects.architecture import get_batch_type
+from ..models.embedding.spelling import normalize, shorten
+from ..models.embedding.word_lookup import set_vocabulary
+from ..text.token_batches import TextWords
+from ..text.words import fold_word
 from .cache import cached, fingerprint
 from .hints import fit_projection, project
 from .teacher import Teacher
 
-_WORDS = 42_000
+_WORDS = 48_000
 _LEAST_COUNT = 4
 _ROW_LENGTH = 5.0
 
@@ -25,12 +28,19 @@ def start_table(
     nlp: Language, model: Model, teacher: Teacher, texts: Iterable[str], cache: Path
 ) -> None:
     """Give the texts' words, and the teacher's, their own rows: its vectors, reduced by PCA."""
-    keys = Counter(key for text in texts for key in nlp.make_doc(text).to_array(ORTH).tolist())
+    batch_type = get_batch_type(model)
+
+    def norm(word: str) -> str:
+        return normalize(shorten(fold_word(word) if batch_type is TextWords else word))
+
+    typed: Counter[str] = Counter()
+    for part in minibatch(texts, 1000):
+        typed.update(batch_type.from_texts(nlp, part).words)
     counts: Counter[str] = Counter()
-    for key, count in keys.items():
-        counts[normalize(shorten(nlp.vocab.strings[key]))] += count
+    for word, count in typed.items():
+        counts[norm(word)] += count
     common = [word for word, count in counts.most_common() if count >= _LEAST_COUNT]
-    known = (normalize(shorten(word)) for word in teacher.transformer.whole_words())
+    known = map(norm, teacher.transformer.whole_words())
     usable = (word for word in dict.fromkeys([*common, *known]) if word and "\0" not in word)
     words = list(islice(usable, _WORDS))
     lookup = model.get_ref("tok2vec").get_ref("embed")

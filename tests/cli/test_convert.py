@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import spacy
-from helpers import EXAMPLES, labelled
+from helpers import EXAMPLES, labelled, targets_of
 from spacy.tokens import DocBin
 
 TEXT = "😀 Good soup, bad wine list"
@@ -142,7 +142,7 @@ def test_partial_docs_teach_only_their_marks(cli, nlp):
     pipe = nlp.get_pipe("cnn_aspect")
     pipe.require_weights()
     examples = list(spacy.training.Corpus("all.spacy")(nlp))
-    assert pipe.get_targets(examples).truths.terms.sum(1).tolist() == [0, 0, 1, 0, 0, 1, 1]
+    assert targets_of(pipe, examples).truths.terms.sum(1).tolist() == [0, 0, 1, 0, 0, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from spacy_cnn.corpora import (
 )
 from spacy_cnn.corpora.classes import Classified, read_labels, settle_labels
 from spacy_cnn.corpora.conversion import read_annotations, standardize
-from spacy_cnn.corpora.tokenizer import make_doc
+from spacy_cnn.text.tokenizer import make_doc
 
 NLP = spacy.blank("en")
 PAIR = {"query": "a café", "candidate": "b", "label": 1, "stage": 0}

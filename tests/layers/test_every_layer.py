@@ -23,6 +23,7 @@ SETTINGS = {
     "Output": {"nO": 3, "nI": WIDTH},
     "Projection": {"nO": 3, "nI": WIDTH},
     "RowConv": {"rows": 3, "maps_in": 2, "maps_out": 2, "width": 3},
+    "SentenceContext": {"nO": WIDTH},
     "SentenceNetwork": {"nO": 3, "nI": WIDTH, "nF": 5, "nH": 4, "skip": True},
     "WindowRanking": {"nI": WIDTH, "nH": 4, "window_size": 2},
     "CRF": {"nO": WIDTH},
@@ -32,7 +33,17 @@ SETTINGS = {
     "TDNN": {"nO": WIDTH, "dilations": [1, 3]},
     "Window": {"nO": 3, "nI": WIDTH, "nH": 4},
 }
-WITHOUT_DROPOUT = ("CRF", "Filters", "Fold", "KMax", "Marks", "Pool", "RowConv", "WindowRanking")
+WITHOUT_DROPOUT = (
+    "CRF",
+    "Filters",
+    "Fold",
+    "KMax",
+    "Marks",
+    "Pool",
+    "RowConv",
+    "SentenceContext",
+    "WindowRanking",
+)
 every_layer = pytest.mark.parametrize("name", SETTINGS)
 
 

@@ -19,10 +19,10 @@ from spacy_cnn.layers import (
     WindowRanking,
     viterbi,
 )
-from spacy_cnn.models.expansion import find_cliques
-from spacy_cnn.models.ranking_loss import ranking_loss
-from spacy_cnn.models.span_tags import legal_moves
-from spacy_cnn.models.tag_paths import UNKNOWN, best_tags, tag_loss
+from spacy_cnn.models.classification.expansion import find_cliques
+from spacy_cnn.models.ranking.loss import ranking_loss
+from spacy_cnn.models.tagging.bilou import legal_moves
+from spacy_cnn.models.tagging.sequences import UNKNOWN, best_tags, tag_loss
 
 RNG = numpy.random.default_rng(0)
 

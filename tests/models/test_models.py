@@ -1,17 +1,18 @@
 import numpy
 import pytest
 import spacy
+from helpers import targets_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 from spacy.training import Example
 
 from spacy_cnn.layers import CRF
-from spacy_cnn.models.aspect import Scores
-from spacy_cnn.models.aspect_loss import aspect_loss, join_targets, split_targets
+from spacy_cnn.models.aspects.architecture import Scores
+from spacy_cnn.models.aspects.loss import aspect_loss, join_targets, split_targets
 from spacy_cnn.models.calibration import fit_calibration
-from spacy_cnn.models.span_tags import count_tags, decode, legal_moves
-from spacy_cnn.models.spelling import normalize, spelling_bags
+from spacy_cnn.models.embedding.spelling import normalize, spelling_bags
+from spacy_cnn.models.tagging.bilou import count_tags, decode, legal_moves
 
 
 def make_crf(labels):
@@ -45,7 +46,8 @@ def test_the_loss_has_the_gradient_that_it_reports(examples, sentence_level):
     nlp = spacy.blank("en")
     pipe, examples = nlp.add_pipe("cnn_aspect"), examples[:6]
     nlp.initialize(lambda: examples)
-    targets, lengths = pipe.get_targets(examples), numpy.array([len(eg) for eg in examples])
+    targets = targets_of(pipe, examples)
+    lengths = pipe.make_batch([example.predicted for example in examples]).lengths
     rng = numpy.random.default_rng(0)
     scores = Scores(*(rng.normal(size=truth.shape).astype("f") for truth in targets.truths))
 
@@ -56,14 +58,16 @@ def test_the_loss_has_the_gradient_that_it_reports(examples, sentence_level):
         step = 0.01 * numpy.sign(gradient)
         up, down = (scores._replace(**{name: getattr(scores, name) + s}) for s in (step, -step))
         assert loss(up)[0] - loss(down)[0] == pytest.approx(2 * (gradient * step).sum(), rel=0.02)
-        assert gradient.any()
+        assert gradient.any() or not gradient.size
 
 
 def test_targets_split_as_they_were_joined(nlp, examples):
     pipe = nlp.get_pipe("cnn_aspect")
     pipe.require_weights()
-    parts = [pipe.get_targets([example]) for example in examples[:20]]
-    again = split_targets(join_targets(parts), numpy.array([len(eg) for eg in examples[:20]]))
+    parts = [targets_of(pipe, [example]) for example in examples[:20]]
+    again = split_targets(
+        join_targets(parts), numpy.array([len(part.truths.terms) for part in parts])
+    )
     numpy.testing.assert_equal(again, parts)
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from spacy import displacy
 from spacy.tokens import Doc, DocBin
 
-from spacy_cnn.annotations.aspects import COLORS
+from spacy_cnn.colors import COLORS
 
 
 def make(lang="en", **config):
@@ -87,7 +87,9 @@ if __name__ == "__main__":
 def test_saving_and_pickling_change_nothing(expected, tmp_path, monkeypatch):
     make().to_disk(tmp_path)  # Never called, so the weights have yet to load.
     data, pickled = make().to_bytes(), pickle.dumps(spacy.load(tmp_path))
-    monkeypatch.setattr("spacy_cnn.weights.load_weights", None)  # All must be self-contained.
+    monkeypatch.setattr(
+        "spacy_cnn.bundles.Bundle.load_weights", None
+    )  # All must be self-contained.
     unpickled = pickle.loads(pickled)
     for name in ("pickle.load", "pickle.loads", "srsly.pickle_loads", "torch.load"):
         monkeypatch.setattr(name, None)
@@ -132,14 +134,18 @@ def test_initialising_without_data_keeps_the_bundled_model(expected):
     assert [describe(doc) for doc in nlp.pipe(TEXTS)] == expected
 
 
-def test_it_works_after_merging_entities():
+@pytest.mark.parametrize("order", [1, -1], ids=["before", "after"])
+def test_merging_entities_moves_no_span(order):
     nlp = spacy.blank("en")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "GPE", "pattern": "New York"}])
-    nlp.add_pipe("merge_entities")
-    nlp.add_pipe("cnn_aspect")
+    for factory in ["merge_entities", "cnn_aspect"][::order]:
+        nlp.add_pipe(factory)
     doc = nlp(f"We were in New York. {MIXED}")
     assert doc[3].text == "New York"
-    assert labelled(doc) == [("food", "positive"), ("waiter", "negative")]
+    for copy in (doc, doc.copy(), Doc(nlp.vocab).from_bytes(doc.to_bytes())):
+        assert labelled(copy) == [("food", "positive"), ("waiter", "negative")]
+        assert labelled(copy, "opinions") == [("delicious", "positive"), ("rude", "negative")]
+        assert copy.spans["aspects"][-1]._.aspect.opinions[0].text == "rude"
 
 
 @pytest.mark.parametrize("odd", ["", " \n ", "🙂🙂", "这家餐厅", "x" * 5000, "\0"], ids=ascii)

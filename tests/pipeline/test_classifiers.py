@@ -17,8 +17,8 @@ from spacy_cnn.annotations import set_categories
 from spacy_cnn.annotations.categories import score_categories
 from spacy_cnn.inspection import Inspector
 from spacy_cnn.layers import Filters
-from spacy_cnn.models import build_word_table
-from spacy_cnn.models.classifier import run
+from spacy_cnn.models.classification.base import run
+from spacy_cnn.models.embedding.word_table import build_word_table
 from spacy_cnn.models.encoder import encode
 from spacy_cnn.training.optimizer import make_optimizer
 

@@ -5,7 +5,7 @@ import spacy
 from helpers import MIXED, labelled
 from spacy.tokens import Doc, Span
 
-from spacy_cnn.pipeline.rules import apply_rules
+from spacy_cnn.pipeline.aspects.pattern_rules import apply_rules
 
 
 def make(*factories, **config):
@@ -95,3 +95,29 @@ def test_named_topics_leave_out_what_fits_none(tmp_path):
     assert [span._.aspect.topic for span in doc.spans["aspects"]] == ["meals", "people", None]
     verdicts = {"people": "negative", "meals": "positive", "wifi": "not mentioned"}
     assert Doc(doc.vocab).from_bytes(doc.to_bytes())._.aspect_topics == verdicts
+
+
+def test_judged_entities_keep_their_label_and_ids():
+    nlp = make("cnn_aspect", "cnn_sentiment")
+    doc = nlp.make_doc("Acme was wonderful on Monday.")
+    doc.ents = [Span(doc, 0, 1, "ORG", kb_id="Q1", span_id="acme"), Span(doc, 4, 5, "DATE")]
+    (span,) = nlp(doc).spans["sentiment"]
+    assert (span.text, span.label_, span.id_, span.kb_id_) == ("Acme", "positive", "acme", "Q1")
+    assert (span._.aspect.entity_label, span._.aspect.entity_id) == ("ORG", "acme")
+    dates = make("cnn_sentiment", entity_labels=["DATE"]).get_pipe("cnn_sentiment")
+    assert [span.text for span in dates(doc).spans["sentiment"]] == ["Monday"]
+
+
+def test_a_misspelt_source_is_named():
+    nlp = make("cnn_aspect", "cnn_sentiment", sources=["aspect"])
+    with pytest.raises(ValueError, match=r"'aspect' in its `sources`.*'aspects'"):
+        nlp(MIXED)
+    with pytest.warns(UserWarning, match="'mine' in its `sources`"):
+        make("cnn_sentiment", sources=["mine"])(MIXED)
+
+
+def test_the_pipeline_analysis_knows_what_is_needed():
+    assert make("cnn_aspect_topics").analyze_pipes()["problems"]["cnn_aspect_topics"]
+    assert not make("cnn_aspect", "cnn_aspect_topics").analyze_pipes()["problems"][
+        "cnn_aspect_topics"
+    ]

@@ -18,9 +18,10 @@ from thinc.api import fix_random_seed
 from spacy_cnn.annotations.relevance import Judged, get_candidates, score_rankings, set_candidates
 from spacy_cnn.corpora import make_pair_corpus, make_parallel_corpus
 from spacy_cnn.layers import ConvS2S
-from spacy_cnn.models.beam import END, START, Decoder, search
-from spacy_cnn.pipeline.sampling import Sampler
-from spacy_cnn.retrieval import Fact, FactTable, Index, cells, find_ranker, read_facts
+from spacy_cnn.models.translation.beam_search import END, START, Decoder, search
+from spacy_cnn.pipeline.ranking.sampling import Sampler
+from spacy_cnn.retrieval import Fact, FactTable, Index, find_ranker, read_facts
+from spacy_cnn.retrieval import clusters as cells
 
 RANKERS = ["search", "answer_selection", "relation_qa", "phrase_selection"]
 BLANK = spacy.blank("en")

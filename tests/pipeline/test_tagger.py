@@ -16,7 +16,7 @@ from spacy_cnn.annotations import set_frames
 from spacy_cnn.annotations.frames import score_roles
 from spacy_cnn.cli.convert import convert
 from spacy_cnn.inspection import WordSpace
-from spacy_cnn.models.sentences import sentence_lengths
+from spacy_cnn.text.sentences import sentence_lengths
 
 TEXT = "Mira Okafor sold the old boat in New Delhi."
 WORDS = ["Ada", "met", "Jo", "Lee", "."]

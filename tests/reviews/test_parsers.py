@@ -11,9 +11,9 @@ from helpers import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_cnn.reviews.cleaning import clean
 from spacy_cnn.reviews.tally import read_rating
 from spacy_cnn.reviews.topics import read_topics
+from spacy_cnn.text.cleaning import clean
 
 PARTS = ["a", " ", "<", ">", "&", "<br>", "<a x=", "&amp;", "&#1;", "#x1F600;", "\ud83d", "!" * 70]
 

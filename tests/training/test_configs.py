@@ -1,11 +1,14 @@
 """Training, fine-tuning and packaging through spaCy's own commands."""
 
+import re
 import shutil
 
 import pytest
 import spacy
 import srsly
-from helpers import CONFIGS, MIXED, ROOT, TEXTS, describe, labelled, python
+from helpers import CONFIGS, MIXED, ROOT, TEXTS, describe, labelled, python, targets_of
+from spacy.cli.evaluate import evaluate
+from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 from spacy.training import Example
@@ -97,13 +100,64 @@ def test_fine_tuning_tells_a_new_scheme_from_a_new_label(given, expected):
     assert pipe.labels == expected
 
 
+def test_fine_tuning_goes_on_from_a_model_of_another_shape_and_adds_a_label(tmp_path, records):
+    (first := tmp_path / "first").mkdir()
+    stars = {"positive": "5", "neutral": "3", "negative": "1"}
+    starred = relabel(records[:12], lambda mark: stars[mark.polarity])
+    base = fit(first, "aspect", starred, 120)
+    extra = [Labelled("The lamp was so-so.", [Judgement((4, 8), "2")])]
+    overrides = {"paths.base_model": str(first / "model-best")}
+    tuned = fit(tmp_path, "aspect_finetune", starred + 4 * extra, 60, **overrides)
+    assert tuned.get_pipe("cnn_aspect").labels == ("1", "3", "5", "2")
+    assert tuned.config["components"]["cnn_aspect"] == base.config["components"]["cnn_aspect"]
+    assert labelled(tuned(extra[0].text)) == [("lamp", "2")]
+    assert labelled(tuned(starred[0].text)) == labelled(base(starred[0].text)) != []
+
+
+def test_initialising_with_data_keeps_the_bundled_weights_unless_told_not_to(examples, nlp):
+    tuned = spacy.blank("en")
+    pipe = tuned.add_pipe("cnn_aspect")
+    tuned.initialize(lambda: examples)
+    assert describe(tuned(MIXED)) == describe(nlp(MIXED))
+    pipe.initialize(lambda: examples, fine_tune=False)
+    assert describe(tuned(MIXED)) != describe(nlp(MIXED))
+
+
+def test_spacys_own_config_fine_tunes_and_its_evaluate_shows_a_score(tmp_path, records, capsys):
+    config = init_config(lang="en", pipeline=["cnn_aspect"], optimize="efficiency", silent=True)
+    config.to_disk(tmp_path / "made.cfg")
+    tuned = fit(tmp_path, tmp_path / "made", records[:8], 2)
+    assert labelled(tuned(MIXED)) == [("food", "positive"), ("waiter", "negative")]
+    evaluate(tmp_path / "model-best", tmp_path / "dev.spacy", silent=False)
+    assert re.search(r"SPAN F +[5-9]\d|SPAN F +100", capsys.readouterr().out)
+
+
+def test_a_key_whose_scores_have_no_weight_is_refused(records):
+    config = init_config(lang="en", pipeline=["cnn_aspect"], optimize="efficiency", silent=True)
+    config["components"]["cnn_aspect"]["spans_key"] = "mine"
+    config["paths"]["dev"] = "dev.spacy"
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    example = Example(nlp.make_doc(records[0].text), to_doc(nlp, records[0], "mine"))
+    with pytest.raises(ValueError, match="No score of 'mine' has any weight"):
+        nlp.initialize(lambda: [example])
+
+
+def test_development_data_under_another_key_is_refused(examples):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect")
+    nlp.update(examples[:2], sgd=nlp.resume_training())
+    other = Example.from_dict(nlp.make_doc(MIXED), {"spans": {"sc": [(4, 8, "positive")]}})
+    with pytest.raises(ValueError, match=r"development data has no doc.spans\['aspects'\].*'sc'"):
+        nlp.evaluate([other])
+
+
 def test_docs_without_records_link_each_term_to_its_nearest_opinion(nlp):
     groups = {"aspects": [(4, 8, "positive"), (31, 37, "negative")]}
     groups["opinions"] = [(13, 22, "positive"), (42, 46, "negative")]
     pipe = nlp.get_pipe("cnn_aspect")
     pipe.require_weights()
-    links = pipe.get_targets(
-        [Example.from_dict(nlp.make_doc(MIXED), {"spans": groups})]
+    links = targets_of(
+        pipe, [Example.from_dict(nlp.make_doc(MIXED), {"spans": groups})]
     ).truths.links
     assert [row.nonzero()[0].tolist() for row in links] == [[17 + 2], [17 + 2]]
 
@@ -136,7 +190,7 @@ def test_spans_that_miss_token_boundaries_are_counted_and_not_learnt():
     example = Example(nlp.make_doc(record.text), to_doc(nlp, record))
     with pytest.warns(UserWarning, match="1 of 2 gold spans miss token boundaries"):
         nlp.initialize(lambda: [example])
-    assert pipe.get_targets([example]).truths.terms.sum(1).tolist() == [1, 0, 1]
+    assert targets_of(pipe, [example]).truths.terms.sum(1).tolist() == [1, 0, 1]
 
 
 def test_the_registered_reader_gives_examples(records):

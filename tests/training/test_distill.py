@@ -12,16 +12,17 @@ from faults import damage, full_disk, snapshot
 from helpers import CONFIGS, EXAMPLES, TEXTS
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import BertConfig, BertModel
+from transformers import AlbertConfig, AutoModel, BertConfig, BertModel
 
 from spacy_cnn.files import output
-from spacy_cnn.pipeline import AspectFinder
+from spacy_cnn.pipeline.aspects.finder import AspectFinder
+from spacy_cnn.text.token_batches import TextWords
 from spacy_cnn.training import cache, loop, student
 from spacy_cnn.training.hints import fit_projection, project
 from spacy_cnn.training.noise import add_noise
-from spacy_cnn.training.selection import choose
+from spacy_cnn.training.selection import choose_passages
 from spacy_cnn.training.teacher import Teacher
-from spacy_cnn.training.transfer import cut
+from spacy_cnn.training.transfer import cut_passages
 from spacy_cnn.training.transformer import Transformer
 from spacy_cnn.training.variations import vary
 
@@ -91,7 +92,7 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
         assert {name: own for name, own in snapshot("out").items() if ".pt" not in name} == earlier
         failed.append(Path(last.split(": ")[1]).stem.partition("-")[0])
         assert len(failed) < 10
-    stages = ["teacher", "hints", "table", "draft", "doubts", "labels", "student"]
+    stages = ["teacher", "hints", "table", "draft", "uncertainties", "labels", "student"]
     assert failed == [*stages, "scores", "model"]
     assert spacy.load("out/model").lang == "xx" and Path("out/model/notes.txt").exists()
     assert sorted(path.name for path in Path("out").iterdir()) == ["cache", "model", "scores.json"]
@@ -101,6 +102,22 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
         path.write_bytes(path.read_bytes()[:-1])
     done = cli(*command)
     assert done.status == 0 and "is damaged, so its work is done again" in done.err
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [(AlbertConfig, {"embedding_size": 8}), (BertConfig, {"max_position_embeddings": 12})],
+    ids=["shared layers", "few positions"],
+)
+def test_other_encoders_can_teach(cli, command, tiny_bert, monkeypatch, kind, settings):
+    monkeypatch.setattr(student, "_LEAST_STEPS_AN_EPOCH", 1)
+    shutil.copytree(tiny_bert, "teacher")
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
+    config = kind(vocab_size=60, num_hidden_layers=6, **sizes, **settings)
+    AutoModel.from_config(config).save_pretrained("teacher")
+    done = cli(*command, "--teacher", "teacher", "--epochs", 1, "--teacher-epochs", 1)
+    assert done.status == 0, done.err
+    assert "aspects" in spacy.load("out/model")("Nice soup.").spans
 
 
 def test_a_folder_that_is_no_pipeline_is_not_replaced(cli, command, tiny_bert):
@@ -131,22 +148,23 @@ def test_other_weights_or_partial_marks_do_not_share_a_cache(tiny_bert, tmp_path
 
 
 def test_the_teacher_reads_a_doc_longer_than_its_window_to_the_end(tiny_bert):
-    tok2vec, nlp = Transformer(tiny_bert, bfloat16=False).as_tok2vec(), spacy.blank("en")
-    good, bad = tok2vec.predict([nlp("the soup " * 200 + end) for end in ("good", "bad")])
+    encoder = Transformer(tiny_bert, bfloat16=False).as_encoder()
+    texts = ["the soup " * 200 + end for end in ("good", "bad")]
+    good, bad = numpy.split(encoder.predict(TextWords.from_texts(None, texts)).data, 2)
     assert good.shape == (401, 16)
     assert numpy.allclose(good[0], bad[0], atol=1e-5) and not numpy.allclose(good[-1], bad[-1])
 
 
 def test_passages_hold_every_word_once():
     texts = [*TEXTS, "word " * 700]
-    passages = list(cut(spacy.blank("en"), texts))
+    passages = list(cut_passages(texts))
     assert " ".join(passages).split() == " ".join(texts).split()
-    assert max(len(passage.split()) for passage in passages) == 200
+    assert max(len(passage.split()) for passage in passages) == 64
 
 
 def test_choosing_favours_doubt_and_a_larger_budget_extends_a_smaller():
     passages, doubts = [f"text {i}" for i in range(1000)], numpy.tile([0.1, 1.0], 500)
-    few, more = choose(passages, doubts, 200), choose(passages, doubts, 400)
+    few, more = choose_passages(passages, doubts, 200), choose_passages(passages, doubts, 400)
     assert len(few) == 100 and more[:100] == few
     assert sum(int(passage.split()[1]) % 2 for passage in few) > 90
 

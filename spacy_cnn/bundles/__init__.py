@@ -1,0 +1,88 @@
+"""What ships for each language: a folder with an aspect model, word vectors and a model card."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy
+import srsly
+from spacy.util import registry
+from thinc.api import Config, Model
+from thinc.util import convert_recursive, is_xp_array
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The files that ship for one language.
+
+    Whatever a component takes from here it copies, so that an upgrade cannot change a saved model.
+    """
+
+    folder: Path
+
+    @property
+    def language(self) -> str:
+        """The language's code, which names the folder."""
+        return self.folder.name
+
+    def read_model_config(self) -> dict[str, Any]:
+        """Return the aspect model's architecture, as a component's `model` setting."""
+        return Config().from_disk(self.folder / "model.cfg")["model"]
+
+    def build_model(self) -> Model:
+        """Return the aspect model, without its weights."""
+        return registry.resolve({"model": self.read_model_config()})["model"]
+
+    def read_state(self) -> dict[str, Any]:
+        """Return what the aspect component learnt besides its weights: labels and calibration."""
+        return srsly.read_json(self.folder / "state.json")  # type: ignore[return-value]
+
+    def load_weights(self, model: Model, name: str = "weights") -> None:
+        """Fill a model from the aspect model's weights, or from another file of them."""
+        message = srsly.read_msgpack(self.folder / f"{name}.msgpack")
+        model.from_dict(_cast(message, "float16", "float32"))
+
+    def save_weights(self, model: Model, name: str = "weights") -> None:
+        """Write a model's weights at half precision."""
+        message = convert_recursive(is_xp_array, model.ops.to_numpy, model.to_dict())
+        srsly.write_msgpack(self.folder / f"{name}.msgpack", _cast(message, "float32", "float16"))
+
+    def read_rehearsal_texts(self) -> list[str]:
+        """Return model-written feedback from many trades, to rehearse on while fine-tuning."""
+        return srsly.read_json(self.folder / "rehearsal.json")  # type: ignore[return-value]
+
+    def read_word_vectors(self) -> dict[str, Any]:
+        """Return general word vectors, product-quantised, from which trainable models start.
+
+        They are NUL-separated `words`, (words, parts) `codes` and (parts, 256, 5) `centres`.
+        """
+        return srsly.read_msgpack(self.folder / "vectors.msgpack")  # type: ignore[return-value]
+
+    def read_topics(self) -> object:
+        """Return the built-in topics' example words."""
+        return srsly.read_yaml(self.folder / "topics.yml")
+
+    @cached_property
+    def topic_vectors(self) -> dict[str, numpy.ndarray]:
+        """A vector of signed bytes for each lower-case word. Words of one topic lie close."""
+        table: Any = srsly.read_msgpack(self.folder / "topic_vectors.msgpack")
+        return dict(zip(table["words"], table["vectors"], strict=True))
+
+    def find_topic_vector(self, word: str) -> numpy.ndarray | None:
+        """Return the topic vector of a lower-case word, or of its singular."""
+        return self.topic_vectors.get(word, self.topic_vectors.get(word.removesuffix("s")))
+
+
+BUNDLES = {
+    path.parent.name: Bundle(path.parent) for path in Path(__file__).parent.glob("*/model.cfg")
+}
+"""Each bundle, under its language's code."""
+
+
+def _cast(message: Any, source: str, target: str) -> Any:
+    return convert_recursive(
+        lambda value: is_xp_array(value) and value.dtype == source,
+        lambda array: array.astype(target),
+        message,
+    )

@@ -1,0 +1,1 @@
+"""The aspect architecture and its loss."""

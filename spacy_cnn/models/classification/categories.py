@@ -1,0 +1,83 @@
+"""The architecture for aspect categories."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model
+from thinc.types import Ragged
+
+from ...layers import Output, Pool
+from ...layers.bridge import Array
+from ...layers.parameters import resize
+from ...text.sentences import sentence_lengths
+from ..encoder import Tok2Vec, encode
+
+
+class Reading(NamedTuple):
+    """What the model makes of a batch, or the gradients of that."""
+
+    vectors: Ragged
+    """Of the tokens, with a sequence for each sentence."""
+    logits: Array
+    """(sentences, words): for the words of the categories' names."""
+
+
+@registry.architectures("spacy_cnn.Categories.v1")
+def build_category_model(
+    tok2vec: Tok2Vec, filters: Model, polarity: Model
+) -> Model[list[Doc], Reading]:
+    """Find each sentence's categories by pooled `Filters`, after Ruder et al. (2016).
+
+    The reference "polarity", a `CategoryCNN`, then judges passages from the same token vectors.
+    """
+    refs = {"tok2vec": tok2vec, "filters": filters, "pool": Pool(), "output": Output()}
+    refs["polarity"] = polarity
+    return Model("categories", forward, init=init, layers=list(refs.values()), refs=dict(refs))
+
+
+def spell_names(names: Sequence[str]) -> numpy.ndarray:
+    """Return (categories, words) weights on each category's whole name and on its parts.
+
+    So FOOD#PRICES shares what is learnt with FOOD#QUALITY and DRINKS#PRICES.
+    """
+    parts = [{f"={name}", *re.findall(r"[^\W_]+", name.lower())} for name in names]
+    words = sorted(set().union(*parts))
+    has = numpy.array([[word in own for word in words] for own in parts], "float32")
+    return has / numpy.sqrt(has.sum(1, keepdims=True))
+
+
+def size_categories(model: Model, words: int | None, polarities: int | None) -> None:
+    """Size the heads, dropping their weights."""
+    resize(model.get_ref("output"), "nO", words)
+    resize(model.get_ref("polarity"), "nV", words)
+    resize(model.get_ref("polarity"), "nO", polarities)
+
+
+def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Reading, Callable]:
+    """Encode the docs, and score their sentences."""
+    tok2vec, filters, pool, output, _ = model.layers
+    # Corpora hold lone sentences, so read each alone.
+    sentences = model.ops.asarray1i(sentence_lengths(docs, informal=True))
+    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train, sentences)
+    Hr, backprop_filters = filters(Xr, is_train)
+    features, backprop_pool = pool(Hr, is_train)
+    logits, backprop_output = output(features, is_train)
+
+    def backprop(d_reading: Reading) -> list[Doc]:
+        dXr = backprop_filters(backprop_pool(backprop_output(d_reading.logits)))
+        return backprop_tok2vec(dXr.dataXd + d_reading.vectors.dataXd)
+
+    return Reading(Xr, logits), backprop
+
+
+def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
+    """Initialise the encoder, then the heads at its width. Call `size_categories` first."""
+    tok2vec, filters, _, output, polarity = model.layers
+    width = tok2vec.initialize(X=X).get_dim("nO")
+    for layer, size in ((filters, width), (polarity, width), (output, filters.get_dim("nO"))):
+        layer.set_dim("nI", size)
+        layer.initialize()

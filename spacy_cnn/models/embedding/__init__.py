@@ -1,0 +1,1 @@
+"""Turning the words of Docs into vectors."""

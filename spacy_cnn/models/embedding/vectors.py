@@ -1,0 +1,96 @@
+"""Frozen word vectors: the pipeline's, or a copy of the bundled English ones."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+
+import numpy
+import torch
+from spacy.attrs import ORTH
+from spacy.vocab import Vocab
+from thinc.api import Model, to_numpy
+
+from ...bundles import BUNDLES
+
+SOURCES = ("auto", "pipeline", "bundled", "none")
+
+
+def choose_vectors(model: Model, vocab: Vocab | None) -> int:
+    """Settle the source that `model.attrs["vectors"]` asks for, and return its width.
+
+    Bundled vectors are copied into the model, so that an upgrade cannot change a saved one.
+    """
+    source, width = model.attrs["vectors"], vocab.vectors.shape[1] if vocab is not None else 0
+    bundle = BUNDLES.get(vocab.lang) if vocab is not None else None
+    if source == "auto":
+        source = "pipeline" if width else "bundled" if bundle else "none"
+    if source == "pipeline" and not width:
+        raise ValueError("The model needs the pipeline's vectors: pass --paths.vectors.")
+    table = (bundle or BUNDLES["en"]).read_word_vectors() if source == "bundled" else {}
+    if table:
+        width = table["centres"].shape[0] * table["centres"].shape[2]
+    model.attrs["frozen"] = {**table, "source": source, "width": 0 if source == "none" else width}
+    return model.attrs["frozen"]["width"]
+
+
+def check_vectors(model: Model, vocab: Vocab) -> None:
+    """Warn if weights that were loaded to train on leave the pipeline's vectors unused."""
+    source = model.attrs["frozen"].get("source")
+    if model.attrs["vectors"] == "auto" and source != "pipeline" and vocab.vectors.shape[1]:
+        warnings.warn(
+            "The lookup table was made without the pipeline's vectors, and does not use them. "
+            "Pretrain with the same --paths.vectors as you train with.",
+            stacklevel=2,
+        )
+
+
+def find_vectors(model: Model, vocab: Vocab, words: Sequence[str]) -> numpy.ndarray:
+    """Return a vector of length 1 for each word, or zeros where there is none."""
+    frozen = model.attrs["frozen"]
+    if frozen["source"] == "bundled":
+        frozen["words"] = sys.intern(frozen["words"])  # Or finding it in the cache reads it all.
+        row_of = _number_words(frozen["words"]).get
+        rows = numpy.array([row_of(word.lower().replace("’", "'"), -1) for word in words], "int64")
+        V = unpack(frozen["codes"][rows], frozen["centres"])
+    elif vocab.vectors.shape[1] != frozen["width"]:
+        raise ValueError(
+            f"The model was trained with the pipeline's vectors, of width {frozen['width']}, but "
+            f"this pipeline's have width {vocab.vectors.shape[1]}. Load the same vectors."
+        )
+    elif vocab.vectors.mode == "floret":
+        V, rows = vocab.vectors.get_batch(list(words)), numpy.zeros(len(words), "int64")
+    else:
+        attr, row_of = vocab.vectors.attr, vocab.vectors.key2row.get
+        keys = words if attr == ORTH else [vocab[word].lower_ for word in words]
+        rows = numpy.array(
+            [row_of(vocab.strings[key], row_of(vocab.strings[key.lower()], -1)) for key in keys],
+            "int64",
+        )
+        V = vocab.vectors.data[rows]
+    V = to_numpy(V)
+    return V * ((rows >= 0) / (numpy.einsum("ij,ij->i", V, V) ** 0.5 + 1e-8)).astype("f")[:, None]
+
+
+def list_words(model: Model, vocab: Vocab, count: int) -> list[str]:
+    """Return the first words of letters that have vectors, which as a rule are the commonest."""
+    frozen = model.attrs["frozen"]
+    if frozen["source"] == "bundled":
+        words = frozen["words"].split("\0")
+    else:
+        words = [vocab.strings[key].lower() for key in islice(vocab.vectors.key2row, 4 * count)]
+    return [word for word in dict.fromkeys(words) if word.isalpha()][:count]
+
+
+def unpack(codes: numpy.ndarray, centres: numpy.ndarray) -> numpy.ndarray:
+    """Turn (words, parts) bytes into vectors, by each part's 256 centres."""
+    parts, size, width = centres.shape
+    V = centres.reshape(-1, width).take(codes + numpy.arange(0, parts * size, size), 0)
+    # Torch widens half precision several times faster than NumPy.
+    return torch.from_numpy(V.reshape(len(codes), parts * width)).float().numpy()
+
+
+@lru_cache(maxsize=2)
+def _number_words(words: str) -> dict[str, int]:
+    return {word: row for row, word in enumerate(words.split("\0"))}

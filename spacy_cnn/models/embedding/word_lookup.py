@@ -1,0 +1,208 @@
+"""Embedding the words of Docs."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy
+from spacy.attrs import IDS, ORTH
+from spacy.ml.staticvectors import StaticVectors
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model
+from thinc.types import Ragged
+
+from ...layers import Bags, Lookup, Projection
+from ...layers.bridge import Array, as_floats
+from ...layers.parameters import check_choice, check_integers, check_share, resize, set_params
+from ...text.token_arrays import distinct, distinct_words, find_strings, gather
+from .spelling import case_bag, digit_bag, hashed_bag, pack_bags, spelling_bags, whole_word_bags
+from .vectors import SOURCES, check_vectors, choose_vectors, find_vectors
+from .word_cache import get_cache, number_items
+
+Embed = Model[list[Doc], Ragged]
+
+
+@registry.architectures("spacy_cnn.WordLookup.v1")
+def build_word_lookup(
+    width: int, rows: int, features: Sequence[str] = (), include_static_vectors: bool = False
+) -> Embed:
+    """Embed each token from its spelling, in a table with `rows` hashed rows.
+
+    `features` names token attributes to embed as well, such as "POS". With
+    `include_static_vectors`, a learned projection of the pipeline's vectors is added.
+    """
+    return _build(width, rows, features, [StaticVectors(width)] if include_static_vectors else [])
+
+
+@registry.architectures("spacy_cnn.WordLookup.v2")
+def build_word_lookup_v2(
+    width: int,
+    rows: int,
+    features: Sequence[str] = (),
+    subwords: bool = True,
+    vectors: str = "auto",
+    word_dropout: float = 0.0,
+    scale: float = 1.0,
+    digits: bool = False,
+) -> Embed:
+    """Embed each token from its spelling, as v1 does, and from frozen word vectors.
+
+    `vectors` is "pipeline", "bundled" (English), "none", or "auto" for the first of those that the
+    pipeline can have. Without `subwords`, only a word's whole form and capitalisation are read.
+    Numbers of three digits or more all look alike, unless their `digits` are kept, as for codes.
+
+    In training, a share `word_dropout` of the tokens lose all their spelling but its case, and a
+    third as many lose their vector, so that the model learns to do without either. The output is
+    multiplied by `scale`: in a long run, 8 keeps a TDNN's biases from silencing its units.
+    """
+    check_choice("WordLookup", SOURCES, vectors=vectors)
+    check_share("WordLookup", word_dropout=word_dropout)
+    model = _build(width, rows, features, [Projection(width)])
+    model.attrs.update(subwords=subwords, vectors=vectors, word_dropout=word_dropout, frozen={})
+    model.attrs.update(scale=float(scale), digits=digits)
+    return model
+
+
+def _build(width: int, rows: int, features: Sequence[str], extra: list[Model]) -> Embed:
+    check_integers("WordLookup", 1, width=width, rows=rows)
+    if isinstance(features, str) or any(name not in IDS for name in features):
+        raise ValueError(
+            "WordLookup: set `features` to a list of token attributes such as ['POS'], not "
+            f"{features!r}."
+        )
+    return Model(
+        "word_lookup",
+        forward,
+        init=init,
+        layers=[Lookup(width), *extra],
+        dims={"nO": width},
+        attrs={"rows": rows, "features": list(features), "vocabulary": ""},
+    )
+
+
+def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
+    """Give each normalised word its own row of an initialised `WordLookup`, from `vectors`."""
+    table = model.layers[0]
+    E = model.ops.xp.concatenate(
+        [table.get_param("E")[: model.attrs["rows"]], as_floats(vectors, model)]
+    )
+    resize(table, "nV", len(E))
+    set_params(table, E=E)
+    model.attrs["vocabulary"] = "\0".join(words)
+
+
+def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
+    """Embed the tokens. In prediction, a word that alone decides its vector is embedded once."""
+    lengths, attrs = model.ops.asarray1i([len(doc) for doc in docs]), model.attrs
+    source = attrs.get("frozen", {}).get("source", "pipeline") if model.layers[1:] else "none"
+    cache = None if is_train or source == "pipeline" or attrs["features"] else get_cache(model)
+    if cache is None:
+        Y, backprop = _embed(model, docs, *distinct_words(docs), is_train)
+        return Ragged(Y, lengths), backprop
+
+    def embed(keys: list[int]) -> Array:
+        return _embed(model, docs, find_strings(docs, keys), numpy.arange(len(keys)), False)[0]
+
+    Y = cache.get(gather(docs, ORTH).tolist(), embed)
+    return Ragged(Y, lengths), lambda dYr: _embed(model, docs, *distinct_words(docs), False)[1](dYr)
+
+
+def embed_strings(
+    model: Embed, words: list[str], fold: Callable[[str], str], is_train: bool
+) -> tuple[Array, Callable[[Ragged], list]]:
+    """Embed the folded form of words that are in no Doc, with a lookup that needs none."""
+
+    def embed_all() -> tuple[Array, Callable[[Ragged], list]]:
+        unique, indices = number_items(words)
+        return _embed(model, [], list(map(fold, unique)), indices, is_train)
+
+    def embed_new(new: list[str]) -> Array:
+        return _embed(model, [], list(map(fold, new)), numpy.arange(len(new)), False)[0]
+
+    cache = None if is_train else get_cache(model)
+    if cache is None:
+        return embed_all()
+    return cache.get(words, embed_new), lambda dYr: embed_all()[1](dYr)
+
+
+def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> None:
+    """Start from random hashed rows and no vocabulary."""
+    table, *extra = model.layers
+    model.attrs["vocabulary"] = ""
+    resize(table, "nV", model.attrs["rows"])
+    table.initialize()
+    if "frozen" not in model.attrs:
+        for layer in extra:
+            layer.initialize(X=X)
+    elif width := choose_vectors(model, X[0].vocab if X else None):
+        resize(extra[0], "nI", width)
+        extra[0].initialize()
+
+
+def _embed(
+    model: Embed, docs: list[Doc], words: list[str], places: numpy.ndarray, is_train: bool
+) -> tuple[Array, Callable[[Ragged], list[Doc]]]:
+    """Sum each token's rows of the table and its projected vector, given its place in `words`."""
+    word_dropout = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
+    Y, backprop_table = model.layers[0](_bags(model, docs, words, places, word_dropout), is_train)
+    callbacks, scale = [backprop_table], model.attrs.get("scale", 1.0)
+    if words and (projected := _project(model, docs, words, places, word_dropout, is_train)):
+        Y = Y + projected[0]
+        callbacks.append(projected[1])
+
+    def backprop(dYr: Ragged) -> list[Doc]:
+        dY = dYr.dataXd * scale
+        for callback in callbacks:
+            callback(dY)
+        return []
+
+    return Y if scale == 1 else Y * scale, backprop
+
+
+def _project(
+    model: Embed,
+    docs: list[Doc],
+    words: list[str],
+    places: numpy.ndarray,
+    word_dropout: float,
+    is_train: bool,
+) -> tuple[Array, Callable] | None:
+    """Project the tokens' frozen vectors, if the model has any."""
+    if len(model.layers) == 1:
+        return None
+    if "frozen" not in model.attrs:
+        Yr, backprop = model.layers[1](docs, is_train)
+        return Yr.data, lambda dY: backprop(Ragged(dY, Yr.lengths))
+    if is_train:
+        check_vectors(model, docs[0].vocab)
+    if not model.attrs["frozen"].get("width"):
+        return None
+    V = as_floats(find_vectors(model, docs[0].vocab, [*words, ""]), model)  # The last is all zeros.
+    return model.layers[1]((V, _hide(places, len(words), word_dropout / 3)), is_train)
+
+
+def _hide(places: numpy.ndarray, others: Array, share: float) -> numpy.ndarray:
+    return (
+        numpy.where(numpy.random.random(len(places)) < share, others, places) if share else places
+    )
+
+
+def _bags(
+    model: Model, docs: list[Doc], words: list[str], places: numpy.ndarray, word_dropout: float
+) -> Bags:
+    """Spell each distinct word of the batch once, so that no Python runs per token."""
+    attrs = model.attrs
+    attrs["vocabulary"] = sys.intern(attrs["vocabulary"])  # Or finding it in a cache reads it all.
+    has_subwords = attrs.get("subwords", True)
+    bags = spelling_bags(words, attrs["vocabulary"]) if has_subwords else whole_word_bags(words)
+    if attrs.get("digits"):
+        bags = [bag + digit_bag(word) for bag, word in zip(bags, words, strict=True)]
+    if word_dropout:
+        bags += map(case_bag, words)
+        places = _hide(places, places + len(words), word_dropout)
+    tokens = places[:, None]
+    for name in attrs["features"]:
+        values, own = distinct(gather(docs, name))
+        tokens = numpy.column_stack([tokens, own + len(bags)])
+        bags += [hashed_bag([f"{name}={value}"]) for value in values]
+    return pack_bags(bags, tokens, attrs["rows"])

@@ -1,0 +1,1 @@
+"""Architectures that score pairs of texts, and their losses."""

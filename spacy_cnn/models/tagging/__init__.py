@@ -1,0 +1,1 @@
+"""Architectures that tag tokens, and the coding of spans as tags."""

@@ -1,0 +1,83 @@
+"""Spans as BILOU tags, and back.
+
+Tag 0 is O. Each label then has four tags: Begin, Inside, Last and Unit.
+"""
+
+import numpy
+from thinc.api import Model
+
+from ...layers.indexing import span_rows
+from .sequences import best_tags
+
+_BEGIN, _INSIDE, _LAST, _UNIT = range(4)
+_TO_EDGES, _EDGE_TAGS = numpy.array([[0], [1]]), 1 + numpy.array([[_BEGIN], [_LAST]])
+_IS_FIRST, _IS_LAST = (numpy.isin(range(4), [role, _UNIT]) for role in (_BEGIN, _LAST))
+_FORBIDDEN = 1e4
+
+
+def count_tags(labels: int) -> int:
+    """Return the number of tags that so many labels need."""
+    return 1 + 4 * labels
+
+
+def legal_moves(labels: int) -> numpy.ndarray:
+    """Return which tag may follow which, in the form that the CRF takes."""
+    label, role = divmod(numpy.arange(4 * labels), 4)
+    leaves_open = numpy.pad(numpy.where(role <= _INSIDE, label + 1, 0), 1)
+    continues = numpy.pad(numpy.where((role == _INSIDE) | (role == _LAST), label + 1, 0), 1)
+    return leaves_open[:, None] == continues
+
+
+def read_spans(tags: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Return the (spans, 2) start and end rows, and the labels, of a legal sequence of tags."""
+    rows = tags.nonzero()[0]
+    labels, roles = divmod(tags[rows] - 1, 4)
+    first, last = _IS_FIRST[roles], _IS_LAST[roles]
+    return numpy.array([rows[first], rows[last] + 1]).T, labels[first]
+
+
+def write_spans(tags: numpy.ndarray, spans: numpy.ndarray, labels: numpy.ndarray) -> None:
+    """Write (spans, 2) start and end rows, none overlapping, into `tags`."""
+    sizes, firsts = spans[:, 1] - spans[:, 0], 1 + 4 * labels
+    tags[span_rows(spans)] = firsts.repeat(sizes) + _INSIDE
+    tags[spans[:, 0]] = firsts + _BEGIN
+    tags[spans[:, 1] - 1] = firsts + numpy.where(sizes == 1, _UNIT, _LAST)
+
+
+def forbid_spans(
+    scores: numpy.ndarray, rows: numpy.ndarray, *, may_be_inside: bool = False
+) -> None:
+    """Lower (tokens, tags) scores so that no span covers these rows, or none has an edge there."""
+    _forbid(scores, rows, [_BEGIN, _LAST, _UNIT, *([] if may_be_inside else [_INSIDE])])
+
+
+def forbid_crossing(scores: numpy.ndarray, rows: numpy.ndarray) -> None:
+    """Lower (tokens, tags) scores so that no span runs on into these rows."""
+    _forbid(scores, rows, [_INSIDE, _LAST])
+
+
+def _forbid(scores: numpy.ndarray, rows: numpy.ndarray, roles: list[int]) -> None:
+    for role in roles if len(rows) else ():
+        scores[rows, 1 + role :: 4] -= _FORBIDDEN
+
+
+def softmax(scores: numpy.ndarray) -> numpy.ndarray:
+    """Normalise (rows, classes) scores. NumPy is several times faster along the long axis."""
+    columns = scores.T.copy()
+    columns -= columns.max(0)
+    numpy.exp(columns, out=columns)
+    columns /= columns.sum(0)
+    return columns.T
+
+
+def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> tuple[numpy.ndarray, ...]:
+    """Return the rows and the labels of the best legal spans, from (tokens, tags) scores."""
+    return read_spans(best_tags(crf, scores, lengths))
+
+
+def rate_spans(scores: numpy.ndarray, spans: numpy.ndarray) -> numpy.ndarray:
+    """Return the probability of the less certain edge of each span of the first label."""
+    edges = spans.T - _TO_EDGES
+    tags = numpy.where(edges[0] == edges[1], 1 + _UNIT, _EDGE_TAGS).ravel()
+    chosen = softmax(scores[edges.ravel()])[numpy.arange(len(tags)), tags]
+    return numpy.minimum(chosen[: len(spans)], chosen[len(spans) :])

@@ -1,0 +1,1 @@
+"""Subwords and beam search for the translator."""

@@ -1,0 +1,137 @@
+"""Turning the aspect model's scores for a batch into each text's annotation."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy
+from thinc.api import Model
+
+from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
+from ...annotations.aspects import NEGATIVE
+from ...layers.aspect_cnn import slot_rows
+from ...layers.indexing import span_rows
+from ...models.aspects.architecture import Scores
+from ...models.aspects.opinions import Opinions, find_opinions
+from ...models.calibration import UNCALIBRATED, calibrate
+from ...models.tagging.bilou import rate_spans, softmax
+from ...text.token_batches import DocTokens, TokenBatch
+
+
+def decode_annotations(
+    model: Model,
+    state: dict[str, Any],
+    batch: TokenBatch,
+    scores: Scores,
+    terms: numpy.ndarray,
+    *,
+    terms_are_certain: bool,
+) -> list[Annotation]:
+    """Choose the terms' polarities, find the opinions, and link the two.
+
+    `terms` are the (spans, 2) rows that were classified, in the order of their texts. `state` holds
+    the labels and the calibration. Unless the terms are certain, a confidence also counts the
+    chance that its term is none.
+    """
+    scores = Scores(*map(model.ops.to_numpy, scores))
+    opinions = find_opinions(model, scores, batch, state["opinion_labels"])
+    opinion_marks = _mark_opinions(opinions, batch, state)
+    polarities, confidences, links = [], [], {}
+    if len(terms):
+        probabilities = softmax(scores.polarity).max(1)
+        if not terms_are_certain:
+            probabilities = probabilities * rate_spans(scores.terms, terms)
+        polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
+        confidences = calibrate(probabilities, state["calibration"]).tolist()
+        links = _find_links(scores.links, terms, opinions.spans, batch)
+    term_offsets = _to_offsets(terms, batch)
+
+    annotations = []
+    text_edges = list(accumulate(batch.lengths.tolist(), initial=0))
+    term_ranges = pairwise(_count_before(terms, text_edges))
+    opinion_ranges = pairwise(_count_before(opinions.spans, text_edges))
+    for term_range, (first, last) in zip(term_ranges, opinion_ranges, strict=True):
+        aspects = []
+        for i in range(*term_range):
+            linked = () if polarities[i] == NEUTRAL else links.get(i, ())
+            is_request = polarities[i] == NEGATIVE and any(
+                opinion_marks[j].is_request for j in linked
+            )
+            indices = [j - first for j in linked]
+            aspects.append(
+                AspectMark(*term_offsets[i], polarities[i], confidences[i], indices, is_request)
+            )
+        found = opinion_marks[first:last] if state["opinion_labels"] else None
+        annotations.append(Annotation(aspects, found))
+    return annotations
+
+
+def apply_threshold(annotation: Annotation, threshold: float, *, to_opinions: bool) -> Annotation:
+    """Drop the aspects under a confidence, and if asked the opinions under it that have no term."""
+    aspects = [aspect for aspect in annotation.aspects if aspect.confidence >= threshold]
+    if not to_opinions or not annotation.opinions:
+        return Annotation(aspects, annotation.opinions)
+    linked = {i for aspect in aspects for i in aspect.links}
+    kept = [
+        i
+        for i, opinion in enumerate(annotation.opinions)
+        if i in linked or opinion.confidence >= threshold
+    ]
+    renumbered = {old: new for new, old in enumerate(kept)}
+    return Annotation(
+        [aspect._replace(links=[renumbered[i] for i in aspect.links]) for aspect in aspects],
+        [annotation.opinions[i] for i in kept],
+    )
+
+
+def _mark_opinions(
+    opinions: Opinions, batch: TokenBatch, state: dict[str, Any]
+) -> list[OpinionMark]:
+    if not len(opinions.spans):
+        return []
+    calibration = state.get("opinion_calibration", UNCALIBRATED)
+    columns = (opinions.labels, calibrate(opinions.probabilities, calibration), opinions.is_request)
+    return [
+        OpinionMark(start, end, state["opinion_labels"][label], confidence, is_request)
+        for (start, end), label, confidence, is_request in zip(
+            _to_offsets(opinions.spans, batch),
+            *(column.tolist() for column in columns),
+            strict=True,
+        )
+    ]
+
+
+def _find_links(
+    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, batch: TokenBatch
+) -> dict[int, list[int]]:
+    """Return, by a term's index, the indices of the opinions that any of its slots points at."""
+    if not len(opinions):
+        return {}
+    # The extra last row stands for the slots outside a text, which are -1.
+    opinion_at = numpy.full(batch.lengths.sum() + 1, -1)
+    sizes = opinions[:, 1] - opinions[:, 0]
+    opinion_at[span_rows(opinions)] = numpy.arange(len(opinions)).repeat(sizes)
+    slots = slot_rows(terms, batch.lengths, reach=link_scores.shape[1] // 2 - 1)
+    is_link = (link_scores > 0) & (opinion_at[slots] >= 0)
+    if isinstance(batch, DocTokens):  # Aspect.v1 links only within a sentence.
+        is_link &= batch.sentence_ids[slots] == batch.sentence_ids[terms[:, :1]]
+    pairs = zip(is_link.nonzero()[0].tolist(), opinion_at[slots[is_link]].tolist(), strict=True)
+    links = defaultdict(list)
+    for term, opinion in dict.fromkeys(pairs):
+        links[term].append(opinion)
+    return links
+
+
+def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[tuple[int, int]]:
+    """Turn (spans, 2) rows into characters."""
+    if not len(spans):
+        return []
+    starts, ends = batch.offsets[spans[:, 0], 0], batch.offsets[spans[:, 1] - 1, 1]
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _count_before(spans: numpy.ndarray, rows: list[int]) -> list[int]:
+    """Count the spans that start before each row."""
+    starts = spans[:, 0].tolist()
+    return [bisect_left(starts, row) for row in rows]

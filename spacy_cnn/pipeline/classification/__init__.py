@@ -1,0 +1,1 @@
+"""The components that classify and summarise texts."""

@@ -1,0 +1,1 @@
+"""The component that ranks candidates for a query."""

@@ -1,0 +1,1 @@
+"""The components that tag tokens, spans and semantic roles."""

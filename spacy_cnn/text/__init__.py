@@ -1,0 +1,1 @@
+"""Tokenising, cleaning, finding sentences and telling the language."""

@@ -1,0 +1,129 @@
+"""A batch of texts, cut into the tokens that an aspect model reads.
+
+A model reads either a Doc's own tokens or the words of its text. Both kinds of batch tell where
+each token lies, so that training and decoding need only count characters.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import Self
+
+import numpy
+from spacy.attrs import ORTH
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from .offsets import token_offsets
+from .token_arrays import gather, hash_words, is_among
+from .tokenizer import make_doc
+from .words import split_words
+
+_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
+_SENTENCE_ENDS = frozenset(".!?。！？\r\n \t")  # A word that begins with a space is a line break.
+_LONGEST_SENTENCE = 64
+
+
+class DocTokens:
+    """The tokens of Docs."""
+
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        """Take the docs as they are."""
+        self.docs = list(docs)
+        self.lengths = numpy.array([len(doc) for doc in self.docs], "int64")
+
+    @classmethod
+    def from_docs(cls, docs: Sequence[Doc]) -> Self:
+        """Read docs."""
+        return cls(docs)
+
+    @classmethod
+    def from_texts(cls, nlp: Language, texts: Sequence[str]) -> Self:
+        """Tokenise texts."""
+        return cls([make_doc(nlp, text) for text in texts])
+
+    @classmethod
+    def from_words(cls, vocab: Vocab, texts: Sequence[list[str]]) -> Self:
+        """Take texts that are already cut up."""
+        return cls([Doc(vocab, words) for words in texts])
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each doc's text."""
+        return [doc.text for doc in self.docs]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Every token's text."""
+        return [token.text for doc in self.docs for token in doc]
+
+    @cached_property
+    def offsets(self) -> numpy.ndarray:
+        """(tokens, 2): each one's start and end in the characters of its text."""
+        return token_offsets(self.docs)
+
+    @cached_property
+    def sentence_ids(self) -> numpy.ndarray:
+        """(tokens,): a number that grows at each stop. "The service? Awful." is one sentence."""
+        return is_among(gather(self.docs, ORTH), _STOPS).cumsum()
+
+
+class TextWords:
+    """The words of raw texts, whatever a pipeline's tokenizer made of them."""
+
+    def __init__(
+        self, texts: Sequence[str], words: list[str], lengths: numpy.ndarray, offsets: numpy.ndarray
+    ) -> None:
+        """Take texts and what `split_words` found in them."""
+        self.texts = list(texts)
+        self.words = words
+        self.lengths = lengths
+        self.offsets = offsets
+
+    @classmethod
+    def from_docs(cls, docs: Sequence[Doc]) -> Self:
+        """Read docs."""
+        return cls.from_texts(None, [doc.text for doc in docs])
+
+    @classmethod
+    def from_texts(cls, nlp: Language | None, texts: Sequence[str]) -> Self:
+        """Cut up texts. No pipeline is needed."""
+        return cls(texts, *split_words(texts))
+
+    @classmethod
+    def from_words(cls, vocab: Vocab, texts: Sequence[list[str]]) -> Self:
+        """Take texts that are already cut up, to train on. They have no offsets."""
+        lengths = numpy.array([len(words) for words in texts], "int64")
+        return cls([], list(chain.from_iterable(texts)), lengths, numpy.zeros((0, 2), "int64"))
+
+    @cached_property
+    def sentence_lengths(self) -> numpy.ndarray:
+        """(sentences,): the number of words in each.
+
+        One ends with its text, or after its last ".", "!", "?" or line break. Text without
+        punctuation is cut into sentences of a bounded length.
+        """
+        size = len(self.words)
+        initials = map(itemgetter(0), self.words)
+        is_end = numpy.fromiter(map(_SENTENCE_ENDS.__contains__, initials), bool, size)
+        is_start = numpy.ones(size + 1, bool)
+        is_start[1:-1] = is_end[:-1] > is_end[1:]
+        is_start[self.lengths.cumsum()] = True
+        edges = is_start.nonzero()[0]
+        lengths = edges[1:] - edges[:-1]
+        if size <= _LONGEST_SENTENCE or lengths.max() <= _LONGEST_SENTENCE:
+            return lengths
+        for i in (lengths > _LONGEST_SENTENCE).nonzero()[0]:
+            parts = -(-lengths[i] // _LONGEST_SENTENCE)
+            is_start[edges[i] + numpy.arange(parts) * lengths[i] // parts] = True
+        return numpy.diff(is_start.nonzero()[0])
+
+    @cached_property
+    def sentence_ids(self) -> numpy.ndarray:
+        """(words,): the number of each one's sentence."""
+        return numpy.arange(len(self.sentence_lengths)).repeat(self.sentence_lengths)
+
+
+TokenBatch = DocTokens | TextWords

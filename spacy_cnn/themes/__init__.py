@@ -1,0 +1,1 @@
+"""Sorting what reviews say under topics."""

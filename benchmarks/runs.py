@@ -21,7 +21,7 @@ from spacy.vectors import Vectors
 from thinc.api import Config
 
 from spacy_cnn.bundles import BUNDLES
-from spacy_cnn.files.output import whole
+from spacy_cnn.files.output import atomic_write
 from spacy_cnn.models.embedding.vectors import unpack
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -30,7 +30,7 @@ CONFIGS = Path(__file__).parents[1] / "configs"
 def save_docs(path: Path, make: Callable[[], Iterable[Doc]]) -> str:
     """Write docs unless they are there, and return the path."""
     if not path.exists():
-        with whole(path) as draft:
+        with atomic_write(path) as draft:
             DocBin(docs=make(), store_user_data=True).to_disk(draft)
     return str(path)
 
@@ -104,7 +104,7 @@ def record(folder: Path, name: str, run: Callable[[], dict[str, Any]]) -> dict[s
     path = folder / f"{name}.json"
     if not path.exists():
         results = run()
-        with whole(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_text(json.dumps(results))
     return json.loads(path.read_text())
 

@@ -24,7 +24,7 @@ from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
-from spacy_cnn.files.output import whole
+from spacy_cnn.files.output import atomic_write
 
 with Path(__file__).with_name("sources.tsv").open(encoding="utf-8") as lines:
     SOURCES = {source["path"]: source for source in csv.DictReader(lines, delimiter="\t")}
@@ -107,7 +107,7 @@ def main(folder: Path, prefixes: tuple[str, ...]) -> None:
             if not is_built:
                 sys.exit(f"{name} does not match its checksum.")
             print(f"{name} was built, but is not byte for byte the copy that was measured.")
-        with whole(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_bytes(data)
 
 

@@ -15,11 +15,11 @@ _BYTES = [
 _VALUES = [None, True, -1, 1.5, 10**400, float("nan"), "", "5", "a \ud83d", [], {}, [[]], {"a": 1}]
 
 
-def _places(value):
+def _slots(value):
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield value, key
-            yield from _places(value[key])
+            yield from _slots(value[key])
 
 
 @st.composite
@@ -29,14 +29,23 @@ def damaged(draw, data):
     with suppress(ValueError):
         records = [json.loads(line) for line in data.splitlines()]
     if records and rng.random() < 0.8:
-        parent, key = rng.choice(list(_places(records)))
+        parent, key = rng.choice(list(_slots(records)))
         parent[key] = rng.choice(_VALUES)
         if rng.random() < 0.15:
             del parent[key]
         return "\n".join(map(json.dumps, records)).encode()
-    at = rng.randrange(len(data))
+    offset = rng.randrange(len(data))
     word = rng.choice(list(re.finditer(rb"\w+", data))).span()
-    start, end = rng.choice([word, word, (at, at), (at, at + 1), (at, at + 1), (at, len(data))])
+    start, end = rng.choice(
+        [
+            word,
+            word,
+            (offset, offset),
+            (offset, offset + 1),
+            (offset, offset + 1),
+            (offset, len(data)),
+        ]
+    )
     return data[:start] + rng.choice([rng.choice(_BYTES), rng.randbytes(1)]) + data[end:]
 
 

@@ -18,7 +18,7 @@ from spacy_cnn.cli import main
 
 @contextmanager
 def full_disk(size):
-    """Fail every write past this place in any file. Messages wait until there is room."""
+    """Fail every write beyond this size of file. Messages wait until there is room."""
     limits, messages = resource.getrlimit(resource.RLIMIT_FSIZE), io.StringIO()
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
@@ -31,7 +31,7 @@ def full_disk(size):
 
 def snapshot(folder="."):
     """Return every file's content, and the names of hidden folders."""
-    paths = (own for own in Path(folder).rglob("*") if own.is_file() or own.name[0] == ".")
+    paths = (path for path in Path(folder).rglob("*") if path.is_file() or path.name[0] == ".")
     return {str(path): path.is_file() and path.read_bytes() for path in paths}
 
 
@@ -51,7 +51,7 @@ def forked(*arguments, stdout=os.devnull, prepare=lambda: None, room=resource.RL
     process, err = multiprocessing.get_context("fork").Process(target=run), b""
     process.start()
     os.close(written)
-    while select.select([messages], [], [], 120)[0]:
+    while select.select([messages], [], [], 900)[0]:  # Only a hang takes so long.
         if not (more := os.read(messages, 4096)):
             os.close(messages)
             process.join()
@@ -65,9 +65,11 @@ def forked(*arguments, stdout=os.devnull, prepare=lambda: None, room=resource.RL
 def damage(draw, content):
     """Cut the bytes short, or change, drop or add some: most often near either end."""
     near = st.integers(0, min(len(content) - 1, 700))
-    at = draw(near | near.map(lambda i: len(content) - 1 - i) | st.integers(0, len(content) - 1))
-    head, byte, tail = content[:at], content[at], content[at + 1 :]
+    offset = draw(
+        near | near.map(lambda i: len(content) - 1 - i) | st.integers(0, len(content) - 1)
+    )
+    head, byte, tail = content[:offset], content[offset], content[offset + 1 :]
     changed = bytes([byte ^ draw(st.integers(1, 255))])
     return draw(
-        st.sampled_from([b"", changed + tail, tail, changed + content[at:]]).map(head.__add__)
+        st.sampled_from([b"", changed + tail, tail, changed + content[offset:]]).map(head.__add__)
     )

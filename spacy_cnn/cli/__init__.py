@@ -32,7 +32,9 @@ def main() -> None:
     """Run the command. A failure gives one line and status 2, and a signal 128 plus its number."""
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda own, _: sys.exit(128 + own))  # So that drafts are removed.
+            signal.signal(
+                number, lambda received, _: sys.exit(128 + received)
+            )  # So that drafts are removed.
     gc.set_threshold(100_000)  # Rows hold no cycles, and each pass would walk all of torch.
     atexit.register(gc.freeze)  # As would the passes at exit.
     try:

@@ -79,7 +79,7 @@ def convert(
 
     from ..corpora.conversion import split
     from ..corpora.values import read_label
-    from ..files.output import sync, whole
+    from ..files.output import atomic_write, sync
 
     nlp = spacy.blank(lang)
     renames = {
@@ -102,7 +102,7 @@ def convert(
     with ExitStack() as drafts:  # A new training set beside an old development set would leak.
         for path, part in zip(targets, parts, strict=True):
             docs = list(to_docs(part))
-            draft = drafts.enter_context(whole(path))
+            draft = drafts.enter_context(atomic_write(path))
             DocBin(docs=docs, store_user_data=True).to_disk(draft)
             sync(draft)
             reports.append(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
@@ -146,12 +146,12 @@ def _read_aspects(
 
 def _read_tokens(nlp: "Language", files: list[Path], columns: str) -> Converted:
     from ..corpora.columns import read_columns
-    from ..files.sources import naming
+    from ..files.sources import wrap_read_errors
     from ..files.text import read_text_file
 
     names, docs = [name.strip() for name in columns.split(",")], list["Doc"]()
     for path in files:
-        with naming(str(path)):
+        with wrap_read_errors(str(path)):
             docs += read_columns(read_text_file(path), names, nlp.vocab)
     return docs, lambda part: part
 

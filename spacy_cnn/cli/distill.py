@@ -81,7 +81,7 @@ def distill(
     import srsly
     from spacy.training import Corpus
 
-    from ..files.output import sync, whole
+    from ..files.output import atomic_write, sync
     from ..training.distill import Distillation
 
     if gpu_id >= 0:
@@ -108,10 +108,10 @@ def distill(
     run.teach(tuned, run.prepare_passages(tuned, texts, variations, budget), epochs)
     run.student.calibrate(held_out)
     scores = {"teacher": tuned.score(held_out), "student": nlp.evaluate(held_out)}
-    with whole(scores_file) as scores_draft:  # So that they change only if the model does.
+    with atomic_write(scores_file) as scores_draft:  # So that they change only if the model does.
         srsly.write_json(scores_draft, scores)
         sync(scores_draft)
-        with whole(model) as draft:
+        with atomic_write(model) as draft:
             if model.is_dir():  # The user may keep other files there.
                 shutil.copytree(model, draft, symlinks=True)
             nlp.to_disk(draft)

@@ -25,8 +25,8 @@ def evaluate(
     from spacy.training import Corpus
 
     from ..corpora import make_pair_corpus, make_parallel_corpus
-    from ..files.output import whole
-    from ..files.sources import naming
+    from ..files.output import atomic_write
+    from ..files.sources import wrap_read_errors
     from ..files.writers import to_json
     from ..pipeline.ranking.ranker import Ranker
     from ..pipeline.translation.translator import Translator
@@ -36,7 +36,7 @@ def evaluate(
     readers = {Ranker: make_pair_corpus, Translator: make_parallel_corpus}
     paired = next((readers[type(own)] for _, own in nlp.pipeline if type(own) in readers), None)
     if data.is_dir() or data.suffix == ".spacy":
-        with naming(str(data)):
+        with wrap_read_errors(str(data)):
             examples = list(Corpus(data)(nlp))
     elif paired:
         examples = list(paired(str(data))(nlp))
@@ -52,7 +52,7 @@ def evaluate(
         raise ValueError(f"{data} has none of the annotations that {nlp.pipe_names} predict.")
     typer.echo(format_scores(scores))
     if output:
-        with whole(output) as draft:
+        with atomic_write(output) as draft:
             draft.write_bytes(to_json(scores))
 
 

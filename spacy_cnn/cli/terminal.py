@@ -24,13 +24,13 @@ def open_texts(path: Path, text_column: str | None) -> Iterator[Iterator[str]]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
-    from ..files.sources import naming, open_tables
+    from ..files.sources import open_tables, wrap_read_errors
     from ..reviews.analysis import choose_sources, read_texts
     from ..reviews.columns import Wanted
 
     with ExitStack() as resources:
         if path.suffix == ".spacy":
-            with naming(str(path)):
+            with wrap_read_errors(str(path)):
                 docs = DocBin().from_disk(path)
             yield (doc.text for doc in docs.get_docs(Vocab()))
         else:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..files.table import Row, fold, is_blank
+from ..files.table import Row, is_blank, normalize_name
 from ..text.detokenize import detokenize
 from .annotation_tools import Report
 from .judgements import Judgement, Labelled
@@ -27,7 +27,8 @@ _LONGEST_TERM = 1000
 def read_table(rows: Sequence[Row], report: Report) -> Iterator[Labelled]:
     """Read rows of text, aspect or category, and polarity. `ordinal` or `start` picks a term."""
     names = {
-        name: fold(name) for name in dict.fromkeys(name for row in rows for name in row.fields)
+        name: normalize_name(name)
+        for name in dict.fromkeys(name for row in rows for name in row.fields)
     }
     columns = {
         role: next((key for key in keys if key in names.values()), None)

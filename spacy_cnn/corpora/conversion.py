@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..files.sources import naming, read_rows
-from ..files.table import Row, fold
+from ..files.sources import read_rows, wrap_read_errors
+from ..files.table import Row, normalize_name
 from ..files.text import read_text_file
 from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
 from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
@@ -48,14 +48,14 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
     if format in READERS and format != "jsonl":
         return read_labelled(path, format)
     if format == "pyabsa":
-        with naming(str(path)):
+        with wrap_read_errors(str(path)):
             return list(map(checked, read_pyabsa(read_text_file(path), report)))
-    rows = list(read_rows(path, lambda name: fold(name) in TEXT_NAMES))
+    rows = list(read_rows(path, lambda name: normalize_name(name) in TEXT_NAMES))
     for row in rows:
         if row.error:
             report(f"line {row.line}: {row.error}")
     rows = [row for row in rows if not row.error]
-    with naming(str(path)):
+    with wrap_read_errors(str(path)):
         format = format or _record_format([row.fields for row in rows])
         if format == "jsonl":
             return list(read_analysed(rows))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from ..files.sources import naming, read_rows
+from ..files.sources import read_rows, wrap_read_errors
 from ..files.table import Row
 from ..files.text import read_text_file
 from ..text.detokenize import detokenize
@@ -206,7 +206,7 @@ def read_labelled(path: Path, format: str) -> list[Labelled]:
     """Read a file in one of the `READERS`' formats, or say where it departs from it."""
     if format not in READERS:
         raise ValueError(f"Unknown format {format!r}. Choose one of: {', '.join(READERS)}.")
-    with naming(f"{path} as {format}"):
+    with wrap_read_errors(f"{path} as {format}"):
         return list(READERS[format](path))
 
 

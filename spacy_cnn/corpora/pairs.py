@@ -14,7 +14,7 @@ from spacy.util import registry
 
 from ..annotations.relevance import Judged, set_candidates
 from ..annotations.translation import set_translation
-from ..files.sources import naming, read_rows
+from ..files.sources import read_rows, wrap_read_errors
 from ..text.tokenizer import make_doc
 from .values import placed, read_integer, read_text
 
@@ -37,7 +37,7 @@ def make_pair_corpus(path: str | None) -> Reader:
         queries: dict[str, dict[str, Judged]] = defaultdict(dict)
         firsts, empty = dict[str, tuple[int, str]](), []
         for line, pair in _read_pairs(path, ("query", "candidate")):
-            with naming(str(path)), placed(f"line {line}"):
+            with wrap_read_errors(str(path)), placed(f"line {line}"):
                 judged = _judge(pair)
             if not (key := " ".join(pair["query"].split())) or not judged.text.strip():
                 empty.append(line)
@@ -83,7 +83,7 @@ def make_parallel_corpus(path: str | None) -> Reader:
 def _read_pairs(path: str | None, sides: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     if path is None:
         raise ValueError("Pass the JSON Lines files as --paths.train and --paths.dev.")
-    with naming(path):
+    with wrap_read_errors(path):
         for number, fields, error in read_rows(
             Path(path), lambda key: key.strip().lower() in sides
         ):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..files.table import is_blank
-from ..files.text import mend
+from ..files.text import replace_surrogates
 
 LONGEST_TEXT = 1_000_000
 """Characters, which is spaCy's own limit."""
@@ -40,14 +40,18 @@ def read_text(value: Any) -> str:
         raise ValueError(f"{reprlib.repr(value)} is not a text")
     if len(value) > LONGEST_TEXT:
         raise ValueError(TOO_LONG)
-    return mend(value)
+    return replace_surrogates(value)
 
 
 def read_label(value: Any) -> str:
     """Return a label, with 1 and "1.0" alike, or "" if there is none."""
     if isinstance(value, list | dict):
         raise ValueError(f"{reprlib.repr(value)} is not a label")
-    name = "" if is_blank(value) else unicodedata.normalize("NFC", mend(str(value))).strip()
+    name = (
+        ""
+        if is_blank(value)
+        else unicodedata.normalize("NFC", replace_surrogates(str(value))).strip()
+    )
     return re.sub(r"^([-+]?\d+)\.0+$", r"\1", name.replace("−", "-"))
 
 

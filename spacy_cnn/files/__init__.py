@@ -1,1 +1,1 @@
-"""Reading tables and texts, and writing results whole. Knows nothing of language."""
+"""Reading tables and texts, and writing results atomically. Knows nothing of language."""

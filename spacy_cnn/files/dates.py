@@ -43,13 +43,13 @@ def find_order(readings: numpy.ndarray) -> str:
     """Tell a column's order from `read_date` of each of its dates, or say why it cannot be told."""
     days = dict(zip(ORDERS, readings.T, strict=True))
     first, last = _spread(readings[:, 2]), _spread(readings[:, :2])
-    years, others = (own[own != NO_DATE] for own in (readings[:, 2], readings[:, :2]))
+    years, others = (part[part != NO_DATE] for part in (readings[:, 2], readings[:, :2]))
     # Misread, a few days of the month become years that are both more scattered and longer ago.
     is_scattered = first > 3 * last and others.size and years.min() < others.min()
     if is_scattered or first > max(last, _LONGEST_SPREAD):
         del days["ymd"]
     is_dated = numpy.any(list(days.values()), axis=0)
-    fitting = [order for order, own in days.items() if own[is_dated].all()]
+    fitting = [order for order, ordinals in days.items() if ordinals[is_dated].all()]
     if "ymd" in fitting and first <= _LONGEST_SPREAD < last:
         return "ymd"
     if not fitting:

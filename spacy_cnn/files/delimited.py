@@ -23,11 +23,10 @@ def read_plain(name: str, lines: Lines) -> Table:
     )
 
 
-def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) -> Table:
+def read_delimited(name: str, lines: Lines, is_name: IsName, *, is_table_file: bool) -> Table:
     """Read a table, finding its delimiter, quoting and header.
 
-    Unless its name says it is `surely` a table, a file with no known header and no steady number
-    of tabs is plain lines.
+    Unless `is_table_file`, a file with no known header and no steady number of tabs is plain lines.
     """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     delimiter, header = max(
@@ -35,7 +34,7 @@ def read_delimited(name: str, lines: Lines, is_name: IsName, *, surely: bool) ->
         key=lambda trial: trial[0],
     )[1:]
     is_known = header.is_given and any(map(is_name, header.names))
-    if not surely and delimiter != "\t" and not (is_known and len(header.names) > 1):
+    if not is_table_file and delimiter != "\t" and not (is_known and len(header.names) > 1):
         return read_plain(name, lines)
     is_quoted = delimiter not in ("\t", _NONE) or _is_quoted(lines, delimiter, header)
 
@@ -63,8 +62,15 @@ def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Hea
     later = [cell.startswith(" ") for cells in body for cell in cells[1:]]
     is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(later) > len(later))
     is_table = width > 1 and (steadiness >= 0.3 if is_known else steadiness >= 0.8 and not is_prose)
-    is_whole = delimiter == _NONE
-    rating = (is_known and (is_table or is_whole), is_table, steadiness, is_whole, is_sound, width)
+    is_one_column = delimiter == _NONE
+    rating = (
+        is_known and (is_table or is_one_column),
+        is_table,
+        steadiness,
+        is_one_column,
+        is_sound,
+        width,
+    )
     return rating, delimiter, header
 
 
@@ -113,8 +119,8 @@ def _records(
             cells = taken[0].rstrip("\r\n").split(delimiter)
             yield number, cells, f"has a stray or unclosed quote ({error})"
         # A quote left open on a swallowed line would meet the same fault, so each is read alone.
-        for own, line in enumerate(taken[1:-1], number + 1):
-            yield from _records(iter([line]), delimiter, is_quoted, own)
+        for line_number, line in enumerate(taken[1:-1], number + 1):
+            yield from _records(iter([line]), delimiter, is_quoted, line_number)
         again = taken[1:][-1:]
         number += len(taken) - len(again)
         taken.clear()

@@ -60,7 +60,7 @@ def _looks_like_header(cells: list[Any], below: Grid, is_name: IsName) -> bool:
     if len(cells) < 2:  # A short review looks like a name, and must not be lost.
         return any(str(cell).endswith(("?", ":")) or is_name(str(cell)) for cell in cells)
     columns = (_column(below, x) for x, cell in enumerate(cells) if cell not in ("", None))
-    has_figures = any(own and all(map(_is_figure, own)) for own in columns)
+    has_figures = any(column and all(map(_is_figure, column)) for column in columns)
     return all(map(_could_be_name, cells)) or (has_figures and not any(map(_is_figure, cells)))
 
 

@@ -1,4 +1,4 @@
-"""Writing a file or a folder whole, or not at all."""
+"""Atomic writes: a file or folder is replaced completely or not at all."""
 
 import os
 import shutil
@@ -12,8 +12,8 @@ _WORKSPACE = ".spacy-cnn-{}.partial"
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """Give a draft path to make a file or folder at, which replaces `path` if the block finishes.
+def atomic_write(path: Path) -> Iterator[Path]:
+    """Yield a temporary path. The file or folder made there replaces `path` on success.
 
     The draft lies alone in a hidden folder beside `path`. If a killed process leaves that behind,
     the next write there removes it. A failure to write raises an OSError that names `path`.
@@ -67,8 +67,8 @@ def _workspace(parent: Path) -> Iterator[Path]:
     folder = parent / _WORKSPACE.format(uuid.uuid4().hex[:8])
     with ExitStack() as held:
         unclaimed = folder.with_suffix(".new")  # Another writer would take it for stale.
-        for own in (unclaimed, folder):
-            held.callback(shutil.rmtree, own, ignore_errors=True)
+        for candidate in (unclaimed, folder):
+            held.callback(shutil.rmtree, candidate, ignore_errors=True)
         unclaimed.mkdir()
         _lock(unclaimed, held)
         unclaimed.rename(folder)

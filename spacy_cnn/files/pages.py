@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .output import whole
+from .output import atomic_write
 
 
 def write_page(
@@ -26,5 +26,5 @@ def write_page(
     )
     environment.filters.update(formats or {})
     page = environment.get_template(template).render(**values)
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(page, "utf-8", "replace")

@@ -40,14 +40,14 @@ def open_tables(path: Path, is_name: IsName, resources: ExitStack) -> list[Table
         open_bytes = _copy(
             (lambda: sys.stdin.buffer) if str(path) == "-" else open_bytes, resources
         )
-    with naming(name):
+    with wrap_read_errors(name):
         files = list(islice(_unpack(name, open_bytes, resources, 0), MOST_FILES + 1))
         if len(files) > MOST_FILES:
             raise ValueError(f"it holds over {MOST_FILES:,} files; put their texts in one")
     tables: list[Table] = []
     others = 0
     for member, open_member, magic in files:
-        with naming(member):
+        with wrap_read_errors(member):
             try:
                 tables += _read(member, open_member, magic, is_name)
             except NotTextError:  # It may be a picture, packed beside the reviews.
@@ -65,7 +65,7 @@ def read_rows(path: Path, is_name: IsName) -> Iterator[Row]:
 
 
 @contextmanager
-def naming(name: str) -> Iterator[None]:
+def wrap_read_errors(name: str) -> Iterator[None]:
     """Turn any failure to read into a ValueError that names the file."""
     try:
         yield
@@ -77,7 +77,7 @@ def naming(name: str) -> Iterator[None]:
 
 
 def _named_rows(table: Table) -> Iterator[Row]:
-    with naming(table.name):
+    with wrap_read_errors(table.name):
         yield from table.rows()
 
 
@@ -139,7 +139,7 @@ def _read_text(name: str, open_bytes: Opener, is_name: IsName) -> Table:
         if start.startswith("{") and _is_json_lines(lines()):
             return read_json_lines(name, lines)
         return read_json(name, load_json(open_bytes, encoding), is_name)
-    return read_delimited(name, lines, is_name, surely=suffix in (".csv", ".tsv", ".tab"))
+    return read_delimited(name, lines, is_name, is_table_file=suffix in (".csv", ".tsv", ".tab"))
 
 
 def _is_json_lines(lines: Iterator[str]) -> bool:

@@ -121,9 +121,9 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
     def rows() -> Iterator[Row]:
         with open_bytes() as stream:
             file = parquet.ParquetFile(stream)
-            records = (own for batch in file.iter_batches(1000) for own in batch.to_pylist())
+            records = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
             if any(column.logical_type.type == "DECIMAL" for column in file.schema):
-                records = (_with_numbers(own) for own in records)
+                records = (_with_numbers(record) for record in records)
             yield from (Row(number, record) for number, record in enumerate(records, 1))
 
     return Table(name, rows)
@@ -132,9 +132,9 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
 def _with_numbers(value: Any) -> Any:
     """Make decimals plain numbers, unless a float would lose some of their digits."""
     if isinstance(value, dict):
-        return {key: _with_numbers(own) for key, own in value.items()}
+        return {key: _with_numbers(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_numbers(own) for own in value]
+        return [_with_numbers(item) for item in value]
     if not isinstance(value, Decimal):
         return value
     if value.as_tuple().exponent == 0:
@@ -145,7 +145,7 @@ def _with_numbers(value: Any) -> Any:
 def _is_by_column(document: Any) -> bool:
     columns = document.values() if isinstance(document, dict) else ()
     return bool(columns) and all(
-        isinstance(own, dict) and all(map(str.isdigit, own)) for own in columns
+        isinstance(column, dict) and all(map(str.isdigit, column)) for column in columns
     )
 
 

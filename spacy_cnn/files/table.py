@@ -66,14 +66,14 @@ def with_nested(table: Table, paths: Iterable[str | None]) -> Table:
 def _follow(value: Any, path: str) -> Any:
     for step in path.split("."):
         if isinstance(value, list):
-            value = {str(i): own for i, own in enumerate(value)}
+            value = {str(i): item for i, item in enumerate(value)}
         if not isinstance(value, dict):
             return None
-        alike = (own for key, own in value.items() if fold(key) == fold(step))
+        alike = (item for key, item in value.items() if normalize_name(key) == normalize_name(step))
         value = value[step] if step in value else next(alike, None)
     return value
 
 
-def fold(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Reduce a name to lower-case letters and digits, so that `Review Text` is `review_text`."""
     return re.sub(r"[\W_]+", "", name.casefold())

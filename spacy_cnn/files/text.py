@@ -19,7 +19,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 
 
-def mend(text: str) -> str:
+def replace_surrogates(text: str) -> str:
     """Replace each half of an emoji, which JSON can hold and UTF-8 cannot. Offsets stay."""
     return text if text.isascii() else _HALF_EMOJI.sub("\ufffd", text)
 

@@ -69,8 +69,8 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
     # Its temporary files are larger than the workbook, so they go on the disk chosen for that.
     with TemporaryDirectory(
         dir=None if path.exists() and not path.is_file() else path.parent
-    ) as own:
-        workbook = xlsxwriter.Workbook(path, {**options, "tmpdir": own})
+    ) as scratch:
+        workbook = xlsxwriter.Workbook(path, {**options, "tmpdir": scratch})
         with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
         def add_sheet() -> Any:

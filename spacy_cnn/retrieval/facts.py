@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy
 
 from ..files.sources import open_tables
-from ..files.table import fold
+from ..files.table import normalize_name
 from ..pipeline.ranking.ranker import Ranker
 from .names import Names, name_key
 
@@ -52,8 +52,8 @@ def read_facts(path: Path) -> list[Fact]:
     """Read a table of subject, relation and object: in that order, unless a header names them."""
     facts = []
     with ExitStack() as resources:
-        for table in open_tables(path, lambda name: fold(name) in _ROLES, resources):
-            roles = [_ROLES.get(fold(str(cell))) for cell in table.header]
+        for table in open_tables(path, lambda name: normalize_name(name) in _ROLES, resources):
+            roles = [_ROLES.get(normalize_name(str(cell))) for cell in table.header]
             rows = [(row.line, row.fields, row.error) for row in table.rows()]
             relations = [list(fields.values())[1:2] for _, fields, _ in rows]
             is_wide = len(rows) > 3 and len(set(map(str, relations))) == len(rows)
@@ -66,7 +66,9 @@ def read_facts(path: Path) -> list[Fact]:
             if table.header and not is_header:  # It is a fact.
                 rows.insert(0, (1, dict(enumerate(table.header)), None))  # type: ignore[arg-type]
             for line, fields, error in rows:
-                named = {_ROLES.get(fold(str(name))): value for name, value in fields.items()}
+                named = {
+                    _ROLES.get(normalize_name(str(name))): value for name, value in fields.items()
+                }
                 is_named = named.keys() >= set(Fact._fields)
                 cells = [named[role] for role in Fact._fields] if is_named else fields.values()
                 texts = ["" if cell is None else str(cell).strip() for cell in cells]

@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy
 from spacy.tokens import Doc
 
-from ..files.output import whole
-from ..files.sources import naming
+from ..files.output import atomic_write
+from ..files.sources import wrap_read_errors
 from ..layers.parameters import check_integers, check_share
 from ..pipeline.ranking.ranker import Ranker
 from .clusters import Cells, largest
@@ -72,7 +72,7 @@ class Index:
             **{f"{name}.npy": array for name, array in self.cells._asdict().items()},
             **self.keywords.members,
         }
-        with whole(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
+        with atomic_write(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
             for name, value in members.items():
                 with archive.open(name, "w", force_zip64=name != "index.json") as member:
                     if name.endswith(".npy"):
@@ -83,7 +83,7 @@ class Index:
     @classmethod
     def load(cls, ranker: Ranker, path: str | Path) -> "Index":
         """Read an index, if it is sound and this ranker made it."""
-        with naming(f"the index {path}"), Path(path).open("rb") as file:
+        with wrap_read_errors(f"the index {path}"), Path(path).open("rb") as file:
             read = partial(_read_member, file)
             about = read("index.json")
             if about["format"] > FORMAT:

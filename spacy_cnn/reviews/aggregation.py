@@ -34,13 +34,15 @@ def summarize(
         rows = (row.asDict(recursive=True) for row in rows.toLocalIterator(prefetchPartitions=True))
     remaining = (_prepare(row, keep_topics=topics is None) for row in rows)
     head = list(islice(remaining, HEAD_ROWS))
-    sound = [row for row in head if not row.get("error")]
+    intact = [row for row in head if not row.get("error")]
     tally = Tally(by)
-    if sound:
+    if intact:
         wanted = columns or Wanted()
-        used = [mark["column"] for row in sound for mark in (*row["aspects"], *row["opinions"])]
+        used = [
+            finding["column"] for row in intact for finding in (*row["aspects"], *row["opinions"])
+        ]
         chosen = choose_columns(
-            sound,
+            intact,
             wanted._replace(
                 group=by, text=wanted.text or max(set(used), key=used.count, default=None)
             ),
@@ -104,15 +106,15 @@ def _prepare(row: Mapping[str, Any], *, keep_topics: bool) -> dict[str, Any]:
             "DataFrame from `add_aspects`."
         )
 
-    def own(mark: Mapping[str, Any]) -> dict[str, Any]:
+    def copy_finding(finding: Mapping[str, Any]) -> dict[str, Any]:
         return {
-            name: [own(o) for o in value] if name == "opinions" else value
-            for name, value in mark.items()
+            name: list(map(copy_finding, value)) if name == "opinions" else value
+            for name, value in finding.items()
             if keep_topics or name != "topic"
         }
 
     return {
         **row,
-        "aspects": list(map(own, row["aspects"])),
-        "opinions": list(map(own, row.get("opinions") or ())),
+        "aspects": list(map(copy_finding, row["aspects"])),
+        "opinions": list(map(copy_finding, row.get("opinions") or ())),
     }

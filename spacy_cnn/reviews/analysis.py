@@ -7,7 +7,7 @@ from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
 from ..corpora.values import TOO_LONG
-from ..files.sources import naming
+from ..files.sources import wrap_read_errors
 from ..files.table import HEAD_ROWS, Row, Table, with_nested
 from ..text.cleaning import clean
 from .analyzer import Analyzer
@@ -40,7 +40,7 @@ def choose_sources(
             continue
         if table.titles:
             say(f"{table.name}: passed over {table.titles} title row(s).")
-        with naming(table.name):
+        with wrap_read_errors(table.name):
             columns = (
                 choose_columns(head, wanted, has_header=table.has_header)
                 if any(head)
@@ -105,10 +105,10 @@ class Analysis:
         self.processes = processes
         self.say = say
         self.counts: Counter[str] = Counter()
-        self._ours = {"aspects", "opinions", "verdict", "skipped", "error"}
-        self._ours |= {"topics"} if sorter.is_named else set()
-        self._ours |= {"categories"} if analyzer.has_categories else set()
-        self._ours |= {SOURCE_FILE} if len(sources) > 1 else set()
+        self._result_fields = {"aspects", "opinions", "verdict", "skipped", "error"}
+        self._result_fields |= {"topics"} if sorter.is_named else set()
+        self._result_fields |= {"categories"} if analyzer.has_categories else set()
+        self._result_fields |= {SOURCE_FILE} if len(sources) > 1 else set()
 
     def run(self) -> Generator[tuple[dict[str, Any], Columns], None, None]:
         """Yield each row with its findings, and its columns. Closing this ends the workers."""
@@ -117,13 +117,13 @@ class Analysis:
             yield from with_topics(rows, self.sorter)
 
     def input_rows(self) -> Iterator[dict[str, Any]]:
-        """Yield the rows' own fields, as they will be written."""
+        """Yield the input's fields, as they will be written."""
         return (self._fields(source, row) for source in self.sources for row in source.table.rows())
 
     def _fields(self, source: Source, row: Row) -> dict[str, Any]:
         fields = (
             row.fields
-            if self._ours.isdisjoint(row.fields)
+            if self._result_fields.isdisjoint(row.fields)
             else {self._rename(name, row.fields): value for name, value in row.fields.items()}
         )
         return {**fields, SOURCE_FILE: source.table.name} if len(self.sources) > 1 else fields
@@ -131,7 +131,7 @@ class Analysis:
     def _rename(self, name: str, fields: dict[str, Any]) -> str:
         """Move an input field out of the way of a result of the same name."""
         new = name
-        while new in self._ours or (new != name and new in fields):
+        while new in self._result_fields or (new != name and new in fields):
             new = f"input_{new}"
         return new
 
@@ -163,7 +163,7 @@ class Analysis:
             rows=1, broken=bool(error), skipped="skipped" in found, aspects=len(found["aspects"])
         )
         columns = source.columns
-        if not self._ours.isdisjoint(columns):
+        if not self._result_fields.isdisjoint(columns):
             columns = Columns._make(name and self._rename(name, row.fields) for name in columns)
         return {**self._fields(source, row), **found}, columns
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..files.dates import read_date
-from ..files.table import fold
+from ..files.table import normalize_name
 
 SOURCE_FILE = "source_file"
 """The column that says which of several files a row is from."""
@@ -66,14 +66,14 @@ class Wanted(NamedTuple):
     def is_text_name(self, cell: str) -> bool:
         """Tell whether a cell could be the header of the text column."""
         return len(cell) < 500 and (
-            fold(cell) == fold(self.text) if self.text else _is_usual_text(cell)
+            normalize_name(cell) == normalize_name(self.text) if self.text else _is_usual_text(cell)
         )
 
 
 def find(names: Sequence[str], wanted: str) -> str:
     """Return the column that a user means, whatever its case or spacing."""
     for name in (*(name for name in names if name == wanted), *names):
-        if fold(name) == fold(wanted):
+        if normalize_name(name) == normalize_name(wanted):
             return name
     raise ValueError(f"there is no column {wanted!r} among {_listed(names)}")
 
@@ -86,7 +86,11 @@ def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header
             if value not in (None, ""):
                 values[name].append(value)
     names = list(values)
-    words = {name: _mean_words(values[name]) for name in names if not _SELLERS.search(fold(name))}
+    words = {
+        name: _mean_words(values[name])
+        for name in names
+        if not _SELLERS.search(normalize_name(name))
+    }
     dates = dict.fromkeys(name for name in names if not has_header and _is_dated(values[name]))
     prose = [name for name in words if words[name] >= 4 and name not in dates]
     text = (
@@ -96,7 +100,7 @@ def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header
     def choose(given: str | None, usual: Sequence[str]) -> str | None:
         if given:
             return None if given.lower() == "none" else find(names, given)
-        others = {fold(name): name for name in reversed(names) if name != text}
+        others = {normalize_name(name): name for name in reversed(names) if name != text}
         return next((others[key] for key in usual if key in others), None)
 
     title, date, rating = (
@@ -109,7 +113,7 @@ def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header
         if not wanted.title and before and before not in dates and words.get(before, 0) >= 2:
             title = before
         date = date if wanted.date else next(iter(dates), None)
-    elif title and not wanted.title and fold(title) == "title":
+    elif title and not wanted.title and normalize_name(title) == "title":
         # The same few titles over and over are products' names.
         is_repeated = len(set(map(str, values[title]))) < len(values[title]) / 5
         title = None if is_repeated and len(values[title]) >= 20 else title
@@ -122,17 +126,20 @@ def _choose_text(
     if len(names) == 1:
         return names[0]
     named = sorted(
-        (name for name in words if fold(name) in _TEXT), key=lambda name: _TEXT.index(fold(name))
+        (name for name in words if normalize_name(name) in _TEXT),
+        key=lambda name: _TEXT.index(normalize_name(name)),
     )
-    named += [name for name in words if _ALSO_TEXT.fullmatch(fold(name))]
-    if unmistakable := [name for name in named if fold(name) in _TEXT[:4]]:
+    named += [name for name in words if _ALSO_TEXT.fullmatch(normalize_name(name))]
+    if unmistakable := [name for name in named if normalize_name(name) in _TEXT[:4]]:
         return unmistakable[0]
-    named = [name for name in named if fold(name) not in _WEAK_TEXT] or named
+    named = [name for name in named if normalize_name(name) not in _WEAK_TEXT] or named
     is_prose = set(prose).__contains__
     candidates = list(filter(is_prose, named)) or [
         name for name in named if words[name] > 1 or not prose
     ]
-    candidates = candidates or [name for name in prose if fold(name) not in _TITLE] or prose
+    candidates = (
+        candidates or [name for name in prose if normalize_name(name) not in _TITLE] or prose
+    )
     if not has_header and candidates:
         most = max(words[name] for name in candidates)
         candidates = [name for name in candidates if words[name] * 2 > most]
@@ -145,7 +152,7 @@ def _choose_text(
 
 
 def _is_usual_text(name: str) -> bool:
-    return fold(name) in _TEXT or bool(_ALSO_TEXT.fullmatch(fold(name)))
+    return normalize_name(name) in _TEXT or bool(_ALSO_TEXT.fullmatch(normalize_name(name)))
 
 
 def _mean_words(values: list[Any]) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..files.output import whole
+from ..files.output import atomic_write
 from ..files.writers import TABLE_WRITERS, find_columns, to_json, write_json_lines
 from .columns import Columns
 
@@ -27,7 +27,7 @@ _SUFFIXES = {
 _ASPECT_COLUMNS: dict[str, type] = {
     "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float,
     "column": str, "start": int, "end": int, "skipped": str, "error": str, "request": bool,
-    "verdict": str,
+    "verdict": str, "entity_label": str, "entity_id": str,
 }  # fmt: skip
 _NOTHING_FOUND = 0.5  # Places reviews with no aspect among the doubtful ones, where misses hide.
 
@@ -53,19 +53,21 @@ def export(
     *,
     has_categories: bool = False,
 ) -> None:
-    """Write results to a file, whole or not at all, or as JSON Lines to standard output."""
+    """Write results to a file atomically, or as JSON Lines to standard output."""
     if path is None:
         write_json_lines(sys.stdout.buffer, (row for row, _ in results))
         sys.stdout.flush()
         return
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         if format in TABLE_WRITERS:
-            own = find_columns(input_rows())
-            kinds = {**_ASPECT_COLUMNS, **({"category": str} if has_categories else {})}
-            names = {name: _unused(name, own) for name in kinds}
-            columns = {**own, **{names[name]: {kind} for name, kind in kinds.items()}}
+            input_columns = find_columns(input_rows())
+            types = {**_ASPECT_COLUMNS, **({"category": str} if has_categories else {})}
+            names = {name: _unused(name, input_columns) for name in types}
+            columns = {**input_columns, **{names[name]: {type_} for name, type_ in types.items()}}
             TABLE_WRITERS[format](
-                draft, (flat for row, _ in results for flat in _flatten(row, own, names)), columns
+                draft,
+                (flat for row, _ in results for flat in _flatten(row, input_columns, names)),
+                columns,
             )
         elif format == "jsonl":
             with draft.open("wb") as stream:
@@ -82,25 +84,25 @@ def _unused(name: str, taken: Iterable[str]) -> str:
 
 
 def _flatten(
-    row: dict[str, Any], own: Iterable[str], names: dict[str, str]
+    row: dict[str, Any], input_columns: Iterable[str], names: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
     """Yield a row for each aspect, opinion with no term, and category, or one if there is none."""
-    marks: Sequence[dict[str, Any]] = [
+    findings: Sequence[dict[str, Any]] = [
         *(
             {
-                **mark,
-                "aspect": mark["text"],
-                "opinion": "; ".join(o["text"] for o in mark["opinions"]),
+                **finding,
+                "aspect": finding["text"],
+                "opinion": "; ".join(o["text"] for o in finding["opinions"]),
             }
-            for mark in row["aspects"]
+            for finding in row["aspects"]
         ),
-        *({**mark, "opinion": mark["text"]} for mark in row["opinions"]),
+        *({**finding, "opinion": finding["text"]} for finding in row["opinions"]),
         *(row["categories"] if "category" in names else ()),
     ]
-    fields = {name: row.get(name) for name in own}
-    for mark in marks or [{"skipped": row.get("skipped"), "error": row.get("error")}]:
-        mark = {**mark, "verdict": row["verdict"]}
-        yield {**fields, **{column: mark.get(name) for name, column in names.items()}}
+    fields = {name: row.get(name) for name in input_columns}
+    for finding in findings or [{"skipped": row.get("skipped"), "error": row.get("error")}]:
+        finding = {**finding, "verdict": row["verdict"]}
+        yield {**fields, **{column: finding.get(name) for name, column in names.items()}}
 
 
 def _write_label_studio(path: Path, results: Results) -> None:

@@ -33,7 +33,7 @@ def write_report(
     omissions = summary.omissions(date_order, with_dates=change is not None)
     formats: dict[str, Callable] = {"percent": _percent, "number": "{:,}".format}
     formats["day"] = lambda day: f"{day.day} {day:%b %Y}"
-    beside = Summary(tally, tally.categories) if tally.mentions and tally.categories else None
+    by_category = Summary(tally, tally.categories) if tally.mentions and tally.categories else None
     rankings = {
         polarity: summary.ranking(polarity)[:TESTED_TOPICS] for polarity in ("negative", "positive")
     }
@@ -50,7 +50,8 @@ def write_report(
         },
         mentions=summary.mentions,
         categories=tally.categories,
-        category_rankings=beside and {own: beside.ranking(own)[:TESTED_TOPICS] for own in rankings},
+        category_rankings=by_category
+        and {polarity: by_category.ranking(polarity)[:TESTED_TOPICS] for polarity in rankings},
         rankings=rankings,
         widest=max(
             (share.interval[1] for ranking in rankings.values() for _, share in ranking), default=1
@@ -86,7 +87,7 @@ def _comparison(summary: Summary) -> dict[str, Any]:
             (
                 group,
                 int(sizes[group]),
-                [Share(int(own[group]), int(sizes[group])) for own in counts],
+                [Share(int(by_group[group]), int(sizes[group])) for by_group in counts],
             )
             for group in largest
         ],
@@ -95,10 +96,6 @@ def _comparison(summary: Summary) -> dict[str, Any]:
 
 
 def _percent(share: float) -> str:
-    return (
-        f"{share:.0%}"
-        if share >= 0.0995 or share == 0
-        else f"{share:.1%}"
-        if share >= 0.0005
-        else "<0.1%"
-    )
+    if share >= 0.0995 or share == 0:
+        return f"{share:.0%}"
+    return f"{share:.1%}" if share >= 0.0005 else "<0.1%"

@@ -15,17 +15,17 @@ from spacy.language import Language
 
 from .analyzer import Analyzer
 
-_MARK = [
+_SPAN = [
     ("text", pyarrow.string()),
     ("start", pyarrow.int32()),
     ("end", pyarrow.int32()),
     ("polarity", pyarrow.string()),
 ]
-_FINDING = [*_MARK, ("confidence", pyarrow.float64()), ("column", pyarrow.string())]
+_FINDING = [*_SPAN, ("confidence", pyarrow.float64()), ("column", pyarrow.string())]
 _OPINION = [*_FINDING, ("request", pyarrow.bool_())]
 _ASPECT = [
     *_OPINION,
-    ("opinions", pyarrow.list_(pyarrow.struct(_MARK))),
+    ("opinions", pyarrow.list_(pyarrow.struct(_SPAN))),
     ("entity_label", pyarrow.string()),
     ("entity_id", pyarrow.string()),
 ]
@@ -92,9 +92,9 @@ def _annotate(
     columns: list[str],
     schema: pyarrow.Schema,
 ) -> Iterator[pyarrow.RecordBatch]:
-    for whole in batches:
-        for start in range(0, len(whole), _ROWS_AT_ONCE):
-            batch = whole.slice(start, _ROWS_AT_ONCE)
+    for received in batches:
+        for start in range(0, len(received), _ROWS_AT_ONCE):
+            batch = received.slice(start, _ROWS_AT_ONCE)
             reviews = [
                 {name: text for name, text in row.items() if text}
                 for row in batch.select(columns).to_pylist()

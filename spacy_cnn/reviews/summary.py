@@ -1,4 +1,4 @@
-"""What the tally supports: ranked topics, changes, differences between groups, and rating costs."""
+"""Statistics over a tally: ranked topics, changes, differences between groups, and rating costs."""
 
 import datetime
 import math
@@ -21,7 +21,7 @@ _LEAST_COMPLAINTS = 10
 
 
 class Share(NamedTuple):
-    """So many reviews of so many."""
+    """A number of reviews out of a total."""
 
     reviews: int
     total: int
@@ -67,7 +67,7 @@ class Cost(NamedTuple):
 
 
 class Ratings(NamedTuple):
-    """What the ratings say."""
+    """The mean rating, the bound of a low one, and how complaints relate to ratings."""
 
     mean: float
     low: float
@@ -151,10 +151,10 @@ class Summary:
                 f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison "
                 f"needs {SMALL_GROUP} in each."
             )
-        first, at, last = (
+        first, split_day, last = (
             datetime.date.fromordinal(int(day)) for day in (distinct[0], middle, distinct[-1])
         )
-        return Change(first, at, last, sizes, self.differences(periods, [1]))
+        return Change(first, split_day, last, sizes, self.differences(periods, [1]))
 
     def groups(self) -> numpy.ndarray:
         """Return each review's group, or -1 for a copy."""
@@ -180,9 +180,8 @@ class Summary:
                 for group in tested:
                     count, size = int(counts[group]), int(sizes[group])
                     expected = overall * size / total
-                    could_differ = (count - expected) ** 2 > 4 * expected * (
-                        1 - overall / total
-                    ) * (1 - size / total)
+                    variance = expected * (1 - overall / total) * (1 - size / total)
+                    could_differ = (count - expected) ** 2 > 4 * variance
                     if could_differ and fisher(count, size, overall, total) < level:
                         found.append(
                             Difference(
@@ -193,7 +192,7 @@ class Summary:
                                 Share(overall - count, total - size),
                             )
                         )
-        return sorted(found, key=lambda own: -abs(own.inside.value - own.outside.value))
+        return sorted(found, key=lambda gap: -abs(gap.inside.value - gap.outside.value))
 
     def ratings(self) -> Ratings | None:
         """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
@@ -201,7 +200,7 @@ class Summary:
         is_rated = self.is_counted & (values <= self._highest_rating())
         if not is_rated.any():
             return None
-        values, places = values[is_rated], is_rated.cumsum(dtype="int32") - 1
+        values, positions = values[is_rated], is_rated.cumsum(dtype="int32") - 1
         top = numpy.quantile(values, 0.99)
         scale = next((size for size in (5, 10, 50) if top <= size), 100)
         low = 0.4 * scale if values.min() > 0 or top > 1 else values.min()  # Else thumbs.
@@ -209,13 +208,16 @@ class Summary:
         complaints: dict[str, numpy.ndarray] = {}
         for topic, _ in self.ranking("negative"):
             numbers = self.reviews(topic, "negative")
-            own = places[numbers[is_rated[numbers]]]
-            has_complaint[own] = True
-            if _LEAST_COMPLAINTS <= len(own) < len(values) and len(complaints) < TESTED_TOPICS:
-                complaints[topic] = own
+            complainers = positions[numbers[is_rated[numbers]]]
+            has_complaint[complainers] = True
+            if (
+                _LEAST_COMPLAINTS <= len(complainers) < len(values)
+                and len(complaints) < TESTED_TOPICS
+            ):
+                complaints[topic] = complainers
         costs = [
-            Cost(topic, Share(len(own), len(values)), -float(effect), Z_95 * float(error))
-            for (topic, own), effect, error in zip(
+            Cost(topic, Share(len(complainers), len(values)), -float(effect), Z_95 * float(error))
+            for (topic, complainers), effect, error in zip(
                 complaints.items(), *regress(list(complaints.values()), values), strict=True
             )
             if effect < -1e-6

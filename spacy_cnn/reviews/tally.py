@@ -77,30 +77,31 @@ class Tally:
             for name in columns.analysed
             if isinstance(text := row.get(name), str) and text.strip()
         ]
-        if (
-            reason := "broken"
-            if row.get("error")
-            else row.get("skipped") or (None if texts or row["aspects"] else "without text")
-        ):
+        reason = "broken" if row.get("error") else row.get("skipped")
+        if not reason and not texts and not row["aspects"]:
+            reason = "without text"
+        if reason:
             self.left_out[reason] += 1
             return
         number = len(self._hashes)
-        categories = [own for own in read_categories(row) or () if own.keys() >= _CATEGORY_FIELDS]
+        categories = [
+            entry for entry in read_categories(row) or () if entry.keys() >= _CATEGORY_FIELDS
+        ]
         self._add_fields(row, columns, sum(map(len, texts)), bool(categories))
-        for mark in judgements(row):
-            if mark["polarity"] not in POLARITIES:
-                self.other_polarities.add(mark["polarity"])
-            elif mark["topic"]:
-                self._add_mark(
-                    self.mentions[mark["topic"], mark["polarity"]],
+        for finding in judgements(row):
+            if finding["polarity"] not in POLARITIES:
+                self.other_polarities.add(finding["polarity"])
+            elif finding["topic"]:
+                self._add_finding(
+                    self.mentions[finding["topic"], finding["polarity"]],
                     number,
-                    mark,
-                    row[mark["column"]],
+                    finding,
+                    row[finding["column"]],
                 )
         for found in categories:
             if found["polarity"] in POLARITIES:
-                own = self.categories[found["category"], found["polarity"]]
-                self._add_mark(own, number, {**found, "opinions": ()}, row[found["column"]])
+                mentions = self.categories[found["category"], found["polarity"]]
+                self._add_finding(mentions, number, {**found, "opinions": ()}, row[found["column"]])
 
     def originals(self) -> numpy.ndarray:
         """Return which reviews are not copies of an earlier one, alike in every field."""
@@ -113,8 +114,8 @@ class Tally:
     ) -> None:
         # Overlapping exports hold the same review, so its file does not count unless compared by.
         ignored = (*_NOT_COMPARED, "categories") if has_categories else _NOT_COMPARED
-        own = [value for name, value in row.items() if name not in ignored or name == self.by]
-        identity = repr(own if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
+        values = [value for name, value in row.items() if name not in ignored or name == self.by]
+        identity = repr(values if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
         self._hashes.append(
             int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")
         )
@@ -143,29 +144,28 @@ class Tally:
                     "to compare."
                 )
 
-    def _add_mark(
-        self, mentions: Mentions, number: int, mark: Mapping[str, Any], text: str
+    def _add_finding(
+        self, mentions: Mentions, number: int, finding: Mapping[str, Any], text: str
     ) -> None:
-        if "opinions" in mark and "category" not in mark:
-            count_bounded(mentions.terms, mark["text"].lower()[:60], _COUNTED_PHRASES)
-        for opinion in mark.get("opinions", [mark]):
-            if opinion["polarity"] == mark["polarity"]:
+        if "opinions" in finding and "category" not in finding:
+            count_bounded(mentions.terms, finding["text"].lower()[:60], _COUNTED_PHRASES)
+        for opinion in finding.get("opinions", [finding]):
+            if opinion["polarity"] == finding["polarity"]:
                 words = opinion["text"].lower()[:60]
-                if words == "no" and opinion is not mark:  # Says nothing without its term.
-                    words = f"no {mark['text'].lower()[:60]}"
+                if words == "no" and opinion is not finding:  # Says nothing without its term.
+                    words = f"no {finding['text'].lower()[:60]}"
                 count_bounded(mentions.opinions, words, _COUNTED_PHRASES)
         if mentions.reviews and mentions.reviews[-1] == number:
             return
         mentions.reviews.append(number)
-        # A fair draw, tilted towards the confident. The hash makes it the same on every run.
+        # A random sample weighted by confidence. The hash makes it the same on every run.
         draw = zlib.crc32(b"%d" % self._hashes[number]) / 2**32
-        rank = draw ** (1 / max(mark.get("confidence", 0.7), 0.01) ** 4)
+        rank = draw ** (1 / max(finding.get("confidence", 0.7), 0.01) ** 4)
         if len(mentions.quotes) < _QUOTES or rank > mentions.quotes[0].rank:
-            quote = Quote(rank, _excerpt(text, mark))
+            quote = Quote(rank, _excerpt(text, finding))
             if all(quote.parts != other.parts for other in mentions.quotes):
-                (heapq.heappush if len(mentions.quotes) < _QUOTES else heapq.heapreplace)(
-                    mentions.quotes, quote
-                )
+                add = heapq.heappush if len(mentions.quotes) < _QUOTES else heapq.heapreplace
+                add(mentions.quotes, quote)
 
 
 @lru_cache(maxsize=1000)
@@ -179,15 +179,15 @@ def read_rating(text: str) -> float:
     return stars or _NUMBERS.get(re.split("[-_ ]", text.strip().lower())[0], math.nan)
 
 
-def _excerpt(text: str, mark: Mapping[str, Any]) -> tuple[str, ...]:
-    """Cut out the words around a mark, with it and its opinions highlighted."""
+def _excerpt(text: str, finding: Mapping[str, Any]) -> tuple[str, ...]:
+    """Cut out the words around a finding, with it and its opinions highlighted."""
     low, high = (
-        max(mark["start"] - _QUOTE_REACH, 0),
-        min(mark["end"], mark["start"] + 200) + _QUOTE_REACH,
+        max(finding["start"] - _QUOTE_REACH, 0),
+        min(finding["end"], finding["start"] + 200) + _QUOTE_REACH,
     )
-    edges = [text.find(" ", low, mark["start"]) + 1 or low if low else 0]
+    edges = [text.find(" ", low, finding["start"]) + 1 or low if low else 0]
     for start, end in sorted(
-        (own["start"], min(own["end"], high)) for own in (mark, *mark.get("opinions", ()))
+        (span["start"], min(span["end"], high)) for span in (finding, *finding.get("opinions", ()))
     ):
         if edges[-1] <= start < high:
             edges += [start, end]

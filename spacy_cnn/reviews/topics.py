@@ -1,4 +1,4 @@
-"""Giving findings their topics: the user's own, or ones found in the reviews."""
+"""Assigning topics to findings: the user's topics, or ones discovered in the reviews."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,8 +12,8 @@ from spacy.language import Language
 from spacy.vocab import Vocab
 
 from ..annotations import NEUTRAL
-from ..files.output import whole
-from ..files.sources import naming
+from ..files.output import atomic_write
+from ..files.sources import wrap_read_errors
 from ..files.structured import DEEPEST
 from ..files.text import read_text_file
 from ..pipeline.aspects.topics import AspectTopics
@@ -25,7 +25,7 @@ SAMPLE_ROWS = 2000
 
 _MOST_TOPICS = 400
 _LEAST_LATE_MENTIONS = 25  # For a term that the sample lacked to start a topic.
-_WHOLE_SHARE = 0.2
+_PRODUCT_SHARE = 0.2  # A term that follows "this" so often names the product itself.
 _LEAST_EVIDENCE = 6  # One in so many of a built-in topic's mentions must hold its examples.
 _SAVED_WORDS = 60
 _COUNTED_PHRASES = 20_000
@@ -37,15 +37,15 @@ _ALIAS = re.compile(r"(?<![^\s\[{,:?])\*[^\s*]")
 class TopicSorter:
     """Sets `topic` on a row's aspects and opinions.
 
-    Named topics are a closed list. Otherwise the built-in topics are a start, and terms that fit
-    none found topics of their own, commonest first, each drawing in the rarer terms like it.
+    Named topics are a closed list. Otherwise the built-in topics are a start. Each term that
+    matches no topic becomes a new one, commonest first, and similar rarer terms then join it.
     """
 
     def __init__(self, vocab: Vocab, named: Mapping[str, Sequence[str]] | None = None) -> None:
         """Use the named topics, or find topics."""
         self.is_named = named is not None
         self.topics = make_topics(vocab, named)
-        self._wholes: set[str] = set()
+        self._product_names: set[str] = set()
         self._phrases: dict[str | None, Counter[str]] = defaultdict(Counter)
 
     @classmethod
@@ -53,15 +53,15 @@ class TopicSorter:
         cls, nlp: Language, named: Mapping[str, Sequence[str]] | None = None
     ) -> "TopicSorter":
         """Use the named topics, or else any that the pipeline's `cnn_aspect_topics` names."""
-        own = (pipe.examples for _, pipe in nlp.pipeline if isinstance(pipe, AspectTopics))
-        return cls(nlp.vocab, named or next(own, None))
+        in_pipeline = (pipe.examples for _, pipe in nlp.pipeline if isinstance(pipe, AspectTopics))
+        return cls(nlp.vocab, named or next(in_pipeline, None))
 
     def discover(self, sample: Iterable[dict[str, Any]]) -> None:
         """Find topics in a sample of analysed rows."""
         if self.is_named:
             return
         mentions: Counter[str] = Counter()
-        pointed_at: Counter[str] = Counter()
+        after_this: Counter[str] = Counter()
         remarks: Counter[str] = Counter()
         for row in sample:
             remarks.update(phrase_key(opinion["text"]) for opinion in row["opinions"])
@@ -70,17 +70,17 @@ class TopicSorter:
                     key, start = phrase_key(aspect["text"]), aspect["start"]
                     before = str(row[aspect["column"]])[max(start - 30, 0) : start].lower().split()
                     mentions[key] += 1
-                    pointed_at[key] += not {"this", "these"}.isdisjoint(before[-2:])
+                    after_this[key] += not {"this", "these"}.isdisjoint(before[-2:])
         # People say "this camera" of what they review, and "the camera" of a phone's part.
-        self._wholes = {
+        self._product_names = {
             key
-            for key, count in pointed_at.items()
-            if count >= max(3, _WHOLE_SHARE * mentions[key])
+            for key, count in after_this.items()
+            if count >= max(3, _PRODUCT_SHARE * mentions[key])
         }
         self._drop_unsupported(mentions + remarks)
         built_in = set(self.topics.examples)
         for key, _ in mentions.most_common():
-            self._found(key)
+            self._start_topic(key)
         self._rename_found(built_in, mentions)
 
     def sort(self, row: dict[str, Any]) -> None:
@@ -105,7 +105,7 @@ class TopicSorter:
         if self.is_named:
             row["topics"] = verdicts(
                 self.topics.examples,
-                ((mark["topic"], mark["polarity"]) for mark in judgements(row)),
+                ((finding["topic"], finding["polarity"]) for finding in judgements(row)),
             )
 
     def save(self, path: Path) -> None:
@@ -125,7 +125,7 @@ class TopicSorter:
             )
             for name in dict.fromkeys([*used, *self.topics.examples])
         }
-        with whole(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_text(
                 "".join(srsly.yaml_dumps({name: text}) for name, text in saved.items()), "utf-8"
             )
@@ -137,18 +137,18 @@ class TopicSorter:
         return members
 
     def _drop_unsupported(self, mentions: Counter[str]) -> None:
-        """Drop topics that draw terms by likeness alone: in a hotel, "charges" is not "battery"."""
+        """Drop topics matched only by similarity: in a hotel, "charges" is not "battery"."""
         members, kept = self._members(mentions), {}
         for name, examples in self.topics.examples.items():
-            own = [f" {phrase_key(example)} " for example in (name, *examples)]
-            holds_example = re.compile("|".join(map(re.escape, own))).search
+            phrases = [f" {phrase_key(example)} " for example in (name, *examples)]
+            holds_example = re.compile("|".join(map(re.escape, phrases))).search
             named = sum(count for key, count in members[name].items() if holds_example(f" {key} "))
             if name == OVERALL or members[name].total() < _LEAST_EVIDENCE * (named + 1):
                 kept[name] = examples
         self.topics = Topics(kept, self.topics.vectors, self.topics.similarity)
 
     def _rename_found(self, built_in: set[str], mentions: Counter[str]) -> None:
-        """Name each found topic after the commonest term that it has drawn in."""
+        """Name each found topic after the commonest term that it contains."""
         members, renamed = self._members(mentions), {}
         for name, examples in self.topics.examples.items():
             best = max(members[name], key=members[name].__getitem__, default=name)
@@ -158,11 +158,11 @@ class TopicSorter:
 
     def _term_topic(self, term: str) -> str | None:
         key = phrase_key(term)
-        if key in self._wholes or key.rpartition(" ")[2] in self._wholes:
+        if key in self._product_names or key.rpartition(" ")[2] in self._product_names:
             return OVERALL
         return self.topics.match(key)
 
-    def _found(self, key: str) -> None:
+    def _start_topic(self, key: str) -> None:
         if (
             self._term_topic(key) is None
             and key not in self.topics.examples
@@ -177,18 +177,18 @@ class TopicSorter:
             and topic is None
             and not self.is_named
         ):
-            self._found(phrase_key(term))
+            self._start_topic(phrase_key(term))
 
 
 def judgements(row: Mapping[str, Any]) -> Iterable[dict[str, Any]]:
     """Yield what a row says about each topic: its aspects, and opinions that stand alone."""
     for aspect in row["aspects"]:
-        own = [
+        on_other_topics = [
             {**opinion, "column": aspect["column"]}
             for opinion in aspect["opinions"]
             if opinion["topic"] != aspect["topic"]
         ]
-        yield from (aspect, *own)
+        yield from (aspect, *on_other_topics)
     yield from row["opinions"]
 
 
@@ -203,13 +203,13 @@ def count_bounded(counts: Counter[str], key: str, limit: int) -> int:
 
 def read_topics(path: Path) -> dict[str, list[str]]:
     """Read a topics file: YAML or JSON, with a line such as `staff: waiter, manager` for each."""
-    with naming(f"the topics in {path}"):
+    with wrap_read_errors(f"the topics in {path}"):
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError(f"it is over {_LARGEST_FILE:,} bytes")
         text = "".join(read_text_file(path)).replace("\xa0", " ")
         if "&" in text and len(_ALIAS.findall(text)) > _MOST_ALIASES:
             raise ValueError(f"it has over {_MOST_ALIASES} YAML aliases")
-        steps = (1 if own in "[{" else -1 for own in re.findall(r"[][{}]", text))
+        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
         if max(accumulate(steps), default=0) > DEEPEST:
             raise ValueError(f"it is nested over {DEEPEST} deep")
         topics = check_topics(srsly.yaml_loads(text))

@@ -27,6 +27,7 @@ Reviews = list[dict[str, str]]
 _BATCH_CHARACTERS = 100_000
 _MANY_BATCHES = 32  # Enough to repay seconds of preparation.
 _CAN_FORK = sys.platform == "linux"
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -80,7 +81,7 @@ def _batches(jobs: Iterable[tuple[Item, dict[str, str]]]) -> Iterator[tuple[list
 
 @contextmanager
 def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews], Future]]:
-    """Give a function that has an idle worker analyse a batch.
+    """Yield a function that submits a batch to an idle worker.
 
     Each worker has its own pipe, so either side learns at once of the other's death. The standard
     pools share one, and wait forever on a worker that was killed halfway through a message.
@@ -108,25 +109,43 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
         stack.callback(gc.unfreeze)
         pipes, threads = stack.enter_context(ExitStack()), ThreadPoolExecutor(count)
         stack.callback(threads.shutdown, cancel_futures=True)
-        ours = []
+        parent_ends = []
         for _ in range(count):
-            own, theirs = context.Pipe()
-            ours.append(pipes.enter_context(own))
-            worker = context.Process(target=_serve, args=(analyzer, theirs, ours), daemon=True)
-            worker.start()
-            stack.callback(worker.join)
-            stack.callback(worker.kill)
-            theirs.close()
-            idle.put(own)
+            parent_end, child_end = context.Pipe()
+            parent_ends.append(pipes.enter_context(parent_end))
+            worker = context.Process(
+                target=_serve, args=(analyzer, child_end, parent_ends), daemon=True
+            )
+            with _signals_held():
+                worker.start()
+                stack.callback(worker.join)
+                stack.callback(worker.kill)
+            child_end.close()
+            idle.put(parent_end)
         yield lambda reviews: threads.submit(ask, reviews)
 
 
-def _serve(analyzer: Analyzer, pipe: Connection, parents: list[Connection]) -> None:
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Delay signals while a worker is forked: it has the parent's handlers until it sets others."""
+    if not _CAN_FORK:
+        yield
+        return
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+def _serve(analyzer: Analyzer, pipe: Connection, parent_ends: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
     torch.set_num_threads(1)
-    for own in parents:
-        own.close()
+    for parent_end in parent_ends:
+        parent_end.close()
     with suppress(EOFError, OSError):  # The parent has died.
         while True:
             reviews = pipe.recv()

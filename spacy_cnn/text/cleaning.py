@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..files.text import mend
+from ..files.text import replace_surrogates
 
 _MARKUP = re.compile(
     r"(?P<break></?(?:br|p|div|li|ul|ol|tr|td|h[1-6]|hr)(?:\s+\w+=[^<>]{0,500})?\s?/?>"
@@ -41,7 +41,7 @@ class Cleaned(NamedTuple):
 
 def clean(text: str) -> Cleaned:
     """Resolve HTML tags and entities, and mend UTF-8 that was read in another encoding."""
-    cleaned = Cleaned(mend(text), range(len(text)), range(1, len(text) + 1))
+    cleaned = Cleaned(replace_surrogates(text), range(len(text)), range(1, len(text) + 1))
     if "<" in text or "&" in text:
         cleaned = _apply(cleaned, map(_resolve_markup, _MARKUP.finditer(cleaned.text)))
     if not cleaned.text.isascii():

@@ -9,7 +9,7 @@ from typing import Any
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from ..bundles import BUNDLES
-from ..files.sources import naming
+from ..files.sources import wrap_read_errors
 
 # Function words that are also common in other European languages prove nothing.
 _ENGLISH_ONLY = STOP_WORDS - {
@@ -54,5 +54,5 @@ def _known_words() -> Container[str]:
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    with naming("the language identifier"):  # It unpacks into the temporary folder.
+    with wrap_read_errors("the language identifier"):  # It unpacks into the temporary folder.
         return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -14,7 +14,7 @@ from spacy.training import Example
 from tqdm import tqdm
 
 from ..annotations.aspects import read_annotation
-from ..files.output import whole
+from ..files.output import atomic_write
 
 _DIGEST_BYTES = 32
 
@@ -26,7 +26,7 @@ def fingerprint(*inputs: object) -> str:
 
 def save(path: Path, value: Any) -> None:
     """Write tensors and plain values, behind a digest of them and of the file's name."""
-    with whole(path) as draft, draft.open("w+b") as file:
+    with atomic_write(path) as draft, draft.open("w+b") as file:
         file.write(bytes(_DIGEST_BYTES))
         torch.save(value, file)
         digest = _digest(path, file)

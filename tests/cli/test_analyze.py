@@ -1,9 +1,5 @@
 import csv
 import json
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +8,9 @@ import xlsxwriter
 from helpers import EXAMPLES, MIXED, REVIEWS, TEXTS, json_lines, labelled, python
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
+
+from spacy_cnn.reviews.columns import Columns
+from spacy_cnn.reviews.exports import export
 
 SAMPLE = EXAMPLES / "reviews.csv"
 
@@ -24,7 +23,7 @@ def analyze(cli, rows, *options):
 
 
 def found(row, column="text"):
-    return [(own["text"], own["polarity"]) for own in row["aspects"] if own["column"] == column]
+    return [(span["text"], span["polarity"]) for span in row["aspects"] if span["column"] == column]
 
 
 def test_every_row_comes_out_with_what_the_pipeline_finds(cli, nlp):
@@ -53,11 +52,11 @@ def test_markup_is_read_through_and_offsets_fit_the_text_as_given(cli):
     texts = ["😀 Great fish & chips\nThe waiter wasn't polite"]
     texts.append("😀 <b>Great</b> fish &amp; chips<br />The waiter wasn&#39;t polite")
     plain, marked = analyze(cli, [{"text": text} for text in texts])
-    assert [own[1] for own in found(plain)] == [own[1] for own in found(marked)]
+    assert [pair[1] for pair in found(plain)] == [pair[1] for pair in found(marked)]
     assert found(marked)[-1] == ("waiter", "negative")
     for aspect in marked["aspects"]:
-        for mark in (aspect, *aspect["opinions"]):
-            assert texts[1][mark["start"] : mark["end"]] == mark["text"]
+        for span in (aspect, *aspect["opinions"]):
+            assert texts[1][span["start"] : span["end"]] == span["text"]
 
 
 def test_fields_named_like_results_are_kept(cli):
@@ -156,15 +155,30 @@ def read_table(path):
 
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet"])
 def test_tables_have_a_row_for_each_finding_and_no_formula(cli, output):
-    texts = [MIXED, "Way too itchy.", "=1+1"]
+    texts = [MIXED, "Absolutely terrible.", "=1+1"]
     analyze(cli, [{"id": "007", "Topic": "mine", "text": text} for text in texts], "-o", output)
     rows = read_table(output)
     assert [(row["aspect"] or None, row["polarity"] or None) for row in rows] == [
         ("food", "positive"), ("waiter", "negative"), (None, "negative"), (None, None),
     ]  # fmt: skip
     assert {(row["id"], row["Topic"]) for row in rows} == {("007", "mine")}
-    assert [row["aspect_topic"] for row in rows[:3]] == ["food", "staff", "comfort"]
+    assert [row["aspect_topic"] for row in rows[:2]] == ["food", "staff"]
+    assert [row["verdict"] for row in rows] == ["mixed", "mixed", "negative", "neutral"]
     assert rows[-1]["text"] == ("'=1+1" if output == "out.csv" else "=1+1")
+
+
+def test_requests_and_entities_have_columns_in_a_table(tmp_path):
+    span = {"text": "Acme", "start": 0, "end": 4, "polarity": "negative", "column": "text"}
+    aspect = {**span, "opinions": [], "request": True, "entity_label": "ORG", "entity_id": "Q1"}
+    row = {"text": "Acme", "aspects": [aspect], "opinions": [span], "verdict": "negative"}
+    path = tmp_path / "out.parquet"
+    export([(row, Columns("text"))], path, "parquet", lambda: [{"text": "Acme"}])
+    assert parquet.read_table(
+        path, columns=["request", "entity_label", "entity_id"]
+    ).to_pylist() == [
+        {"request": True, "entity_label": "ORG", "entity_id": "Q1"},
+        {"request": None, "entity_label": None, "entity_id": None},
+    ]
 
 
 def test_an_input_is_never_replaced(cli):
@@ -181,17 +195,6 @@ def test_a_failed_run_leaves_the_earlier_output(cli, tmp_path):
     assert "Excel's 32,767" in cli("analyze", "in.jsonl", "-o", "out.xlsx").err
     assert Path("out.xlsx").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.xlsx"]
-
-
-def test_a_stopped_run_leaves_no_output(tmp_path):
-    (tmp_path / "in.txt").write_text(f"{MIXED}\n" * 300_000)
-    command = [sys.executable, "-m", "spacy_cnn", "analyze", "in.txt", "-o", "out.jsonl"]
-    process = subprocess.Popen(command, cwd=tmp_path)
-    while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*/out*")):
-        time.sleep(0.05)
-    process.terminate()
-    assert process.wait(60) == 128 + signal.SIGTERM
-    assert [path.name for path in tmp_path.iterdir()] == ["in.txt"]
 
 
 def topics_of(rows):

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
@@ -50,7 +51,7 @@ def test_a_signal_ends_every_process_and_spares_the_output(whom, number, status,
     def send():
         worker = multiprocessing.active_children()[0]
         os.kill({"parent": os.getpid(), "group": -os.getpid(), "worker": worker.pid}[whom], number)
-        worker.join(60)
+        worker.join()  # Until it dies, or until the signal interrupts this process.
 
     Path("out.xlsx").write_text("earlier")
     earlier, command = snapshot(), [*ANALYZE, "-o", "out.xlsx", "-j", 2]
@@ -60,6 +61,16 @@ def test_a_signal_ends_every_process_and_spares_the_output(whom, number, status,
     if status == -SIGKILL:
         assert len(snapshot()) > len(earlier) and forked(*command).status == 0
     assert snapshot().keys() == earlier.keys()
+
+
+def test_a_stopped_run_leaves_no_output():
+    def stop():
+        assert list(Path().glob(".*.partial/out.jsonl"))
+        signal.raise_signal(SIGTERM)
+
+    done = forked(*ANALYZE, "-o", "out.jsonl", "-j", 1, prepare=at_first_row(stop))
+    assert done.status == 128 + SIGTERM
+    assert [path.name for path in Path().iterdir()] == ["in.txt"]
 
 
 def test_a_workers_error_is_told_as_the_parents(monkeypatch):

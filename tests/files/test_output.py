@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from faults import snapshot
 
-from spacy_cnn.files.output import whole
+from spacy_cnn.files.output import atomic_write
 
 
 def write_folder(path):
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.mkdir()
         (draft / "new").write_text("new")
 
@@ -38,9 +38,9 @@ def test_a_folder_survives_a_failure_at_each_step_of_its_replacement(
 
 
 def test_a_write_leaves_alone_another_that_is_under_way(tmp_path):
-    with whole(tmp_path / "out") as first:
+    with atomic_write(tmp_path / "out") as first:
         first.write_text("first")
-        with whole(tmp_path / "out") as second:
+        with atomic_write(tmp_path / "out") as second:
             second.write_text("second")
     assert snapshot(tmp_path) == {str(tmp_path / "out"): b"first"}
 
@@ -50,19 +50,19 @@ def test_a_file_keeps_its_permissions_its_links_and_a_long_name(tmp_path):
     path.touch()
     path.chmod(0o660)
     link.symlink_to(path)
-    with whole(link) as draft:
+    with atomic_write(link) as draft:
         draft.write_text("new")
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o660)
 
 
 def test_a_failure_with_another_file_keeps_that_files_name(tmp_path):
-    with pytest.raises(FileNotFoundError, match="absent"), whole(tmp_path / "out"):
+    with pytest.raises(FileNotFoundError, match="absent"), atomic_write(tmp_path / "out"):
         Path(tmp_path, "absent").read_text()
 
 
 def test_writers_in_one_folder_spare_each_others_drafts(tmp_path):
     def write(number):
-        with whole(tmp_path / str(number)) as draft:
+        with atomic_write(tmp_path / str(number)) as draft:
             draft.write_text("x")
 
     with ThreadPoolExecutor(4) as threads:

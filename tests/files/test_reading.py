@@ -46,8 +46,8 @@ def zipped(data, others=(), method=zipfile.ZIP_STORED):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", method) as archive:
         archive.writestr("__MACOSX/._r.csv", b"\0\5")
-        for name, own in (("r.csv", data), *others):
-            archive.writestr(name, own)
+        for name, content in (("r.csv", data), *others):
+            archive.writestr(name, content)
     return stream.getvalue()
 
 
@@ -111,7 +111,7 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
 
 def test_quotes_in_unquoted_tsv_swallow_nothing(tmp_path):
     texts = ['"Best ever', "plain", 'said no one"', '"Quoted" start']
-    data = "id\treview_body\n" + "".join(f"{i}\t{own}\n" for i, own in enumerate(texts))
+    data = "id\treview_body\n" + "".join(f"{i}\t{review}\n" for i, review in enumerate(texts))
     assert [row.fields["review_body"] for row in read(tmp_path, "a.tsv", data)] == texts
 
 
@@ -178,7 +178,9 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts):
 def choose(path, say=print):
     with ExitStack() as resources:
         tables = open_tables(path, Wanted().is_text_name, resources)
-        return [row for own in choose_sources(tables, Wanted(), say) for row in own.table.rows()]
+        return [
+            row for source in choose_sources(tables, Wanted(), say) for row in source.table.rows()
+        ]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -193,15 +195,15 @@ def test_a_damaged_file_gives_rows_or_a_message(tmp_path_factory, name, data):
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from(['1,a","b', '1,"a', 'a",b', '1,"a"b', "1,b"]), max_size=8))
 def test_after_bad_quotes_reading_goes_on_as_from_a_fresh_start(tmp_path_factory, lines):
-    expected, at = [], 0
-    while at < len(lines):
-        reader = csv.reader(lines[at:], strict=True)
+    expected, index = [], 0
+    while index < len(lines):
+        reader = csv.reader(lines[index:], strict=True)
         try:
             is_broken, size = len(next(reader)) != 2, reader.line_num
         except csv.Error:
             is_broken, size = True, 1
-        expected.append((at + 11, is_broken))
-        at += size
+        expected.append((index + 11, is_broken))
+        index += size
     data = "\n".join(["id,text", *["1,fine"] * 9, *lines])
     rows = read(tmp_path_factory.getbasetemp(), "quotes.csv", data)[9:]
     assert [(row.line, bool(row.error)) for row in rows] == expected
@@ -256,7 +258,7 @@ def test_parquet_decimals_are_numbers_unless_digits_would_be_lost(tmp_path):
 
 
 def test_a_dotted_path_names_a_nested_value():
-    fields = {"Review": {"text": "a"}, "notes": [{"by": "b"}], "x.y": "own", "x": {"y": "nested"}}
+    fields = {"Review": {"text": "a"}, "notes": [{"by": "b"}], "x.y": "flat", "x": {"y": "nested"}}
     table = Table("t", lambda: iter([Row(1, fields)]))
     (row,) = with_nested(table, ["review.text", "notes.0.by", "x.y", "notes.1", None]).rows()
     assert row.fields == {**fields, "review.text": "a", "notes.0.by": "b"}
@@ -293,7 +295,7 @@ def test_other_things_are_not_dates(spelt):
 
 
 def read_column(spelt):
-    readings = numpy.array([read_date(own) for own in spelt])
+    readings = numpy.array([read_date(date) for date in spelt])
     return readings[:, ORDERS.index(find_order(readings))].tolist()
 
 

@@ -30,10 +30,10 @@ def test_executors_find_what_one_process_does(df):
     rows = [row.asDict(recursive=True) for row in analysed.collect()]
     local = Analyzer()([{"review": row["review"] or ""} for row in rows])
     assert sorted(row["id"] for row in rows) == list(range(len(TEXTS) + 3))
-    for row, own in zip(rows, local, strict=True):
-        for aspect in own["aspects"]:
+    for row, expected in zip(rows, local, strict=True):
+        for aspect in expected["aspects"]:
             aspect["confidence"] = pytest.approx(aspect["confidence"], abs=0.0011)
-        assert {name: row[name] for name in own} == own
+        assert {name: row[name] for name in expected} == expected
     assert aggregate(analysed).to_pylist() == aggregate(rows).to_pylist()
     assert "internet" in aggregate(rows)["topic"].to_pylist()
 

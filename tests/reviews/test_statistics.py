@@ -24,11 +24,11 @@ def test_wilson(count, others):
 
 
 @given(st.lists(st.integers(1, 60), min_size=4, max_size=4))
-def test_fisher(cells):
-    a, b, c, d = cells
+def test_fisher(counts):
+    a, b, c, d = counts
     side = "less" if a * d < b * c else "greater"
     expected = min(2 * stats.fisher_exact([[a, b], [c, d]], side).pvalue, 1)
-    assert fisher(a, a + b, a + c, sum(cells)) == pytest.approx(expected)
+    assert fisher(a, a + b, a + c, sum(counts)) == pytest.approx(expected)
 
 
 def test_regression_on_one_feature_is_welchs_comparison():
@@ -46,14 +46,14 @@ def make_rows(seed=0, rise=0.0):
     rng, rows = random.Random(seed), []
     for i in range(2000):
         topics = [t for t in TOPICS if rng.random() < 0.1 + rise * (t == "noise" and i >= 1000)]
-        mark = {"start": 0, "end": 1, "polarity": "negative", "column": "text", "opinions": []}
+        finding = {"start": 0, "end": 1, "polarity": "negative", "column": "text", "opinions": []}
         rows.append(
             {
                 "text": "x",
                 "date": str(datetime.date(2024, 1, 1) + datetime.timedelta(i // 10)),
                 "shop": "AB"[i >= 1000],
                 "rating": rng.choice([4, 5]) - 2 * ("bed" in topics),
-                "aspects": [{**mark, "text": topic, "topic": topic} for topic in topics],
+                "aspects": [{**finding, "text": topic, "topic": topic} for topic in topics],
             }
         )
     return rows
@@ -65,7 +65,9 @@ def findings(rows):
         summary.change(None, None).differences,
         summary.differences(summary.groups(), [1]),
     )
-    return [[own.topic for own in found] for found in (changes, groups, summary.ratings().costs)]
+    return [
+        [effect.topic for effect in found] for found in (changes, groups, summary.ratings().costs)
+    ]
 
 
 def test_planted_effects_are_found():
@@ -129,7 +131,9 @@ def test_low_ratings_without_a_complaint_are_unexplained():
 
 
 def test_the_table_counts_reviews_not_mentions_or_copies():
-    row = next(row for row in make_rows() if [own["topic"] for own in row["aspects"]] == ["bed"])
+    row = next(
+        row for row in make_rows() if [aspect["topic"] for aspect in row["aspects"]] == ["bed"]
+    )
     twice = {**row, "text": "long " * 30, "aspects": row["aspects"] * 2}
     rows = [twice, {**twice, "source_file": "b.csv"}, {**row, "aspects": []}]
     rows += [{**row, "aspects": [], "skipped": "not English"}]
@@ -140,6 +144,6 @@ def test_the_table_counts_reviews_not_mentions_or_copies():
 
 def test_rows_that_differ_in_their_own_categories_column_are_not_copies():
     tally, row = Tally(), {"text": "Fine. " * 30, "aspects": [], "opinions": []}
-    for own in ("Bars", "Pizza", "Bars"):
-        tally.add({**row, "categories": own}, Columns("text"))
+    for category in ("Bars", "Pizza", "Bars"):
+        tally.add({**row, "categories": category}, Columns("text"))
     assert tally.originals().tolist() == [True, True, False]

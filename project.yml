@@ -19,6 +19,7 @@ workflows:
   bundle: [assets-all, prepare-bundle, distill-bundle, export-bundle]
   teacher: [assets-all, prepare-bundle, distill-bundle, measure-teacher]
   vectors: [export-vectors]
+  topic-vectors: [assets-all, prepare-bundle, export-topic-vectors]
   pos: [assets-tagging, train-pos]
   chunk: [assets-tagging, train-chunk]
   ner: [assets-tagging, train-ner]
@@ -91,7 +92,7 @@ commands:
   - name: assets-all
     help: Fetch every corpus that the bundled model learns from or is measured on.
     script:
-      - python recipes/fetch.py assets absa reviews
+      - python recipes/fetch.py assets absa reviews feedback
 
   - name: prepare-bundle
     help: Build the bundled model's corpora, less any sentence of a measured set.
@@ -100,24 +101,31 @@ commands:
     deps:
       - assets/absa
       - assets/reviews
+      - assets/feedback
+      - benchmarks/cases
       - recipes/prepare_bundle.py
       - recipes/raw_reviews.py
       - recipes/labels
     outputs: [corpus/bundle]
 
   - name: distill-bundle
-    help: Tune RoBERTa and distil it. About two hours on two cores; resumes if stopped.
+    help: Tune RoBERTa and distil it. About two hours on two cores with bfloat16; resumes if stopped.
     script:
-      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --teacher-epochs 2 --budget 1725000 --epochs 11 --gpu-id ${vars.gpu_id}
-    deps: [corpus/bundle]
+      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --config recipes/bundle.cfg --teacher-epochs 2 --bfloat16 --variations 2 --budget 7000000 --epochs 11 --gpu-id ${vars.gpu_id}
+    deps: [corpus/bundle, recipes/bundle.cfg]
     outputs: [training/bundle/model, training/bundle/scores.json]
 
   - name: export-bundle
-    help: Replace the weights and the topics' word vectors in spacy_cnn/bundles/en.
+    help: Replace the aspect model in spacy_cnn/bundles/en.
     script:
-      - python recipes/export_bundle.py training/bundle/model corpus/bundle/calibration.spacy
+      - python recipes/export_bundle.py training/bundle/model
+    deps: [training/bundle/model]
+
+  - name: export-topic-vectors
+    help: Rebuild the topics' word vectors.
+    script:
       - python recipes/build_topic_vectors.py corpus/bundle/raw.jsonl
-    deps: [training/bundle/model, corpus/bundle]
+    deps: [corpus/bundle]
 
   - name: export-vectors
     help: Rebuild the bundled general vectors. Needs en_core_web_lg and the wordfreq package.
@@ -285,16 +293,16 @@ commands:
     help: Score the bundled model, its topics, and Poria's rules (which need en_core_web_sm).
     script:
       - python benchmarks/accuracy.py assets
-      - python -m spacy_cnn evaluate bundled corpus/bundle/dev.spacy
+      - python benchmarks/feedback.py assets corpus/bundle
       - python benchmarks/topics.py assets
       - python benchmarks/rules.py assets
-    deps: [assets/absa, corpus/bundle/dev.spacy]
+    deps: [assets/absa, assets/feedback, corpus/bundle]
 
   - name: measure-teacher
-    help: Score the bundled model's teacher. Distillation has scored it on the development set.
+    help: Score the bundled model's teacher.
     script:
       - python benchmarks/accuracy.py assets --teacher corpus/bundle training/bundle/cache
-      - python -m json.tool training/bundle/scores.json
+      - python benchmarks/feedback.py assets corpus/bundle --teacher training/bundle/cache
     deps: [assets/absa, corpus/bundle, training/bundle/scores.json]
 
   - name: measure-training

@@ -12,12 +12,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import srsly
-from common import SEMEVAL_2014, headline, load_bundled, read_gold, show, to_examples
+from common import SEMEVAL_2014, headline, load_bundled, load_teacher, read_gold, show, to_examples
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
-from spacy.training import Corpus, Example
-from spacy.util import minibatch
+from spacy.training import Example
 
 from spacy_cnn.annotations import NEUTRAL, score_aspects
 
@@ -34,19 +33,11 @@ Predict = Callable[[Sequence[Example]], Sequence[Example]]
 def make_predictor(nlp: Language, teacher: Sequence[Path] | None) -> Predict:
     """Return a function that annotates examples in place."""
     pipe = nlp.get_pipe("cnn_aspect")
-    if teacher:
-        from spacy_cnn.training.distill import Distillation
-
-        corpus, cache = teacher
-        train, related = (
-            list(Corpus(corpus / f"{own}.spacy")(nlp)) for own in ("train", "related")
-        )
-        run = Distillation(nlp, train, cache, related)
-        pipe = run.tune_teacher("FacebookAI/roberta-base", 2).pipe
+    find = load_teacher(*teacher)[1] if teacher else None
 
     def predict(examples: Sequence[Example]) -> Sequence[Example]:
-        for docs in minibatch(sorted((example.predicted for example in examples), key=len), 16):
-            pipe.set_annotations(docs, pipe.predict(docs))
+        docs = [example.predicted for example in examples]
+        pipe.set_annotations(docs, find([doc.text for doc in docs]) if find else pipe.predict(docs))
         return examples
 
     return predict
@@ -55,8 +46,12 @@ def make_predictor(nlp: Language, teacher: Sequence[Path] | None) -> Predict:
 def join_reviews(nlp: Language, path: Path, examples: Sequence[Example]) -> list[Example]:
     """Put SemEval's sentences back into their reviews."""
     reviews = ElementTree.parse(path).iter("Review")
-    owners = {text.text: i for i, review in enumerate(reviews) for text in review.iter("text")}
-    groups = groupby((example.reference for example in examples), lambda doc: owners[doc.text])
+    review_of_text = {
+        text.text: i for i, review in enumerate(reviews) for text in review.iter("text")
+    }
+    groups = groupby(
+        (example.reference for example in examples), lambda doc: review_of_text[doc.text]
+    )
     docs = [Doc.from_docs(list(group)) for _, group in groups]
     return [Example(nlp.make_doc(doc.text), doc) for doc in docs]
 
@@ -66,7 +61,7 @@ def score_opinions(examples: Sequence[Example]) -> dict[str, float]:
 
     def kinds(doc: Doc) -> dict[str, set]:
         every = {(span.start_char, span.end_char, span.label_) for span in doc.spans["opinions"]}
-        starts = {own.start_char for span in doc.spans["aspects"] for own in span._.aspect.opinions}
+        starts = {o.start_char for span in doc.spans["aspects"] for o in span._.aspect.opinions}
         linked = {opinion for opinion in every if opinion[0] in starts}
         return {"all": every, "with a term": linked, "without": every - linked}
 
@@ -85,7 +80,9 @@ def check_cases(nlp: Language, predict: Predict, path: Path) -> None:
         (example,) = predict([Example(nlp.make_doc(case["text"]), nlp.make_doc(case["text"]))])
         found = [(span.text, span.label_) for span in example.predicted.spans["aspects"]]
         gold = [(aspect["text"], aspect["polarity"]) for aspect in case["aspects"]]
-        found, gold = (sorted(own for own in side if own[1] != NEUTRAL) for side in (found, gold))
+        found, gold = (
+            sorted(term for term in side if term[1] != NEUTRAL) for side in (found, gold)
+        )
         right += found == gold
     print(f"Cases: {right} of {len(cases)}")
 

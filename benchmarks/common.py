@@ -1,13 +1,13 @@
 """What the benchmarks share: real reviews, gold examples, and printing a table."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.training import Example
+from spacy.training import Corpus, Example
 
 from spacy_cnn.corpora import Labelled, read_labelled, to_doc
 from spacy_cnn.corpora.conversion import standardize
@@ -32,13 +32,26 @@ def load_bundled(tokenizer: dict[str, str] | None = None) -> Language:
     return nlp
 
 
+def load_teacher(corpus: Path, cache: Path) -> tuple[Language, Callable]:
+    """Return the bundle workflow's teacher: as a pipeline, and as a quicker function of texts."""
+    from spacy_cnn.training.distill import Distillation
+
+    config = spacy.util.load_config(Path(__file__).parents[1] / "recipes/bundle.cfg")
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    train, related = (list(Corpus(corpus / f"{name}.spacy")(nlp)) for name in ("train", "related"))
+    run = Distillation(nlp, train, cache, related)
+    teacher = run.tune_teacher("FacebookAI/roberta-base", 2, bfloat16=True)
+    run.student.model, run.student.cfg = teacher.pipe.model, teacher.pipe.cfg
+    return nlp, teacher.find
+
+
 def read_reviews(data: Path, name: str) -> list[str]:
     """Return one of `REVIEWS` as whole, unrepeated texts, shuffled."""
     wanted = Wanted()
     with ExitStack() as resources:
         paths = sorted(data.glob(REVIEWS[name]))
         tables = [
-            own for path in paths for own in open_tables(path, wanted.is_text_name, resources)
+            table for path in paths for table in open_tables(path, wanted.is_text_name, resources)
         ]
         texts = sorted(
             set(filter(None, read_texts(choose_sources(tables, wanted, lambda _: None))))

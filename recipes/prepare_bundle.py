@@ -15,17 +15,19 @@ from pathlib import Path
 
 import spacy
 import srsly
-from raw_reviews import DOMAINS, column, read_domain
+from raw_reviews import DOMAINS, column, read_domain, read_five_star
 from spacy.tokens import DocBin
+from spacy.training import Example
 
+from spacy_cnn.annotations import score_aspects
 from spacy_cnn.corpora import Judgement, Labelled, read_labelled, to_doc
 
 LABELS = Path(__file__).parent / "labels"
 HELD_OUT = ("lounges", "pet", "toy", "libraries", "museums", "tradespeople", "vets", "weddings")
 """Trades that training never sees, labelled or not. Each is split into development and test."""
 
-RAW_WORDS = 6_500_000
-SHARES = {"electronics": 2, "hotels": 2, "nhs": 9, "written": 9}
+RAW_WORDS = 3_300_000
+SHARES = {"electronics": 3, "hotels": 2, "restaurants": 2, "pros_cons": 1.5, "cfpb": 1.5, "nhs": 3}
 """Each domain's weight in the raw text, where it is not 1. Small domains are used up."""
 
 RELATED = {"semeval": ["mams/atsa/train.xml"]}
@@ -127,15 +129,32 @@ def without_conflict(record: Labelled) -> Labelled:
     )
 
 
-def write_docs(path: Path, records: Iterable[Labelled]) -> None:
-    """Write a .spacy file."""
-    nlp = spacy.blank("en")
-    docs = DocBin(
-        docs=(to_doc(nlp, without_conflict(record)) for record in records), store_user_data=True
-    )
+def write_docs(path: Path, records: Iterable[tuple[str, Labelled]]) -> None:
+    """Write labelled texts, each with its trade, as a .spacy file."""
+    nlp, docs = spacy.blank("en"), DocBin(store_user_data=True)
+    for trade, record in records:
+        doc = to_doc(nlp, without_conflict(record))
+        doc.user_data["trade"] = trade
+        docs.add(doc)
     path.parent.mkdir(parents=True, exist_ok=True)
     docs.to_disk(path)
     print(f"{path}: {len(docs)} docs, {sum(map(len, docs.tokens))} tokens")
+
+
+def compare_labellings(first: Iterable[Labelled], second: Iterable[Labelled]) -> None:
+    """Print how well two independent labellings agree on the texts that both have."""
+    nlp, by_text = spacy.blank("en"), {record.text: record for record in first}
+    examples = [
+        Example(to_doc(nlp, record), to_doc(nlp, by_text[record.text]))
+        for record in second
+        if record.text in by_text
+    ]
+    scores = score_aspects(examples)
+    same = sum(eg.predicted._.aspect_verdict == eg.reference._.aspect_verdict for eg in examples)
+    print(
+        f"Labelled twice: {len(examples)} texts, the same verdict on {same}, opinion F1 "
+        f"{scores['aspects_polar_f']:.3f}, opinion spans {scores['spans_opinions_f']:.3f}"
+    )
 
 
 def main(data: Path, output: Path) -> None:
@@ -144,12 +163,17 @@ def main(data: Path, output: Path) -> None:
     labelled = [
         row for name in ("passages", "written") for row in read_model_labelled(reviews, name)
     ]
-    held_out = [record for domain, record in labelled if domain in HELD_OUT]
+    compare_labellings(
+        (record for _, record in labelled),
+        (record for _, record in read_model_labelled(reviews, "relabelled")),
+    )
+    held_out = [(domain, record) for domain, record in labelled if domain in HELD_OUT]
     whole_texts = [row["text"] for row in srsly.read_jsonl(KINDS)]
     whole_texts += [
         text for file, name in MEASURED_COLUMNS.items() for text in column(name)(data / file)
     ]
-    measured = [*whole_texts, *(record.text for record in (*read_sets(data, MEASURED), *held_out))]
+    measured = [*whole_texts, *(record.text for record in read_sets(data, MEASURED))]
+    measured += [record.text for _, record in held_out]
     reserved = set().union(*map(sentence_keys, measured))
     reserved_texts = set(map(bare, whole_texts)) - {""}
 
@@ -160,11 +184,15 @@ def main(data: Path, output: Path) -> None:
     write_docs(output / "test.spacy", held_out[1::2])
     write_docs(
         output / "train.spacy",
-        (record for domain, record in labelled if domain not in HELD_OUT and is_free(record.text)),
+        (
+            (domain, record)
+            for domain, record in labelled
+            if domain not in HELD_OUT and is_free(record.text)
+        ),
     )
     write_docs(
         output / "related.spacy",
-        (record for record in read_sets(data, RELATED) if is_free(record.text)),
+        (("mams", record) for record in read_sets(data, RELATED) if is_free(record.text)),
     )
     reviews |= {
         domain: [record.text for record in read_sets(data, sets)]
@@ -173,15 +201,17 @@ def main(data: Path, output: Path) -> None:
     reviews["hotels"] = [
         text for text in reviews["hotels"] if re.search(r"\b(the|and)\b", text) or len(text) < 60
     ]
-    written = (LABELS / "unlabelled.txt").read_text("utf-8").split("\n")
-    reviews["written"] = [line.replace("\\n", "\n") for line in written if line]
+    # Most of Amazon's reviews only praise, which the student learns soonest.
+    skipped = {text for i, text in enumerate(sorted(read_five_star(data))) if i % 3}
     texts = interleave(
         {
-            domain: list(filter(is_free, texts))
+            domain: [text for text in texts if text not in skipped and is_free(text)]
             for domain, texts in reviews.items()
             if domain not in HELD_OUT
         }
     )
+    written = (LABELS / "unlabelled.txt").read_text("utf-8").splitlines()
+    texts += filter(is_free, (line.replace("\\n", "\n") for line in written))
     srsly.write_jsonl(output / "raw.jsonl", ({"text": text} for text in texts))
 
 

@@ -24,8 +24,18 @@ def _read_windows(path: Path) -> str:
 
 def amazon(path: Path) -> Iterator[str]:
     """DMASTE's unlabelled Amazon reviews: ``stars #### tokens``."""
-    for line in path.read_text("utf-8").split("\n"):
-        yield detokenize(line.partition("####")[2].split())[0]
+    return map(_amazon_text, path.read_text("utf-8").split("\n"))
+
+
+def _amazon_text(line: str) -> str:
+    return detokenize(line.partition("####")[2].split())[0]
+
+
+def read_five_star(data: Path) -> set[str]:
+    """Return the Amazon reviews that gave five stars."""
+    paths = sorted(data.glob("reviews/dmaste_amazon/*.txt"))
+    lines = (line for path in paths for line in path.read_text("utf-8").split("\n"))
+    return {_amazon_text(line) for line in lines if line.startswith("5")}
 
 
 def hotels(path: Path) -> Iterator[str]:

@@ -40,12 +40,19 @@ class Bundle:
 
     def load_weights(self, model: Model, name: str = "weights") -> None:
         """Fill a model from the aspect model's weights, or from another file of them."""
-        message = srsly.read_msgpack(self.folder / f"{name}.msgpack")
+        message: Any = srsly.read_msgpack(self.folder / f"{name}.msgpack")
+        for params in message["params"]:
+            if "E_scales" in params:
+                params["E"] = params["E"] * params.pop("E_scales").astype("float32")
         model.from_dict(_cast(message, "float16", "float32"))
 
     def save_weights(self, model: Model, name: str = "weights") -> None:
-        """Write a model's weights at half precision."""
+        """Write a model's weights at half precision, and its lookup table in bytes."""
         message = convert_recursive(is_xp_array, model.ops.to_numpy, model.to_dict())
+        for params in message["params"]:
+            if "E" in params:
+                scales = abs(params["E"]).max(1, keepdims=True).clip(min=1e-2) / 127
+                params.update(E=(params["E"] / scales).round().astype("int8"), E_scales=scales)
         srsly.write_msgpack(self.folder / f"{name}.msgpack", _cast(message, "float32", "float16"))
 
     def read_rehearsal_texts(self) -> list[str]:

@@ -16,19 +16,19 @@ OutT = Ragged
 
 
 @registry.layers("spacy_cnn.SentenceContext.v1")
-def SentenceContext(nO: int) -> Model[InT, OutT]:
+def SentenceContext(nO: int, nH: int = 256) -> Model[InT, OutT]:
     """Add a summary of its sequence to each token: (tokens, nO) in and out.
 
     Computes `x + V·relu(W·[max(x); mean(x)] + b)`, pooling over the sequence. Later convolutions
     then know of a negation or a complaint beyond their reach. The matrices are applied once a
     sequence, so the layer costs far less than a convolution.
     """
-    check_integers("SentenceContext", 1, nO=nO)
+    check_integers("SentenceContext", 1, nO=nO, nH=nH)
     return Model(
         "sentence_context",
         forward,
         init=init,
-        dims={"nO": nO, "nI": nO},
+        dims={"nO": nO, "nI": nO, "nH": nH},
         params=dict.fromkeys(["W", "b", "V"]),
     )
 
@@ -52,10 +52,10 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
     """Start with small summaries, so that the layer begins close to the identity."""
-    nO = model.get_dim("nO")
+    nO, nH = model.get_dim("nO"), model.get_dim("nH")
     set_params(
         model,
-        W=random_weights(model, nO, 1, 2 * nO, gain=0.5),
-        b=model.ops.alloc1f(nO),
-        V=random_weights(model, nO, 1, nO, gain=0.2),
+        W=random_weights(model, nH, 1, 2 * nO, gain=0.5),
+        b=model.ops.alloc1f(nH),
+        V=random_weights(model, nO, 1, nH, gain=0.2),
     )

@@ -60,7 +60,7 @@ def describe(examples: Iterable[Example]) -> list:
             example.reference.text,
             [token.idx for token in example.predicted],
             {
-                key: (group.attrs, read_annotation(example.reference, key))
+                key: (dict(group.attrs), read_annotation(example.reference, key))
                 for key, group in example.reference.spans.items()
             },
         )

@@ -63,11 +63,12 @@ class Distillation:
     ) -> list[str]:
         """Start the student's table, and pick at most `budget` words for the teacher to label.
 
-        They come from `texts`, and from `variations` rewordings of each training doc.
+        They come from `variations` rewordings of each training doc, and then from `texts`. If all
+        fit the budget, text that is later added at the end leaves the earlier labels in use.
         """
         references = [example.reference for example in self.train]
         varied = vary(references, self.student.spans_key, variations * len(references))
-        passages = list(dict.fromkeys(cut_passages([*texts, *varied])))
+        passages = list(dict.fromkeys(cut_passages([*varied, *texts])))
         start_table(self.nlp, self.student.model, teacher, passages, self.cache)
         if sum(len(passage.split()) for passage in passages) <= budget:
             return passages

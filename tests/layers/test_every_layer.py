@@ -23,7 +23,7 @@ SETTINGS = {
     "Output": {"nO": 3, "nI": WIDTH},
     "Projection": {"nO": 3, "nI": WIDTH},
     "RowConv": {"rows": 3, "maps_in": 2, "maps_out": 2, "width": 3},
-    "SentenceContext": {"nO": WIDTH},
+    "SentenceContext": {"nO": WIDTH, "nH": 4},
     "SentenceNetwork": {"nO": 3, "nI": WIDTH, "nF": 5, "nH": 4, "skip": True},
     "WindowRanking": {"nI": WIDTH, "nH": 4, "window_size": 2},
     "CRF": {"nO": WIDTH},
@@ -41,6 +41,7 @@ WITHOUT_DROPOUT = (
     "Marks",
     "Pool",
     "RowConv",
+    "SentenceContext",
     "SentenceContext",
     "WindowRanking",
 )

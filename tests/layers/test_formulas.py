@@ -6,7 +6,7 @@ import torch
 from numpy.testing import assert_allclose
 from thinc.api import Ragged
 
-from spacy_cnn.layers import TDNN, AspectCNN, Pool, Window
+from spacy_cnn.layers import TDNN, AspectCNN, Pool, SentenceContext, Window
 from spacy_cnn.layers.kernels import BLOCK_SIZE, dropout
 
 
@@ -35,6 +35,18 @@ def test_tdnn(rows):
     for W, b, dilation in zip(model.get_param("W"), model.get_param("b"), [1, 4, 2], strict=True):
         X = X + convolve(X, W, b, dilation).clip(min=0)
     assert_allclose(model.predict(Xr).data, norm(X), atol=1e-3)
+
+
+@pytest.mark.parametrize("lengths", [[3, 1, 5], [70, 2]])
+def test_sentence_context(lengths):
+    model, X = SentenceContext(4, nH=5).initialize(), sequence(sum(lengths)).data
+    W, b, V = map(model.get_param, "WbV")
+    expected = []
+    for rows in numpy.split(X, numpy.cumsum(lengths)[:-1]):
+        hidden = W[:, 0] @ numpy.concatenate([rows.max(0), rows.mean(0)]) + b
+        expected.append(rows + V[:, 0] @ hidden.clip(min=0))
+    found = model.predict(Ragged(X, numpy.array(lengths, "i"))).data
+    assert_allclose(found, numpy.vstack(expected), atol=1e-5)
 
 
 def test_window():

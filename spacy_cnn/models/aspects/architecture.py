@@ -122,9 +122,10 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     Xr, backprop_tok2vec = encode_batch(tok2vec, batch, is_train)
     term_scores, backprop_terms = terms(Xr, is_train)
     opinion_scores, backprop_opinions = opinions(Xr, is_train)
-    signal_scores, backprop_signals = Ragged(Xr.dataXd[:, :0], Xr.lengths), None
+    signal_scores, backprop_signals = Xr.dataXd[:, :0], None
     if signals:
-        signal_scores, backprop_signals = signals[0](Xr, is_train)
+        Yr, backprop_signals = signals[0](Xr, is_train)
+        signal_scores = Yr.dataXd
     if spans is None:
         spans, _ = decode(terms_crf, model.ops.to_numpy(term_scores.dataXd), batch.lengths)
     (polarity_scores, links), backprop_polarity = polarity((Xr, spans), is_train)
@@ -140,7 +141,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         return backprop_tok2vec(dX)
 
     scores = Scores(
-        term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links, signal_scores.dataXd
+        term_scores.dataXd, opinion_scores.dataXd, polarity_scores, links, signal_scores
     )
     return (scores, spans), backprop
 

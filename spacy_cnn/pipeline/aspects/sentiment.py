@@ -20,7 +20,7 @@ from ...text.token_batches import TokenBatch
 from .finder import AspectFinder
 
 _AMOUNTS = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
-_OPTIONAL_SOURCES = ("ents", "ruler")  # The defaults, of which a pipeline need have only one.
+_OPTIONAL_SOURCES = ("aspects", "ents", "ruler")  # The usual ones. A pipeline need have only one.
 
 
 class SpanSentiment(AspectFinder):

@@ -24,8 +24,10 @@ def name(page):
     return str(page.relative_to(ROOT))
 
 
-def blocks(page, *kinds):
-    return [code for kind, code in BLOCK.findall(page.read_text("utf-8")) if kind in kinds]
+def blocks(page, *languages):
+    return [
+        code for language, code in BLOCK.findall(page.read_text("utf-8")) if language in languages
+    ]
 
 
 def prose(page):
@@ -44,10 +46,10 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [own for own in PAGES if blocks(own, "sh", "python")], ids=name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=name)
 def test_examples_run_and_print_what_they_say(page, tmp_path, require):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
-    shell, script = ("\n".join(blocks(page, kind)) for kind in ("sh", "python"))
+    shell, script = ("\n".join(blocks(page, language)) for language in ("sh", "python"))
     if "curl" in shell:
         require(shutil.which("curl"), "curl")
     if "pyspark" in script:
@@ -61,13 +63,13 @@ def test_examples_run_and_print_what_they_say(page, tmp_path, require):
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_other_blocks_are_valid_or_only_install(page):
-    for kind, code in BLOCK.findall(page.read_text("utf-8")):
-        if kind == "ini":
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        if language == "ini":
             config = spacy.util.load_config_from_str(f"[components]\n[components.tok2vec]\n{code}")
             spacy.registry.resolve(config["components"])
-        elif kind == "xml":
+        elif language == "xml":
             ElementTree.fromstring(code)
-        elif kind == "bash":
+        elif language == "bash":
             assert all(line.startswith("pip install ") for line in code.splitlines()), "Use `sh`."
 
 

@@ -43,14 +43,14 @@ def test_what_a_gpu_trains_reads_alike_on_a_cpu(samples, tmp_path, config):
 def test_the_bundled_model_and_its_topics(nlp):
     expected = list(map(describe, nlp.pipe(TEXTS + ODD)))
     spacy.require_gpu()
-    own = spacy.blank("en")
-    own.add_pipe("cnn_aspect")
-    own.add_pipe("cnn_aspect_topics")
-    assert list(map(describe, own.pipe(TEXTS + ODD))) == expected
-    doc = own("The waiter was rude.")
+    gpu_nlp = spacy.blank("en")
+    gpu_nlp.add_pipe("cnn_aspect")
+    gpu_nlp.add_pipe("cnn_aspect_topics")
+    assert list(map(describe, gpu_nlp.pipe(TEXTS + ODD))) == expected
+    doc = gpu_nlp("The waiter was rude.")
     assert doc.spans["aspects"][0]._.aspect.topic
     with ThreadPoolExecutor(2) as threads:  # Which Thinc takes to be on the CPU.
-        assert list(map(describe, threads.map(own, TEXTS + ODD))) == expected
+        assert list(map(describe, threads.map(gpu_nlp, TEXTS + ODD))) == expected
 
 
 def test_saliency(samples, tmp_path):

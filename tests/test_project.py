@@ -42,7 +42,9 @@ def test_each_step_finds_what_it_depends_on(workflow, fetch):
     for command in map(COMMANDS.get, PROJECT["workflows"][workflow]):
         for dep in map(Path, command.get("deps", ())):
             if dep.parts[0] in PROJECT["directories"]:
-                assert any(dep.is_relative_to(own) or own.is_relative_to(dep) for own in made), dep
+                assert any(
+                    dep.is_relative_to(output) or output.is_relative_to(dep) for output in made
+                ), dep
             else:
                 assert (ROOT / dep).exists()
         made += map(Path, command.get("outputs", ()))
@@ -114,8 +116,10 @@ def test_imdb_is_cut_down_by_its_ids(fetch, tmp_path):
         "aclImdb/train/unsup/0_0.txt",
     ]
     files = dict.fromkeys(others + kept, "A review.")
-    with tarfile.open(build(fetch, tmp_path, "documents/imdb/aclImdb_subset.tar.gz", files)) as own:
-        assert own.getnames() == kept
+    with tarfile.open(
+        build(fetch, tmp_path, "documents/imdb/aclImdb_subset.tar.gz", files)
+    ) as archive:
+        assert archive.getnames() == kept
 
 
 def test_propbank_gets_the_words_of_the_sentences_that_agree(fetch, tmp_path):

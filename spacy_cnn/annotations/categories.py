@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
@@ -16,12 +16,19 @@ from .scoring import flatten_scores
 from .span_groups import set_span_group
 
 CATEGORIES = "categories"
-"""The key of the span group, which tells "no categories" from "not annotated"."""
+"""The key of the span group. A doc without that group is not annotated."""
 
 _RECORD = "aspect:categories"
 
-Mention = tuple[int, int, str, str, float]
-"""A passage's start and end, and a category with its polarity and confidence."""
+
+class Mention(NamedTuple):
+    """A passage's offsets, in tokens or in characters, and a category that it is about."""
+
+    start: int
+    end: int
+    name: str
+    polarity: str
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,8 @@ class Category:
     passage: Span
 
 
-def set_categories(doc: Doc, mentions: Iterable[Mention]) -> None:
-    """Write mentions that are given in tokens, replacing any earlier ones."""
+def set_categories(doc: Doc, mentions: Iterable[tuple[int, int, str, str, float]]) -> None:
+    """Write categories, replacing any earlier ones: `Mention`s in tokens, or tuples like them."""
     register_categories()
     drop_records(doc, _RECORD)
     spans = []
@@ -50,7 +57,7 @@ def set_categories(doc: Doc, mentions: Iterable[Mention]) -> None:
 def read_mentions(doc: Doc) -> list[Mention]:
     """Return the stored mentions in character offsets, in order."""
     return [
-        (start, end, name, polarity, confidence)
+        Mention(start, end, name, polarity, confidence)
         for start, end, record in read_records(doc, _RECORD)
         for name, polarity, confidence in record
     ]
@@ -80,15 +87,15 @@ def score_categories(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
     by_name: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         if CATEGORIES in example.reference.spans:
-            pairs = [
-                {mention[2:4] for mention in read_mentions(doc)}
+            guesses, gold = (
+                {(mention.name, mention.polarity) for mention in read_mentions(doc)}
                 for doc in (example.predicted, example.reference)
-            ]
-            names = [{name for name, _ in side} for side in pairs]
-            scores["categories"].score_set(*names)
-            scores["categories_joint"].score_set(*pairs)
-            for name in names[0] | names[1]:
-                by_name[name].score_set(*(side & {name} for side in names))
+            )
+            guessed_names, gold_names = {name for name, _ in guesses}, {name for name, _ in gold}
+            scores["categories"].score_set(guessed_names, gold_names)
+            scores["categories_joint"].score_set(guesses, gold)
+            for name in guessed_names | gold_names:
+                by_name[name].score_set(guessed_names & {name}, gold_names & {name})
     return {
         **flatten_scores(scores),
         "categories_per_type": {name: by_name[name].to_dict() for name in sorted(by_name)} or None,

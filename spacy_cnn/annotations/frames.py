@@ -1,12 +1,13 @@
 """Semantic roles on a Doc: the records behind `doc._.frames`, and their scores.
 
-A frame is stored as an aspect's record is: under its predicate's offsets, with its arguments'
-offsets counted from there. The group of predicates tells "no frames" from "not annotated".
+A frame is stored under its predicate's character offsets, with its arguments' offsets counted from
+the predicate's start. A doc with no group of predicates is not annotated, and one with an empty
+group has no frames.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
@@ -14,7 +15,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .extensions import Extension
-from .records import drop_records, read_records, record_key, register_record
+from .records import count_characters, drop_records, read_records, record_key, register_record
 from .scoring import flatten_scores
 from .span_groups import set_span_group
 
@@ -23,9 +24,21 @@ PREDICATES = "predicates"
 
 _RECORD = "srl:frame"
 
-Argument = tuple[int, int, str]
-Marks = tuple[int, int, Sequence[Argument]]
-"""A predicate's start and end, and each argument's start, end and role."""
+
+class Argument(NamedTuple):
+    """An argument's offsets, in tokens or in characters, and its role."""
+
+    start: int
+    end: int
+    role: str
+
+
+class FrameOffsets(NamedTuple):
+    """A predicate's offsets, in tokens or in characters, and its arguments."""
+
+    start: int
+    end: int
+    arguments: list[Argument]
 
 
 @dataclass(frozen=True)
@@ -37,38 +50,44 @@ class Frame:
     """In the order of the text, each labelled with its role."""
 
 
-def set_frames(doc: Doc, frames: Iterable[Marks]) -> None:
-    """Write frames that are given in tokens, replacing any earlier ones."""
+def set_frames(doc: Doc, frames: Iterable[tuple[int, int, Sequence[tuple[int, int, str]]]]) -> None:
+    """Write frames, replacing any earlier ones: `FrameOffsets` in tokens, or tuples like them."""
     register_frames()
     drop_records(doc, _RECORD)
-    starts, sizes = doc.to_array(["IDX", "LENGTH"]).T.tolist()
+    offsets, lengths = doc.to_array(["IDX", "LENGTH"]).T.tolist()
+    existing = {(span.start_char, span.end_char): span for span in doc.spans.get(PREDICATES, ())}
     predicates = []
-    given = {(own.start_char, own.end_char): own for own in doc.spans.get(PREDICATES, ())}
     for start, end, arguments in frames:
         if not all(0 <= i < j <= len(doc) for i, j, _ in ((start, end, "V"), *arguments)):
             raise ValueError(f"The frame at token {start} has a span outside {doc[:20].text!r}.")
         span = Span(doc, start, end, "V")
         origin = span.start_char
         record = [
-            (starts[i] - origin, starts[j - 1] + sizes[j - 1] - origin, role)
+            (offsets[i] - origin, offsets[j - 1] + lengths[j - 1] - origin, role)
             for i, j, role in sorted(arguments)
         ]
         # A word can have two frames, as when it is left out of a second clause.
         doc.user_data.setdefault(record_key(_RECORD, origin, span.end_char), []).append(record)
-        if (own := given.get((origin, span.end_char))) is not None:  # It may name its sense.
-            span = Span(doc, start, end, own.label or "V", kb_id=own.kb_id, span_id=own.id)
+        # Keep the label and ids of a predicate that was given, since they may name its sense.
+        if (given := existing.get((origin, span.end_char))) is not None:
+            span = Span(doc, start, end, given.label or "V", kb_id=given.kb_id, span_id=given.id)
         predicates.append(span)
     set_span_group(doc, PREDICATES, predicates)
 
 
-def read_marks(doc: Doc) -> list[Marks]:
+def _read_frames(doc: Doc) -> list[FrameOffsets]:
     """Return the stored frames in character offsets, in order."""
-    size = doc[:].end_char if len(doc) else 0
-    return [
-        (at, end, [(at + i, at + j, role) for i, j, role in own if at + i >= 0 and at + j <= size])
-        for at, end, records in read_records(doc, _RECORD)
-        for own in records
-    ]
+    size = count_characters(doc)
+    frames = []
+    for start, end, records in read_records(doc, _RECORD):
+        for record in records:
+            arguments = [
+                Argument(start + i, start + j, role)
+                for i, j, role in record
+                if start + i >= 0 and start + j <= size
+            ]
+            frames.append(FrameOffsets(start, end, arguments))
+    return frames
 
 
 def get_frames(doc: Doc) -> tuple[Frame, ...]:
@@ -79,7 +98,7 @@ def get_frames(doc: Doc) -> tuple[Frame, ...]:
 
     return tuple(
         Frame(span(start, end, "V"), tuple(span(*argument) for argument in arguments))
-        for start, end, arguments in read_marks(doc)
+        for start, end, arguments in _read_frames(doc)
     )
 
 
@@ -98,23 +117,28 @@ def score_roles(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
     scores = {"predicates": PRFScore(), "roles": PRFScore()}
     for example in examples:
         if PREDICATES in example.reference.spans:
-            sides = read_marks(example.predicted), read_marks(example.reference)
-            scores["predicates"].score_set(*({frame[:2] for frame in side} for side in sides))
-            scores["roles"].score_set(*map(_whole_arguments, sides))
+            guesses, gold = _read_frames(example.predicted), _read_frames(example.reference)
+            scores["predicates"].score_set(_predicates(guesses), _predicates(gold))
+            scores["roles"].score_set(_merge_continuations(guesses), _merge_continuations(gold))
     return flatten_scores(scores)
 
 
-def _whole_arguments(frames: list[Marks]) -> set[tuple]:
-    wholes: list[list] = []
-    for predicate, _, arguments in frames:
+def _predicates(frames: list[FrameOffsets]) -> set[tuple[int, int]]:
+    return {(frame.start, frame.end) for frame in frames}
+
+
+def _merge_continuations(frames: list[FrameOffsets]) -> set[tuple]:
+    """Return each argument as its role, its predicate's start, and the offsets of all its parts."""
+    merged: list[list] = []
+    for frame in frames:
         latest: dict[str, list] = {}
-        for start, end, label in arguments:
+        for start, end, label in frame.arguments:
             role = label.removeprefix("C-")
             if role == label or role not in latest:
-                latest[role] = [role, predicate]
-                wholes.append(latest[role])
+                latest[role] = [role, frame.start]
+                merged.append(latest[role])
             latest[role] += [start, end]
-    return {tuple(whole) for whole in wholes if whole[0] != "V"}
+    return {(role, *offsets) for role, *offsets in merged if role != "V"}
 
 
 def _refuse(doc: Doc, value: object) -> None:

@@ -22,9 +22,17 @@ def register_record(kind: str) -> None:
 
 def read_records(doc: Doc, kind: str) -> list[tuple[int, int, Any]]:
     """Return the offsets and value of each record of one kind that lies in the doc, in order."""
-    size = doc[:].end_char if len(doc) else 0
-    keys = (key for key in _keys(doc, kind) if key[2] >= 0 and key[3] <= size)
-    return [(key[2], key[3], doc.user_data[key]) for key in sorted(keys)]
+    size, records = count_characters(doc), []
+    for key in sorted(_keys(doc, kind)):
+        *_, start, end = key
+        if start >= 0 and end <= size:
+            records.append((start, end, doc.user_data[key]))
+    return records
+
+
+def count_characters(doc: Doc) -> int:
+    """Return the offset at which a doc's last token ends, without building its text."""
+    return doc[:].end_char if len(doc) else 0
 
 
 def drop_records(doc: Doc, kind: str) -> None:
@@ -34,5 +42,5 @@ def drop_records(doc: Doc, kind: str) -> None:
 
 
 def _keys(doc: Doc, kind: str) -> list[Any]:
-    start = record_key(kind, 0, 0)[:2]
-    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == start]
+    prefix = record_key(kind, 0, 0)[:2]
+    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == prefix]

@@ -12,7 +12,7 @@ _NDCG_DEPTH = 10
 
 
 class Judged(NamedTuple):
-    """A candidate's text, and its relevance: 0 for none, and more for more."""
+    """A candidate's text, and its relevance: 0 if it is wrong, and higher the better it is."""
 
     text: str
     label: float
@@ -42,16 +42,19 @@ def score_rankings(rankings: Iterable[tuple[Sequence[float], Sequence[float]]]) 
     Ties go against the ranker, so the candidates' order cannot help it. A query with no relevant
     candidate does not count.
     """
-    rows = []
+    by_query = []
     for scores, given in rankings:
         labels = numpy.asarray(given, "float64")
         labels = labels[numpy.lexsort((labels, -numpy.asarray(scores, "float64")))]
-        if len(ranks := (labels > 0).nonzero()[0] + 1):
-            discounts = 1 / numpy.log2(numpy.arange(min(len(labels), _NDCG_DEPTH)) + 2)
-            gain, ideal = (
-                own[:_NDCG_DEPTH] @ discounts for own in (labels, numpy.sort(labels)[::-1])
-            )
-            precisions = numpy.arange(1, len(ranks) + 1) / ranks
-            rows.append((precisions.mean(), 1 / ranks[0], gain / ideal, ranks[0] == 1))
-    means = numpy.mean(rows, 0).tolist() if rows else [None] * 4
+        ranks = (labels > 0).nonzero()[0] + 1  # Of the relevant candidates.
+        if len(ranks):
+            average_precision = (numpy.arange(1, len(ranks) + 1) / ranks).mean()
+            ndcg = _discounted_gain(labels) / _discounted_gain(numpy.sort(labels)[::-1])
+            by_query.append((average_precision, 1 / ranks[0], ndcg, ranks[0] == 1))
+    means = numpy.mean(by_query, 0).tolist() if by_query else [None] * 4
     return dict(zip(("map", "mrr", "ndcg", "top_acc"), means, strict=True))
+
+
+def _discounted_gain(labels: numpy.ndarray) -> float:
+    top = labels[:_NDCG_DEPTH]
+    return float(top @ (1 / numpy.log2(numpy.arange(len(top)) + 2)))

@@ -29,8 +29,9 @@ def score_translations(examples: Iterable[Example], *, tokenize: str, **_: Any) 
     """Return sacreBLEU's `bleu` and `chrf` from 0 to 1, over the docs that have a reference."""
     import sacrebleu
 
-    pairs = [(eg.predicted._.translation or "", eg.reference._.translation) for eg in examples]
-    outputs, references = ([pair[i] for pair in pairs if pair[1]] for i in (0, 1))
+    examples = [example for example in examples if example.reference._.translation]
+    outputs = [example.predicted._.translation or "" for example in examples]
+    references = [example.reference._.translation for example in examples]
     metrics = {"bleu": sacrebleu.BLEU(force=True, tokenize=tokenize), "chrf": sacrebleu.CHRF()}
     return {
         name: metric.corpus_score(outputs, [references]).score / 100 if outputs else None

@@ -35,13 +35,14 @@ def inspect(
     from ..inspection import Inspector, write_inspection
 
     inspector, filters = Inspector(spacy.load(model), component), []
-    explanations = [inspector.explain(own, label) for own in text or ()]
+    explanations = [inspector.explain(string, label) for string in text or ()]
     if corpus:
         with open_texts(corpus, text_column) as texts:
             filters = inspector.filters(texts, count)
-    for own in filters:
-        about = f"width {own.width}" + (f", for {own.label}" if own.label else "")
-        show(f"filter {own.number} ({about}): " + " | ".join(ngram for ngram, _ in own.ngrams))
+    for learnt in filters:
+        about = f"width {learnt.width}" + (f", for {learnt.label}" if learnt.label else "")
+        top_ngrams = " | ".join(ngram for ngram, _ in learnt.ngrams)
+        show(f"filter {learnt.number} ({about}): {top_ngrams}")
     for explanation in explanations:
         doc, name = explanation.doc, explanation.label
         show(f"{name} ({doc.cats[name]:.0%}): {doc.text[:200]}")

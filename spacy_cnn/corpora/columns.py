@@ -12,7 +12,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..annotations.frames import Argument, Marks, set_frames
+from ..annotations.frames import Argument, FrameOffsets, set_frames
 
 _NEW_DOCUMENT = "-DOCSTART-"
 _UNKNOWN = ("-", "_")
@@ -164,10 +164,10 @@ def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument
         elif label:
             spans.append([i, i + 1, label])
         open_label = label if prefix in "BI" else None
-    return [(start, end, label) for start, end, label in spans]
+    return [Argument(start, end, label) for start, end, label in spans]
 
 
-def _frame(cells: Sequence[str], line: int, shift: int) -> Marks:
+def _frame(cells: Sequence[str], line: int, shift: int) -> FrameOffsets:
     arguments: list[Argument] = []
     start, role = 0, None
     for i, cell in enumerate(cells):
@@ -177,11 +177,12 @@ def _frame(cells: Sequence[str], line: int, shift: int) -> Marks:
         if match[1]:
             start, role = i, match[1]
         if match[2] and role:
-            arguments.append((shift + start, shift + i + 1, role))
+            arguments.append(Argument(shift + start, shift + i + 1, role))
             role = None
     if role:
         raise ValueError(f"line {line + start}: the bracket of {role} is never closed")
-    predicate = next((argument for argument in arguments if argument[2] == "V"), None)
+    predicate = next((argument for argument in arguments if argument.role == "V"), None)
     if predicate is None:
         raise ValueError(f"line {line}: a column of roles has no predicate, (V*)")
-    return predicate[0], predicate[1], [own for own in arguments if own != predicate]
+    others = [argument for argument in arguments if argument != predicate]
+    return FrameOffsets(predicate.start, predicate.end, others)

@@ -1,4 +1,4 @@
-"""Words that a lookup table places close together."""
+"""The nearest neighbours of words in a model's lookup table."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -55,7 +55,8 @@ class WordSpace:
         words = [word.lower() for word in words]
         if self._embed is None:
             return find_vectors(self._bundled, self.nlp.vocab, words)
-        # Every word has the row of its letter case, which would make them all look alike.
+        # All lower-case words share a row of the table, which would make them look alike. So
+        # subtract the mean vector of some nonsense words.
         doc = Doc(self.nlp.vocab, [*words, *(f"q{letter}z" for letter in "abcdefghijklmnop")])
         X = self._embed.ops.to_numpy(self._embed.predict([doc]).dataXd)
         X = X[: len(words)] - X[len(words) :].mean(0)
@@ -75,18 +76,12 @@ class WordSpace:
         others = [string for string in strings if any(map(str.isalpha, string))]
         if not others:
             raise ValueError("The text has no words.")
-        own = self.vectors(words)
-        cosines = numpy.hstack(
-            [
-                own @ self.vectors(others[i : i + _WORDS_AT_ONCE]).T
-                for i in range(0, len(others), _WORDS_AT_ONCE)
-            ]
-        )
-        return [
-            [
-                (others[i], float(row[i]))
-                for i in (-row).argsort(kind="stable")[: count + 1]
-                if others[i] != word.lower() and row[i]
-            ][:count]
-            for word, row in zip(words, cosines, strict=True)
-        ]
+        queries = self.vectors(words)
+        batches = (others[i : i + _WORDS_AT_ONCE] for i in range(0, len(others), _WORDS_AT_ONCE))
+        cosines = numpy.hstack([queries @ self.vectors(batch).T for batch in batches])
+        neighbours = []
+        for word, row in zip(words, cosines, strict=True):
+            ranked = (-row).argsort(kind="stable")[: count + 1]  # One may be the word itself.
+            kept = [i for i in ranked if others[i] != word.lower() and row[i]]
+            neighbours.append([(others[i], float(row[i])) for i in kept[:count]])
+        return neighbours

@@ -9,7 +9,7 @@ from thinc.types import Floats2d, Ragged
 
 from .bridge import Array, run_kernel
 from .indexing import span_rows
-from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
+from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import amax, join, linear, pool, relu, take
 
@@ -57,14 +57,16 @@ def AspectCNN(
 
 def slot_rows(spans: numpy.ndarray, lengths: numpy.ndarray, reach: int) -> numpy.ndarray:
     """Return the (spans, slots) rows that spans look at. Outside a span's sequence they are -1."""
-    rows, ends = spans.repeat(reach + 1, 1) + _steps(reach), lengths.cumsum()
-    own = ends.searchsorted(spans[:, :1], "right")
-    rows[(rows >= ends[own]) | (rows < (ends - lengths)[own])] = -1
+    rows = spans.repeat(reach + 1, 1) + _slot_offsets(reach)
+    ends = lengths.cumsum()
+    sequence = ends.searchsorted(spans[:, :1], "right")
+    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = -1
     return rows
 
 
 @cache
-def _steps(reach: int) -> numpy.ndarray:
+def _slot_offsets(reach: int) -> numpy.ndarray:
+    """Return the left slots' offsets from a span's start, then the right slots' from its end."""
     return numpy.r_[-reach:1, -1:reach]
 
 
@@ -89,20 +91,19 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         slots = slot_rows(spans, lengths, model.attrs["reach"]) % len(tokens)
         queries, pooled, links = linear(aspects, w["U"]), [], []
         for start in range(0, len(spans), _SPANS_AT_ONCE):
-            own = slice(start, start + _SPANS_AT_ONCE)
-            near = take(tokens, slots[own])
-            gates = near[..., :nH] + w["D"]
-            gates += queries[own, None]
+            chunk = slice(start, start + _SPANS_AT_ONCE)
+            context = take(tokens, slots[chunk])
+            gates = context[..., :nH] + w["D"]
+            gates += queries[chunk, None]
             gates = relu(gates)
-            pooled.append(amax(gates * near[..., nH:], 1))
+            pooled.append(amax(gates * context[..., nH:], 1))
             links.append(gates @ w["p"])
-        features = dropout(
-            join([join(pooled).clip(min=0), aspects], 1), dropout_rate(model, is_train)
-        )
+        features = join([join(pooled).clip(min=0), aspects], 1)
+        features = dropout(features, dropout_rate(model, is_train))
         return [linear(features, w["V"], w["c"]), join(links) + w["q"]]
 
     (scores, links), backprop = run_kernel(
-        model, kernel, [Xr.dataXd], is_train, on_arrays=is_sentence(Xr.data, lengths)
+        model, kernel, [Xr.dataXd], is_train, in_primitives=True, lengths=lengths
     )
     return (scores, links), lambda d_outputs: (Ragged(backprop(*d_outputs)[0], Xr.lengths), None)
 

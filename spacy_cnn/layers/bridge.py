@@ -21,6 +21,10 @@ Array = Any
 
 Kernel = Callable[..., Sequence[Array]]
 Backprop = Callable[..., list[Array]]
+Lengths = Sequence[int] | numpy.ndarray
+
+FEW_ROWS = 64
+"""Up to this many rows, calling torch costs more than the arithmetic."""
 
 _IS_EXPLAINING = ContextVar("is_explaining", default=False)
 
@@ -36,7 +40,7 @@ def explaining() -> Iterator[None]:
 
 
 def as_tensor(array: Array) -> Tensor:
-    """View an array as a tensor on the array's own device."""
+    """View an array as a tensor on the same device."""
     return torch.from_numpy(array) if isinstance(array, numpy.ndarray) else torch.from_dlpack(array)
 
 
@@ -56,6 +60,11 @@ def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
     return indices if like.is_cpu else indices.to(like.device)
 
 
+def is_one_short_sequence(lengths: Lengths) -> bool:
+    """Tell whether a batch with these sequence lengths is a single sentence, or as small."""
+    return len(lengths) == 1 and lengths[0] <= FEW_ROWS
+
+
 def run_kernel(
     model: Model,
     kernel: Kernel,
@@ -63,41 +72,70 @@ def run_kernel(
     is_train: bool,
     names: Sequence[str] | None = None,
     *,
-    on_arrays: bool = False,
+    constants: Sequence[Array] = (),
+    in_primitives: bool = False,
+    lengths: Lengths | None = None,
 ) -> tuple[list[Array], Backprop]:
-    """Call `kernel(*inputs, **parameters)` on tensors, and return its outputs as arrays.
+    """Call `kernel(*inputs, *constants, **parameters)`, and return its outputs as arrays.
 
     The callback takes one gradient per output, adds to the model's gradients, and returns one
-    gradient per input. Prediction records no graph, so its callback runs the kernel again.
-    `names` chooses the parameters, by default all. A kernel written in `primitives` can predict
-    `on_arrays`, which is faster for a small input on the CPU.
-    """
-    names, count = model.param_names if names is None else names, len(inputs)
-    if on_arrays and not is_train and model.ops.xp is numpy:
-        Ys = kernel(*inputs, **{name: model.get_param(name) for name in names})
-        return list(Ys), lambda *dYs: run_kernel(model, kernel, inputs, False, names)[1](*dYs)
-    limit_threads_after_fork()
-    tensors = [*map(as_tensor, inputs), *map(as_tensor, map(model.get_param, names))]
+    gradient per input. `constants` get no gradient. `names` chooses the parameters, by default all.
 
-    def run(record: bool) -> Sequence[Tensor]:
-        for tensor in tensors if record else ():
-            tensor.requires_grad_()
-        with torch.enable_grad() if record else torch.inference_mode():
-            return kernel(*tensors[:count], **dict(zip(names, tensors[count:], strict=True)))
+    The kernel is given tensors, with one exception. If it is written `in_primitives`, it predicts
+    one short sequence on the CPU from the NumPy arrays themselves, which is faster. `lengths` are
+    those of the batch's sequences. By default, the rows of the first argument count as one.
+    """
+    names = model.param_names if names is None else names
+    if in_primitives and not is_train and model.ops.xp is numpy:
+        arguments = (*inputs, *constants)
+        if is_one_short_sequence([len(arguments[0])] if lengths is None else lengths):
+            outputs = kernel(*arguments, **{name: model.get_param(name) for name in names})
+
+            def backprop(*d_outputs: Array) -> list[Array]:
+                _, callback = _run_on_tensors(model, kernel, inputs, constants, names, False)
+                return callback(*d_outputs)
+
+            return list(outputs), backprop
+    return _run_on_tensors(model, kernel, inputs, constants, names, is_train)
+
+
+def _run_on_tensors(
+    model: Model,
+    kernel: Kernel,
+    inputs: Sequence[Array],
+    constants: Sequence[Array],
+    names: Sequence[str],
+    is_train: bool,
+) -> tuple[list[Array], Backprop]:
+    """Run a kernel under torch. Prediction records no graph, so its callback runs it again."""
+    limit_threads_after_fork()
+    input_tensors = list(map(as_tensor, inputs))
+    constant_tensors = list(map(as_tensor, constants))
+    params = {name: as_tensor(model.get_param(name)) for name in names}
+    variables = [*input_tensors, *params.values()]
+
+    def run(record_graph: bool) -> Sequence[Tensor]:
+        if record_graph:
+            for tensor in variables:
+                tensor.requires_grad_()
+        with torch.enable_grad() if record_graph else torch.inference_mode():
+            return kernel(*input_tensors, *constant_tensors, **params)
 
     outputs = run(is_train)
 
     def backprop(*d_outputs: Array) -> list[Array]:
-        Ys, dYs = outputs if is_train else run(True), list(map(as_tensor, d_outputs))
+        Ys = outputs if is_train else run(True)
+        dYs = list(map(as_tensor, d_outputs))
         if _IS_EXPLAINING.get():
             with torch.enable_grad():  # Passing `dYs` would import SymPy, which takes 0.3 s.
                 sums = [(Y * dY).sum() for Y, dY in zip(Ys, dYs, strict=True)]
-            gradients = torch.autograd.grad(sums, tensors[:count], materialize_grads=True)
+            gradients = torch.autograd.grad(sums, input_tensors, materialize_grads=True)
         else:
-            gradients = torch.autograd.grad(Ys, tensors, dYs, materialize_grads=True)
+            gradients = torch.autograd.grad(Ys, variables, dYs, materialize_grads=True)
         arrays = [as_array(gradient.contiguous(), model) for gradient in gradients]
-        for name, array in zip(names, arrays[count:], strict=False):
-            model.inc_grad(name, array)
-        return arrays[:count]
+        d_inputs, d_params = arrays[: len(inputs)], arrays[len(inputs) :]
+        for name, gradient in zip(names, d_params, strict=False):
+            model.inc_grad(name, gradient)
+        return d_inputs
 
     return [as_array(output, model) for output in outputs], backprop

@@ -1,4 +1,4 @@
-"""The aspect-concatenated CNN, for categories that have no place in the text."""
+"""The aspect-concatenated CNN, for categories, which the text need not name."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from thinc.types import Floats2d, Ragged
 
 from .bridge import Array, run_kernel
 from .indexing import span_rows
-from .kernels import convolve_sequences, dropout, dropout_rate, is_sentence
+from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import join, linear, pool, relu, take
 
@@ -48,27 +48,28 @@ def CategoryCNN(
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve the tokens once, then gate and pool each passage's."""
-    Xr, spans, names = inputs
+    Xr, spans, name_weights = inputs
     lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
 
     def kernel(X: Array, N: Array, **w: Array) -> list[Array]:
         tokens = convolve_sequences(X, lengths, w["W"], w["b"])
         aspects, pooled = linear(N, w["A"].T), []
         for start in range(0, max(len(spans), 1), _PASSAGES_AT_ONCE):
-            own = spans[start : start + _PASSAGES_AT_ONCE]
-            near, sizes = take(tokens, span_rows(own)), own[:, 1] - own[:, 0]
-            queries = take(aspects, numpy.arange(start, start + len(own)).repeat(sizes))
-            gated = relu(near[:, :nH] + queries) * near[:, nH:]
-            pooled.append(pool(gated, numpy.arange(len(near)), sizes, "max"))
+            passages = spans[start : start + _PASSAGES_AT_ONCE]
+            context, sizes = take(tokens, span_rows(passages)), passages[:, 1] - passages[:, 0]
+            queries = take(aspects, numpy.arange(start, start + len(passages)).repeat(sizes))
+            gated = relu(context[:, :nH] + queries) * context[:, nH:]
+            pooled.append(pool(gated, numpy.arange(len(context)), sizes, "max"))
         features = join([join(pooled).clip(min=0), aspects], 1)
         return [linear(dropout(features, dropout_rate(model, is_train)), w["V"], w["c"])]
 
     (Y,), backprop = run_kernel(
         model,
         kernel,
-        [Xr.dataXd, names.astype(Xr.data.dtype)],
+        [Xr.dataXd, name_weights.astype(Xr.data.dtype)],
         is_train,
-        on_arrays=is_sentence(Xr.data, lengths),
+        in_primitives=True,
+        lengths=lengths,
     )
     return Y, lambda dY: (Ragged(backprop(dY)[0], Xr.lengths), None, None)
 

@@ -10,6 +10,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import Array, as_floats, as_index, run_kernel
+from .indexing import sequence_positions
 from .kernels import convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, random_weights, set_params
 from .primitives import normalize
@@ -27,6 +28,13 @@ class Memory(NamedTuple):
     keys: Tensor
     values: Tensor
     mask: Tensor
+
+
+class Layout(NamedTuple):
+    """Where the rows of a flat batch go in a batch that is padded to (sources, length)."""
+
+    padded_rows: Tensor
+    length: int
 
 
 @registry.layers("spacy_cnn.ConvS2S.v1")
@@ -69,21 +77,21 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     sources, targets = inputs
     symbols, positions, lengths = _flatten(targets)
     longest, rate = int(lengths.max()), dropout_rate(model, is_train)
-    slots = positions + (numpy.arange(len(targets)) * longest).repeat(lengths)
-    steps = numpy.arange(1 - model.attrs["window"], 1)
-    windows = numpy.where(
-        positions[:, None] + steps < 0, 0, numpy.arange(1, len(slots) + 1)[:, None] + steps
-    )
+    padded_rows = positions + (numpy.arange(len(targets)) * longest).repeat(lengths)
+    # Each row's window is that row and those before it. Rows count from 1 here, because row 0
+    # holds the zeros that come before a target's start.
+    offsets = numpy.arange(1 - model.attrs["window"], 1)
+    windows = numpy.arange(1, len(symbols) + 1)[:, None] + offsets
+    windows[positions[:, None] + offsets < 0] = 0
 
     def look_back(_: int, H: Tensor) -> Tensor:
         return F.pad(H, (0, 0, 1, 0)).index_select(0, as_index(windows.ravel(), H)).view(len(H), -1)
 
     def kernel(**w: Tensor) -> list[Tensor]:
-        memory = encode(model, w, sources, rate)
-        at = [as_index(own, w["T"]) for own in (symbols, positions, slots)]
-        return [
-            predict_symbols(w, decode(w, memory, at[0], at[1], look_back, (at[2], longest), rate))
-        ]
+        memory, T = encode(model, w, sources, rate), w["T"]
+        layout = Layout(as_index(padded_rows, T), longest)
+        H = decode(w, memory, as_index(symbols, T), as_index(positions, T), look_back, layout, rate)
+        return [predict_symbols(w, H)]
 
     (Y,), backprop = run_kernel(model, kernel, [], is_train)
     return Ragged(Y, model.ops.asarray1i(lengths.tolist())), lambda dYr: backprop(dYr.dataXd)
@@ -92,28 +100,23 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
 def encode(model: Model, w: Weights, sources: list[list[int]], rate: float = 0.0) -> Memory:
     """Run the encoder on sources that are not empty."""
     symbols, positions, lengths = _flatten(sources)
-    E = dropout(
-        _embed(w["S"], w["P"], as_index(symbols, w["S"]), as_index(positions, w["S"])), rate
-    )
-    layers, gap = (
-        list(zip(w["W"].flatten(1, 2).unbind(), w["b"].unbind(), strict=True)),
-        model.attrs["window"] // 2,
-    )
+    E = _embed(w["S"], w["P"], as_index(symbols, w["S"]), as_index(positions, w["S"]))
+    E = dropout(E, rate)
+    layers = list(zip(w["W"].flatten(1, 2).unbind(), w["b"].unbind(), strict=True))
+    gap = model.attrs["window"] // 2
 
-    def stack(H: Tensor, spare: Tensor | None) -> Tensor:
+    def stack(H: Tensor, padding_rows: Tensor | None) -> Tensor:
         for filters, bias in layers:
             H = H + dropout(F.glu(convolve(normalize(H), filters, bias)), rate)
-            if spare is not None:
-                H.index_fill_(0, spare, 0.0)
+            if padding_rows is not None:
+                H.index_fill_(0, padding_rows, 0.0)
         return normalize(H)
 
     Z = in_blocks(stack, E, lengths, gap=gap, reach=gap * len(layers))
-    is_real = numpy.arange(lengths.max()) < lengths[:, None]
-    slots = as_index(numpy.flatnonzero(is_real), Z)
-    keys, values = (
-        _pad(X, slots, len(lengths), int(lengths.max()), model.attrs["heads"]) for X in (Z, Z + E)
-    )
-    return Memory(keys, values, as_index(is_real, Z)[:, None, None])
+    is_symbol = numpy.arange(lengths.max()) < lengths[:, None]
+    layout = Layout(as_index(numpy.flatnonzero(is_symbol), Z), int(lengths.max()))
+    keys, values = (_pad(X, layout, len(lengths), model.attrs["heads"]) for X in (Z, Z + E))
+    return Memory(keys, values, as_index(is_symbol, Z)[:, None, None])
 
 
 def decode(
@@ -122,26 +125,26 @@ def decode(
     symbols: Tensor,
     positions: Tensor,
     look_back: Callable[[int, Tensor], Tensor],
-    layout: tuple[Tensor, int],
+    layout: Layout,
     rate: float = 0.0,
 ) -> Tensor:
     """Return the decoder's state after each row's symbol.
 
-    Rows are the positions of whole targets in training, and the beams' newest in a search.
-    `look_back(layer, H)` lays the rows before each beside it. `layout` gives each row's slot, where
-    every source has so many slots.
+    In training, the rows are all the targets' positions. In a search, they are each beam's last.
+    `look_back(layer, H)` concatenates each row with those that precede it in its target.
     """
-    (sources, heads), (slots, size) = memory.keys.shape[:2], layout
+    sources, heads = memory.keys.shape[:2]
     H = G = dropout(_embed(w["T"], w["P"], symbols, positions), rate)
     layers = zip(
         w["U"].flatten(1, 2).flatten(2), w["d"], w["Q"][:, :, 0], w["O"][:, :, 0], strict=True
     )
     for i, (filters, bias, to_query, to_state) in enumerate(layers):
         H = H + dropout(F.glu(F.linear(look_back(i, normalize(H)), filters, bias)), rate)
-        queries = _pad(F.linear(normalize(H), to_query) + G, slots, sources, size, heads)
-        found = F.scaled_dot_product_attention(queries, *memory)
-        found = found.transpose(1, 2).reshape(sources * size, -1).index_select(0, slots)
-        H = H + dropout(F.linear(found, to_state), rate)
+        queries = _pad(F.linear(normalize(H), to_query) + G, layout, sources, heads)
+        context = F.scaled_dot_product_attention(queries, *memory)
+        context = context.transpose(1, 2).reshape(sources * layout.length, -1)
+        context = context.index_select(0, layout.padded_rows)
+        H = H + dropout(F.linear(context, to_state), rate)
     return H
 
 
@@ -151,23 +154,22 @@ def predict_symbols(w: Weights, H: Tensor) -> Tensor:
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
-    """Draw the weights, and start the positions as waves."""
+    """Draw the weights, and start the position embeddings as sinusoids."""
     width, window = model.get_dim("width"), model.attrs["window"]
     encoders, decoders = model.attrs["encoder_depth"], model.attrs["decoder_depth"]
 
     def filters(*shape: int, taps: int, gain: float) -> Array:
         count = int(numpy.prod(shape)) * width
-        return random_weights(model, count, taps, width, gain=gain).reshape(
-            *shape, width, taps, width
-        )
+        W = random_weights(model, count, taps, width, gain=gain)
+        return W.reshape(*shape, width, taps, width)
 
     angles = numpy.outer(numpy.arange(_POSITIONS), numpy.geomspace(1.5, 0.01, width))
-    waves = numpy.sin(angles + numpy.arange(width) % 2 * numpy.pi / 2) * 0.7 / width**0.5
+    sinusoids = numpy.sin(angles + numpy.arange(width) % 2 * numpy.pi / 2) * 0.7 / width**0.5
     set_params(
         model,
         S=random_weights(model, model.get_dim("nV"), width, gain=0.7),
         T=random_weights(model, model.get_dim("nO"), width, gain=0.7),
-        P=as_floats(waves, model),
+        P=as_floats(sinusoids, model),
         W=filters(encoders, 2, taps=window, gain=0.7),
         b=model.ops.alloc2f(encoders, 2 * width),
         U=filters(decoders, 2, taps=window, gain=0.7),
@@ -179,20 +181,18 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
 
 
 def _flatten(sequences: list[list[int]]) -> tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]:
-    lengths = numpy.array([len(own) for own in sequences])
-    symbols = numpy.array([symbol for own in sequences for symbol in own], "int64")
-    return (
-        symbols,
-        numpy.arange(len(symbols)) - (lengths.cumsum() - lengths).repeat(lengths),
-        lengths,
-    )
+    """Return the symbols end to end, the position of each, and the sequences' lengths."""
+    lengths = numpy.array([len(sequence) for sequence in sequences])
+    symbols = numpy.array([symbol for sequence in sequences for symbol in sequence], "int64")
+    return symbols, sequence_positions(lengths), lengths
 
 
 def _embed(table: Tensor, P: Tensor, symbols: Tensor, positions: Tensor) -> Tensor:
-    places = P.index_select(0, positions.clamp(max=len(P) - 1))
-    return (table.index_select(0, symbols) + places) * table.shape[1] ** 0.5
+    position_vectors = P.index_select(0, positions.clamp(max=len(P) - 1))
+    return (table.index_select(0, symbols) + position_vectors) * table.shape[1] ** 0.5
 
 
-def _pad(X: Tensor, slots: Tensor, sources: int, size: int, heads: int) -> Tensor:
-    padded = X.new_zeros(sources * size, X.shape[1]).index_copy(0, slots, X)
-    return padded.view(sources, size, heads, -1).transpose(1, 2)
+def _pad(X: Tensor, layout: Layout, sources: int, heads: int) -> Tensor:
+    """Turn (rows, width) into (sources, heads, length, width / heads), as attention takes it."""
+    padded = X.new_zeros(sources * layout.length, X.shape[1]).index_copy(0, layout.padded_rows, X)
+    return padded.view(sources, layout.length, heads, -1).transpose(1, 2)

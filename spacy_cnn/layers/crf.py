@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy
 import torch
@@ -9,6 +10,7 @@ from thinc.api import Model, registry
 from thinc.types import Floats1d, Ragged
 
 from .bridge import Array, as_array, as_index, as_tensor
+from .indexing import sequence_ids, sequence_starts
 from .parameters import check_integers, infer_widths, set_params
 
 InT = tuple[Ragged, Array]
@@ -16,7 +18,19 @@ OutT = Floats1d
 
 _NEVER = -1e4
 _UNLIKELY = -100.0  # In training: gold that breaks the rules then has a large loss, and not NaN.
-_MOST_TAGS, _BEAM = 24, 8
+_MOST_TAGS = 24  # With more tags, Viterbi tries only `_BEAM` of them for each token.
+_BEAM = 8
+
+
+class _TimeMajor(NamedTuple):
+    """A batch reordered so that one step can advance all its sequences at once."""
+
+    sequences: numpy.ndarray
+    """The indices of the non-empty sequences, longest first."""
+    rows: numpy.ndarray
+    """The rows of all their first tokens, then of all their second tokens, and so on."""
+    bounds: list[int]
+    """Where each time step starts in `rows`, and where the last one ends."""
 
 
 @registry.layers("spacy_cnn.CRF.v1")
@@ -45,37 +59,48 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     """
     Xr, permitted = inputs
     lengths, X = model.ops.to_numpy(Xr.lengths), as_tensor(Xr.dataXd)
-    ranked, placed, bounds = _by_time_step(lengths)
-    order, rows = as_index(ranked, X), as_index(placed, X)
-    steps, sizes = list(pairwise(bounds)), numpy.diff(bounds)
-    ranks = as_index(numpy.arange(len(rows)) - numpy.repeat(bounds[:-1], sizes).astype(int), X)
-    lasts = as_index(numpy.array(bounds)[lengths[ranked] - 1] + numpy.arange(len(order)), X)
+    batch = _time_major(lengths)
+    sequences, rows = as_index(batch.sequences, X), as_index(batch.rows, X)
+    steps, step_sizes = list(pairwise(batch.bounds)), numpy.diff(batch.bounds)
+    count = len(sequences)
+    step_starts = numpy.repeat(batch.bounds[:-1], step_sizes).astype(int)
+    sequence_of_row = as_index(numpy.arange(len(rows)) - step_starts, X)
+    last_step_starts = numpy.array(batch.bounds)[lengths[batch.sequences] - 1]
+    last_rows = as_index(last_step_starts + numpy.arange(count), X)
 
     A = as_tensor(model.get_param("A")).double()
-    moves = (A + torch.as_tensor(_penalties(model)).to(A).clamp(min=_UNLIKELY)).exp()
-    inner, ends = moves[:-1, :-1].contiguous(), moves[:-1, -1]
-    both = torch.stack([X, X.masked_fill(~as_tensor(permitted), -torch.inf)], 1)[rows].double()
-    tops = both.amax(2, keepdim=True)
-    emissions = both.sub_(tops).exp_()
-    alpha, norms, incoming = torch.empty_like(both), torch.empty_like(tops), moves[-1:, :-1]
+    exp_A = (A + torch.as_tensor(_penalties(model)).to(A).clamp(min=_UNLIKELY)).exp()
+    transitions, to_end = exp_A[:-1, :-1].contiguous(), exp_A[:-1, -1]
+    # (tokens, 2, tags): the scores of all tags, and of the permitted ones.
+    scores = torch.stack([X, X.masked_fill(~as_tensor(permitted), -torch.inf)], 1)[rows].double()
+    maxima = scores.amax(2, keepdim=True)
+    emissions = scores.sub_(maxima).exp_()
+
+    alpha, norms = torch.empty_like(scores), torch.empty_like(maxima)
+    incoming = exp_A[-1:, :-1]
     for start, end in steps:
-        own = torch.mul(incoming[: end - start], emissions[start:end], out=alpha[start:end])
-        incoming = own.div_(torch.sum(own, 2, keepdim=True, out=norms[start:end])) @ inner
-    finals = (alpha[lasts] @ ends)[:, :, None]
-    totals = finals.log().index_add_(0, ranks, norms.log() + tops)[:, :, 0]
-    losses = X.new_zeros(len(lengths)).index_copy_(0, order, (totals[:, 0] - totals[:, 1]).to(X))
+        current = torch.mul(incoming[: end - start], emissions[start:end], out=alpha[start:end])
+        norm = torch.sum(current, 2, keepdim=True, out=norms[start:end])
+        incoming = current.div_(norm) @ transitions
+    finals = (alpha[last_rows] @ to_end)[:, :, None]
+    log_Z = finals.log().index_add_(0, sequence_of_row, norms.log() + maxima)[:, :, 0]
+    losses = X.new_zeros(len(lengths)).index_copy_(0, sequences, (log_Z[:, 0] - log_Z[:, 1]).to(X))
 
     def backprop(d_losses: OutT) -> tuple[Ragged, None]:
-        beta, passed = torch.empty_like(alpha), emissions / norms
-        signs = as_tensor(d_losses)[order, None, None] * A.new_tensor([[1], [-1]])
-        beta[lasts] = signs * ends / finals
-        for (before, _), (start, end) in reversed(list(pairwise(steps))):
-            beta[before : before + end - start] = passed[start:end].mul_(beta[start:end]) @ inner.T
-        marginals, dA = (alpha * beta).sum(1), torch.zeros_like(A)
-        previous = numpy.arange(len(order), len(rows)) - sizes[:-1].repeat(sizes[1:])
-        sent, received = alpha[as_index(previous, X)], passed[len(order) :]
-        dA[:-1, :-1] = inner * (sent.flatten(0, 1).T @ received.flatten(0, 1))
-        dA[-1, :-1], dA[:-1, -1] = marginals[: len(order)].sum(0), marginals[lasts].sum(0)
+        beta, messages = torch.empty_like(alpha), emissions / norms
+        d_log_Z = as_tensor(d_losses)[sequences, None, None] * A.new_tensor([[1], [-1]])
+        beta[last_rows] = d_log_Z * to_end / finals
+        for (previous, _), (start, end) in reversed(list(pairwise(steps))):
+            message = messages[start:end].mul_(beta[start:end])
+            beta[previous : previous + end - start] = message @ transitions.T
+        marginals = (alpha * beta).sum(1)
+
+        previous_rows = numpy.arange(count, len(rows)) - step_sizes[:-1].repeat(step_sizes[1:])
+        before, after = alpha[as_index(previous_rows, X)], messages[count:]
+        dA = torch.zeros_like(A)
+        dA[:-1, :-1] = transitions * (before.flatten(0, 1).T @ after.flatten(0, 1))
+        dA[-1, :-1] = marginals[:count].sum(0)
+        dA[:-1, -1] = marginals[last_rows].sum(0)
         model.inc_grad("A", as_array(dA.to(X), model))
         dX = torch.empty_like(X).index_copy_(0, rows, marginals.to(X))
         return Ragged(as_array(dX, model), Xr.lengths), None
@@ -89,31 +114,36 @@ def viterbi(model: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
     With over 24 tags, only tag 0 and each token's seven best others are tried.
     """
     A = model.ops.to_numpy(model.get_param("A")) + _penalties(model)
-    _, rows, bounds = _by_time_step(lengths)
-    scores, steps = scores[rows], [slice(*step) for step in pairwise(bounds)]
-    # Tags run down and tokens across, so that NumPy's inner loops are the long ones.
+    batch = _time_major(lengths)
+    scores = scores[batch.rows]
+    steps = [slice(start, end) for start, end in pairwise(batch.bounds)]
     is_pruned = scores.shape[1] > _MOST_TAGS
     if is_pruned:
-        tried = numpy.zeros((_BEAM, len(rows)), "int64")
-        tried[1:] = torch.from_numpy(scores[:, 1:]).topk(_BEAM - 1, sorted=False)[1].numpy().T + 1
+        tried = numpy.zeros((_BEAM, len(scores)), "int64")
+        top_tags = torch.from_numpy(scores[:, 1:]).topk(_BEAM - 1, sorted=False).indices
+        tried[1:] = top_tags.numpy().T + 1
         scores = numpy.take_along_axis(scores, tried.T, 1)
+
+    # The score of the best path to each (tag, token). Tokens are the last axis, so that NumPy's
+    # inner loops are the long ones.
     best = numpy.ascontiguousarray(scores.T)
-    for before, step in pairwise([None, *steps]):
-        assert step is not None
-        if before is None:
-            best[:, step] += A[-1, tried[:, step]] if is_pruned else A[-1, :-1, None]
-            continue
-        before = slice(before.start, before.start + step.stop - step.start)
-        moves = A[tried[:, None, before], tried[:, step]] if is_pruned else A[:-1, :-1, None]
-        best[:, step] += (best[:, None, before] + moves).max(0)
-    following = numpy.full(len(lengths), len(A) - 1)
-    tags = numpy.empty(len(rows), dtype="int64")
+    for step in steps[:1]:
+        best[:, step] += A[-1, tried[:, step]] if is_pruned else A[-1, :-1, None]
+    for previous, step in pairwise(steps):
+        previous = slice(previous.start, previous.start + step.stop - step.start)
+        moves = A[tried[:, None, previous], tried[:, step]] if is_pruned else A[:-1, :-1, None]
+        best[:, step] += (best[:, None, previous] + moves).max(0)
+
+    # Trace the paths back, from the tag that stands for a sequence's end.
+    next_tags = numpy.full(len(lengths), len(A) - 1)
+    tags = numpy.empty(len(scores), dtype="int64")
     for step in reversed(steps):
-        after = following[: step.stop - step.start]
-        chosen = (best[:, step] + A[tried[:, step] if is_pruned else slice(-1), after]).argmax(0)
+        following = next_tags[: step.stop - step.start]
+        candidates = tried[:, step] if is_pruned else slice(-1)
+        chosen = (best[:, step] + A[candidates, following]).argmax(0)
         if is_pruned:
             chosen = tried[:, step][chosen, numpy.arange(len(chosen))]
-        tags[rows[step]] = after[:] = chosen
+        tags[batch.rows[step]] = following[:] = chosen
     return tags
 
 
@@ -128,15 +158,11 @@ def _penalties(model: Model) -> numpy.ndarray:
     return numpy.where(True if legal is None else legal, numpy.float32(0), numpy.float32(_NEVER))
 
 
-def _by_time_step(lengths: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray, list[int]]:
-    """Order a batch so that one step can advance all its sequences at once.
-
-    Returns the non-empty sequences, longest first; the rows of all their first tokens, then all
-    their second, and so on; and the bounds of each such step among those rows.
-    """
-    order = (-lengths).argsort(kind="stable")[: numpy.count_nonzero(lengths)]
-    running = numpy.bincount(lengths)[:0:-1].cumsum()[::-1]
-    ends = running.cumsum()
-    times = numpy.arange(len(running)).repeat(running)
-    ranks = numpy.arange(len(times)) - (ends - running)[times]
-    return order, (lengths.cumsum() - lengths)[order][ranks] + times, [0, *ends.tolist()]
+def _time_major(lengths: numpy.ndarray) -> _TimeMajor:
+    sequences = (-lengths).argsort(kind="stable")[: numpy.count_nonzero(lengths)]
+    step_sizes = numpy.bincount(lengths)[:0:-1].cumsum()[::-1]  # Sequences that have not ended.
+    step_ends = step_sizes.cumsum()
+    times = sequence_ids(step_sizes)
+    ranks = numpy.arange(len(times)) - (step_ends - step_sizes)[times]
+    rows = sequence_starts(lengths)[sequences][ranks] + times
+    return _TimeMajor(sequences, rows, [0, *step_ends.tolist()])

@@ -39,7 +39,7 @@ def Filters(
     """Apply `nF` filters of each width: (tokens, nI) to (tokens, nF * len(widths)).
 
     Computes `f(W·[x_i; …; x_{i+h-1}] + b)`, as in Kim (2014). Each token is the middle of one
-    window, with zeros past its sequence's ends. So a text may be shorter than a filter, and no
+    window, with zeros beyond its sequence's ends. So a text may be shorter than a filter, and no
     window holds only padding. `attrs["windows"]` has each output's first and last token, counted
     from that middle.
     """
@@ -64,14 +64,14 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Run every width on one block before the next."""
     widths, activate = model.attrs["widths"], ACTIVATIONS[model.attrs["activation"]]
 
-    def kernel(X: Array, lengths: numpy.ndarray, **p: Array) -> Array:
+    def kernel(X: Array, lengths: numpy.ndarray, **params: Array) -> Array:
         def stack(block: Array, _: Array | None) -> Array:
-            maps = [convolve(block, p[f"W{i}"], p[f"b{i}"]) for i in range(len(widths))]
+            maps = [convolve(block, params[f"W{i}"], params[f"b{i}"]) for i in range(len(widths))]
             return activate(join(maps, 1))
 
         return in_blocks(stack, X, lengths, gap=max(widths) // 2, reach=max(widths) // 2)
 
-    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

@@ -10,7 +10,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import as_floats, run_kernel
-from .indexing import span_rows
+from .indexing import sequence_ids, span_rows
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import take
@@ -44,30 +44,27 @@ def Frames(nO: int, nI: int | None = None, reach: int = 24) -> Model[InT, OutT]:
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Project each token and predicate once, then combine them."""
     Xr, frames = inputs
-    reach, sizes = model.attrs["reach"], frames[:, 3] - frames[:, 0]
-    rows, owners = span_rows(frames[:, ::3]), numpy.arange(len(frames)).repeat(sizes)
-    distances = rows - rows.clip(frames[owners, 1], frames[owners, 2] - 1)
-    used, places = numpy.unique(rows, return_inverse=True)
+    starts, predicate_starts, predicate_ends, ends = frames.T
+    reach, sizes = model.attrs["reach"], ends - starts
+    rows, frame_ids = span_rows(frames[:, [0, 3]]), sequence_ids(sizes)
+    distances = rows - rows.clip(predicate_starts[frame_ids], predicate_ends[frame_ids] - 1)
+    distinct_rows, row_ids = numpy.unique(rows, return_inverse=True)
 
     def kernel(X: Tensor, W: Tensor, G: Tensor, U: Tensor, D: Tensor) -> list[Tensor]:
-        predicates = take(X, frames[:, 1])
-        Y = torch.addcmul(
-            take(F.linear(predicates, U[:, 0]), owners)
-            + take(D, distances.clip(-reach, reach) + reach),
-            take(F.linear(take(X, used), W[:, 0]), places),
-            take(F.linear(predicates, G[:, 0]) + 1, owners),
-        )
-        return [dropout(Y, dropout_rate(model, is_train) / 2)]
+        predicates = take(X, predicate_starts)
+        shifts = take(F.linear(predicates, U[:, 0]), frame_ids)
+        shifts = shifts + take(D, distances.clip(-reach, reach) + reach)
+        tokens = take(F.linear(take(X, distinct_rows), W[:, 0]), row_ids)
+        gates = take(F.linear(predicates, G[:, 0]) + 1, frame_ids)
+        return [dropout(torch.addcmul(shifts, tokens, gates), dropout_rate(model, is_train) / 2)]
 
     (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
-    return Ragged(Y, model.ops.asarray1i(sizes.tolist())), lambda dYr: (
-        Ragged(backprop(dYr.dataXd)[0], Xr.lengths),
-        None,
-    )
+    output = Ragged(Y, model.ops.asarray1i(sizes.tolist()))
+    return output, lambda dYr: (Ragged(backprop(dYr.dataXd)[0], Xr.lengths), None)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
-    """Start with like distances alike, and the predicate itself apart."""
+    """Start the distance embeddings as sinusoids of the log distance, which sets 0 apart."""
     infer_widths(model, X and X[0], None)
     nO, nI, reach = model.get_dim("nO"), model.get_dim("nI"), model.attrs["reach"]
     distances = numpy.arange(-reach, reach + 1)

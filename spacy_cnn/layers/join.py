@@ -41,8 +41,8 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
 
     def kernel(Q: Tensor, A: Tensor, features: Tensor, **w: Tensor) -> list[Tensor]:
         Q, A = dropout(Q, rate), dropout(A, rate)
-        likeness = (Q @ w["M"][:, 0] * A).sum(1, keepdim=True) / Q.shape[1] ** 0.5
-        features = torch.cat([likeness, features.to(Q)], 1)
+        similarity = (Q @ w["M"][:, 0] * A).sum(1, keepdim=True) / Q.shape[1] ** 0.5
+        features = torch.cat([similarity, features.to(Q)], 1)
         hidden = F.linear(torch.cat([Q, A], 1), w["W"][:, 0], w["b"]) + features @ w["U"].T
         return [hidden.tanh() @ w["v"] + features @ w["u"]]
 
@@ -51,7 +51,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
-    """Start by trusting each feature a little, and the vectors hardly at all."""
+    """Start with a small positive weight on each feature, and little weight on the vectors."""
     nI, nF, nH = map(model.get_dim, ("nI", "nF", "nH"))
     set_params(
         model,

@@ -13,23 +13,20 @@ import torch.nn.functional as F
 from thinc.api import Model
 from torch import Tensor
 
-from .bridge import Array, as_index
+from .bridge import FEW_ROWS, Array, as_index, is_one_short_sequence
 from .primitives import join, linear
 
 BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
 
 _GPU_BLOCK_SIZE = 65_536
-FEW_ROWS = 64
-"""Up to here, calling torch or setting up its native convolution costs more than it saves."""
-
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
 Stack = Callable[[Array, Tensor | None], Array]
 
 
 def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
-    """Convolve (rows, nI) with (nO, width, nI) filters, with zeros past the ends.
+    """Convolve (rows, nI) with (nO, width, nI) filters, with zero padding at both ends.
 
     A window of even width has its extra row before its middle.
     """
@@ -39,7 +36,7 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
     if width == 1:
         windows = X
     elif isinstance(X, numpy.ndarray):
-        windows = linear(_shifts(rows, width, dilation), X.T).reshape(rows, width * nI)
+        windows = linear(_window_selector(rows, width, dilation), X.T).reshape(rows, width * nI)
     elif rows > FEW_ROWS and X.is_cpu and not W.requires_grad:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
@@ -50,48 +47,43 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
 
 
 @lru_cache(maxsize=512)
-def _shifts(rows: int, width: int, dilation: int) -> numpy.ndarray:
+def _window_selector(rows: int, width: int, dilation: int) -> numpy.ndarray:
     """Return the (rows * width, rows) matrix that picks each window's rows."""
     taps = numpy.arange(rows)[:, None] + dilation * (numpy.arange(width) - width // 2)
     return (taps.reshape(-1, 1) == numpy.arange(rows)).astype("float32")
 
 
-def is_sentence(X: Array, lengths: numpy.ndarray) -> bool:
-    """Tell whether a batch is one short sequence."""
-    return len(lengths) == 1 and X.shape[0] <= FEW_ROWS
-
-
 def in_blocks(stack: Stack, X: Array, lengths: numpy.ndarray, *, gap: int, reach: int) -> Array:
     """Apply convolutions to a batch as if to each sequence alone, a block at a time.
 
-    Sequences are laid `gap` rows apart, the reach of the widest single filter. `stack` gets a
-    block and the indices of those spare rows (or None), which are zero and which it must zero
-    again between convolutions. Blocks overlap by `reach`, the reach of the whole stack.
+    Sequences are separated by `gap` rows of zero padding: the reach of the widest single filter.
+    `stack` gets a block and the indices of its padding rows (or None), which it must zero again
+    between convolutions. Blocks overlap by `reach`, the reach of the entire stack.
     """
-    if is_sentence(X, lengths):
+    if is_one_short_sequence(lengths):
         return stack(X, None)
     size, step = X.shape[0], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
     if not size or (size <= step and not gap):
         return stack(X, None)
     if not gap:
-        return _fill((stack(block, None) for block in X.split(step)), size)
+        return _join_blocks((stack(block, None) for block in X.split(step)), size)
     lengths = lengths[lengths > 0]
-    rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
+    padded_rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
 
-    def run(start: int) -> Tensor:
+    def run_block(start: int) -> Tensor:
         low, high = max(start - reach, 0), start + step + reach
-        used = rows[low:high] - rows[low]
-        is_spare = numpy.ones((used[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
-        is_spare[used] = False
-        index = as_index(used, X)
-        block = X.new_zeros(len(is_spare), X.shape[1]).index_copy_(0, index, X[low:high])
-        Y = stack(block, as_index(is_spare.nonzero()[0], X))
+        token_rows = padded_rows[low:high] - padded_rows[low]
+        is_padding = numpy.ones((token_rows[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
+        is_padding[token_rows] = False
+        index = as_index(token_rows, X)
+        block = X.new_zeros(len(is_padding), X.shape[1]).index_copy_(0, index, X[low:high])
+        Y = stack(block, as_index(is_padding.nonzero()[0], X))
         return Y.index_select(0, index[start - low :][:step])
 
-    return _fill(map(run, range(0, size, step)), size)
+    return _join_blocks(map(run_block, range(0, size, step)), size)
 
 
-def _fill(blocks: Iterator[Tensor], size: int) -> Tensor:
+def _join_blocks(blocks: Iterator[Tensor], size: int) -> Tensor:
     """Concatenate blocks. In prediction each is copied while in cache, and its memory reused."""
     first = next(blocks)
     if first.requires_grad or len(first) == size or not first.is_cpu:

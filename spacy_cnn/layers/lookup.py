@@ -7,7 +7,8 @@ import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d
 
-from .bridge import Array, as_array, as_index, as_tensor, run_kernel
+from .bridge import Array, as_index, as_tensor, run_kernel
+from .indexing import sequence_ids
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, random_weights, set_params
 from .primitives import pool, take
@@ -28,8 +29,6 @@ class Bags(NamedTuple):
 
 InT = Bags
 OutT = Floats2d
-
-_FEW_SHARES = 2000  # On arrays, pooling makes a matrix of bags by entries.
 
 
 @registry.layers("spacy_cnn.Lookup.v1")
@@ -53,25 +52,35 @@ def Lookup(nO: int, nV: int | None = None) -> Model[InT, OutT]:
 def forward(model: Model[InT, OutT], bags: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Sum each distinct bag once, then each token's bags."""
     E = model.get_param("E")
-    is_few = (
-        model.ops.xp is numpy and not is_train and len(bags.sizes) * len(bags.rows) <= _FEW_SHARES
-    )
-    vectors = pool(E if is_few else as_tensor(E), bags.rows, bags.sizes, "sum", bags.weights)
 
-    def kernel(vectors: Array) -> list[Array]:
-        first, *others = (take(vectors, column) for column in bags.tokens.T)
+    def sum_rows(E: Array) -> list[Array]:
+        return [pool(E, bags.rows, bags.sizes, "sum", bags.weights)]
+
+    def sum_bags(bag_vectors: Array) -> list[Array]:
+        first, *others = (take(bag_vectors, column) for column in bags.tokens.T)
         return [dropout(sum(others, first), dropout_rate(model, is_train))]
 
-    inputs = [vectors if is_few else as_array(vectors, model)]
-    (Y,), backprop_tokens = run_kernel(model, kernel, inputs, is_train, (), on_arrays=is_few)
+    # The table is passed as a constant, and `backprop` updates only the rows that were used.
+    # Autograd would make, and add up, a gradient as large as the table for every batch.
+    bag_vectors, _ = run_kernel(
+        model,
+        sum_rows,
+        [],
+        is_train,
+        (),
+        constants=[E],
+        in_primitives=True,
+        lengths=[len(bags.sizes)],
+    )
+    (Y,), backprop_bags = run_kernel(model, sum_bags, bag_vectors, is_train, (), in_primitives=True)
 
     def backprop(dY: OutT) -> list:
-        # Autograd would make, and add up, a gradient as large as the table for every batch.
         if not model.has_grad("E"):
             model.set_grad("E", model.ops.xp.zeros_like(E))
-        dE, owners = as_tensor(model.get_grad("E")), numpy.arange(len(vectors)).repeat(bags.sizes)
-        d_rows = take(as_tensor(backprop_tokens(dY)[0]), owners)
-        dE.index_add_(0, as_index(bags.rows, dE), d_rows.mul_(as_index(bags.weights, dE)[:, None]))
+        dE = as_tensor(model.get_grad("E"))
+        d_rows = take(as_tensor(backprop_bags(dY)[0]), sequence_ids(bags.sizes))
+        d_rows.mul_(as_index(bags.weights, dE)[:, None])
+        dE.index_add_(0, as_index(bags.rows, dE), d_rows)
         return []
 
     return Y, backprop

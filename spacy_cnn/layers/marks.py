@@ -1,4 +1,4 @@
-"""Adding what is known of a token's place in a pair of texts."""
+"""Mixing features of a pair of texts into its tokens' vectors."""
 
 from collections.abc import Callable
 
@@ -16,9 +16,10 @@ OutT = Floats2d
 
 @registry.layers("spacy_cnn.Marks.v1")
 def Marks(nO: int | None = None, nI: int | None = None) -> Model[InT, OutT]:
-    """Copy rows of (tokens, nO) vectors, each with its own (rows, nI) marks, such as "is in both".
+    """Mix token features `m`, such as "occurs in both texts", into copies of token vectors.
 
-    Computes `x * (1 + G·m) + W·m`, so that a mark can also change how much its word counts.
+    The input is (tokens, nO) vectors, the rows to copy, and (rows, nI) features. Computes
+    `x * (1 + G·m) + W·m`, so that a feature can also change how much its word counts.
     """
     check_integers("Marks", 1, nO=nO, nI=nI)
     return Model(
@@ -28,17 +29,17 @@ def Marks(nO: int | None = None, nI: int | None = None) -> Model[InT, OutT]:
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Gather, scale and shift."""
-    X, rows, marks = inputs
+    X, rows, features = inputs
 
     def kernel(X: Tensor, M: Tensor, W: Tensor, G: Tensor) -> list[Tensor]:
         M = M.to(X)
         return [(M @ W.T).addcmul(X.index_select(0, as_index(rows, X)), M @ G.T + 1)]
 
-    (Y,), backprop = run_kernel(model, kernel, [X, marks], is_train)
+    (Y,), backprop = run_kernel(model, kernel, [X, features], is_train)
     return Y, lambda dY: (backprop(dY)[0], None, None)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
-    """Start with marks about as loud as words."""
+    """Start with features about as large as word vectors."""
     nO, nI = model.get_dim("nO"), model.get_dim("nI")
     set_params(model, W=random_weights(model, nO, nI, gain=0.5), G=model.ops.alloc2f(nO, nI))

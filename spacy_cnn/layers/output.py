@@ -6,7 +6,7 @@ from thinc.api import Model, registry
 from thinc.types import Floats2d
 
 from .bridge import Array, as_tensor, run_kernel
-from .kernels import FEW_ROWS, dropout, dropout_rate
+from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, set_params
 from .primitives import linear
 
@@ -37,14 +37,14 @@ def Output(
 
 
 def forward(model: Model[InT, OutT], X: InT, is_train: bool) -> tuple[OutT, Callable]:
-    """Cap the weights that the last update left, and project."""
+    """Enforce `max_norm` on the weights, and apply the linear layer."""
     if is_train and model.attrs["max_norm"]:
         as_tensor(model.get_param("W")).renorm_(2, 0, model.attrs["max_norm"])
 
     def kernel(X: Array, W: Array, b: Array) -> list[Array]:
         return [linear(dropout(X, dropout_rate(model, is_train)), W, b)]
 
-    (Y,), backprop = run_kernel(model, kernel, [X], is_train, on_arrays=len(X) <= FEW_ROWS)
+    (Y,), backprop = run_kernel(model, kernel, [X], is_train, in_primitives=True)
     return Y, lambda dY: backprop(dY)[0]
 
 

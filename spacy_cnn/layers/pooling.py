@@ -7,7 +7,6 @@ from thinc.api import Model, registry
 from thinc.types import Floats2d, Ragged
 
 from .bridge import Array, run_kernel
-from .kernels import is_sentence
 from .parameters import check_choice
 from .primitives import join, pool
 
@@ -20,7 +19,7 @@ MODES = ("max", "mean", "both")
 
 @registry.layers("spacy_cnn.Pool.v1")
 def Pool(mode: str = "max") -> Model[InT, OutT]:
-    """Take each sequence's "max" or "mean" over its own tokens: (tokens, nI) to (sequences, nI).
+    """Take each sequence's "max" or "mean" over its tokens: (tokens, nI) to (sequences, nI).
 
     "both" gives the two side by side. No padding can win the maximum, and an empty sequence gives
     zeros, where Thinc's `reduce_max` raises.
@@ -34,10 +33,11 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     lengths, mode = model.ops.to_numpy(Xr.lengths), model.attrs["mode"]
 
     def kernel(X: Array) -> list[Array]:
-        modes = MODES[:2] if mode == "both" else [mode]
-        return [join([pool(X, numpy.arange(len(X)), lengths, own) for own in modes], 1)]
+        rows = numpy.arange(len(X))
+        reductions = ["max", "mean"] if mode == "both" else [mode]
+        return [join([pool(X, rows, lengths, reduction) for reduction in reductions], 1)]
 
     (Y,), backprop = run_kernel(
-        model, kernel, [Xr.dataXd], is_train, on_arrays=is_sentence(Xr.data, lengths)
+        model, kernel, [Xr.dataXd], is_train, in_primitives=True, lengths=lengths
     )
     return Y, lambda dY: Ragged(backprop(dY)[0], Xr.lengths)

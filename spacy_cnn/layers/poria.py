@@ -9,6 +9,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import as_index
+from .indexing import sequence_positions
 from .kernels import dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .ragged import run_on_sequences
@@ -44,9 +45,10 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Cut out every token's window, and run the network on each."""
 
     def kernel(X: Tensor, lengths: numpy.ndarray, **p: Tensor) -> Tensor:
-        ends = lengths.cumsum().repeat(lengths)[:, None]
         rows = numpy.arange(len(X))[:, None] + _WINDOW
-        rows[(rows >= ends) | (rows < ends - lengths.repeat(lengths)[:, None])] = len(X)
+        positions = sequence_positions(lengths)[:, None] + _WINDOW
+        is_outside = (positions < 0) | (positions >= lengths.repeat(lengths)[:, None])
+        rows[is_outside] = len(X)  # The row of zeros that is padded on.
         H = F.pad(X, (0, 0, 0, 1))[as_index(rows, X)].transpose(1, 2)
         H = F.max_pool1d(F.conv1d(H, p["W1"], p["b1"]).tanh(), 2, 1)
         H = F.max_pool1d(F.conv1d(H, p["W2"], p["b2"], padding=1).tanh(), 2, 1)

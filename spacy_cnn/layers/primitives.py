@@ -13,10 +13,13 @@ import torch.nn.functional as F
 from numpy import ndarray
 
 from .bridge import Array, as_index
+from .indexing import sequence_ids
 
-# From so many multiplications, OpenBLAS starts threads of its own. They ignore torch's setting, and
-# make a sentence five times slower when the cores are busy.
+# From this many multiplications, OpenBLAS starts threads. They ignore torch's setting, and make a
+# sentence five times slower when the cores are busy.
 _ONE_THREAD = 2**19
+# NumPy sums groups of rows with a (groups, rows) matrix. Torch is faster once that is larger.
+_LARGEST_POOLING_MATRIX = 2000
 
 
 def linear(X: Array, W: Array, b: Array | None = None) -> Array:
@@ -69,7 +72,7 @@ def join(parts: list[Array], axis: int = 0) -> Array:
 
 
 def take(X: Array, rows: ndarray) -> Array:
-    """Return the rows of X that an array of any shape names."""
+    """Return `X[rows]`, for row indices of any shape."""
     return X.take(rows, 0) if isinstance(X, ndarray) else torch.embedding(X, as_index(rows, X))
 
 
@@ -81,14 +84,16 @@ def amax(X: Array, axis: int) -> Array:
 def pool(
     X: Array, rows: ndarray, lengths: ndarray, mode: str, weights: ndarray | None = None
 ) -> Array:
-    """Reduce runs of `rows`, of the given lengths, to their "max", "mean" or "sum" by `weights`.
+    """Split `X[rows]` into consecutive groups of the given lengths, and reduce each to one row.
 
-    Empty runs give zeros.
+    `mode` is "max", "mean", or "sum" for a sum with `weights`. Empty groups give zeros.
     """
     if not isinstance(X, ndarray):
         starts = as_index(lengths.cumsum(dtype="int64") - lengths, X)
         scales = None if weights is None else as_index(weights, X).to(X.dtype)
         return F.embedding_bag(as_index(rows, X), X, starts, mode=mode, per_sample_weights=scales)
+    if mode == "sum" and len(lengths) * len(rows) > _LARGEST_POOLING_MATRIX:
+        return pool(torch.from_numpy(X), rows, lengths, mode, weights).numpy()
     X = X.take(rows, 0)
     if mode == "max":
         ends = lengths.cumsum().tolist()
@@ -96,7 +101,7 @@ def pool(
         for i, (start, end) in enumerate(pairwise([0, *ends])):
             Y[i] = X[start:end].max(0) if end > start else 0
         return Y
-    runs = numpy.arange(len(lengths)).repeat(lengths)
-    shares = numpy.zeros((len(lengths), len(rows)), X.dtype)
-    shares[runs, numpy.arange(len(rows))] = 1 / lengths[runs] if mode == "mean" else weights
-    return linear(shares, X.T)
+    groups = sequence_ids(lengths)
+    matrix = numpy.zeros((len(lengths), len(rows)), X.dtype)
+    matrix[groups, numpy.arange(len(rows))] = 1 / lengths[groups] if mode == "mean" else weights
+    return linear(matrix, X.T)

@@ -6,8 +6,8 @@ import numpy
 from thinc.api import Model, registry
 from thinc.types import Floats2d
 
-from .bridge import Array, as_tensor, run_kernel
-from .kernels import FEW_ROWS, dropout, dropout_rate
+from .bridge import Array, run_kernel
+from .kernels import dropout, dropout_rate
 from .parameters import check_integers, random_weights, set_params
 from .primitives import linear, take
 
@@ -34,13 +34,15 @@ def Projection(nO: int, nI: int | None = None) -> Model[InT, OutT]:
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Project each distinct word once."""
-    V, words = inputs
+    vectors, word_ids = inputs
 
-    def kernel(W: Array) -> list[Array]:
-        Y = take(linear(V if isinstance(W, numpy.ndarray) else as_tensor(V), W[:, 0]), words)
+    def kernel(V: Array, W: Array) -> list[Array]:
+        Y = take(linear(V, W[:, 0]), word_ids)
         return [dropout(Y, dropout_rate(model, is_train))]
 
-    (Y,), backprop = run_kernel(model, kernel, [], is_train, on_arrays=len(V) <= FEW_ROWS)
+    (Y,), backprop = run_kernel(
+        model, kernel, [], is_train, constants=[vectors], in_primitives=True
+    )
     return Y, backprop
 
 

@@ -6,7 +6,6 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from .bridge import Array, run_kernel
-from .kernels import is_sentence
 
 
 def run_on_sequences(
@@ -15,11 +14,11 @@ def run_on_sequences(
     Xr: Ragged,
     is_train: bool,
     *,
-    takes_arrays: bool = False,
+    in_primitives: bool = False,
 ) -> tuple[Ragged, Callable[[Ragged], Ragged]]:
     """Call `kernel(X, lengths, **parameters)`, which gives one row for each row of X.
 
-    A kernel that is written in `primitives` also `takes_arrays`.
+    See `run_kernel` for `in_primitives`.
     """
     X, lengths = Xr.dataXd, model.ops.to_numpy(Xr.lengths)
     (Y,), backprop = run_kernel(
@@ -27,6 +26,7 @@ def run_on_sequences(
         lambda X, **params: [kernel(X, lengths, **params)],
         [X],
         is_train,
-        on_arrays=takes_arrays and is_sentence(X, lengths),
+        in_primitives=in_primitives,
+        lengths=lengths,
     )
     return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.dataXd)[0], Xr.lengths)

@@ -17,7 +17,7 @@ OutT = Floats2d
 
 @registry.layers("spacy_cnn.WindowRanking.v1")
 def WindowRanking(nI: int | None = None, nH: int = 100, window_size: int = 5) -> Model[InT, OutT]:
-    """Give the lead of each token's window over copies with another word in the middle.
+    """Give the margin by which each token's window outscores copies with another middle word.
 
     The input is (tokens, nI) vectors, and (tokens, rivals) rows of the words to put in. A window
     scores `v·hardtanh(W·[x_{t-k}; …; x_{t+k}] + b)` (Collobert et al., 2011). Only the middle
@@ -42,10 +42,12 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         H = convolve_sequences(X, model.ops.to_numpy(Xr.lengths), W, b)
         middles = X @ W[:, model.attrs["window_size"]].T
         others = middles.index_select(0, as_index(rivals.ravel(), X)).view(*rivals.shape, len(v))
-        return [H.clamp(-1, 1) @ v[:, None] - ((H - middles)[:, None] + others).clamp(-1, 1) @ v]
+        real_scores = H.clamp(-1, 1) @ v[:, None]
+        rival_scores = ((H - middles)[:, None] + others).clamp(-1, 1) @ v
+        return [real_scores - rival_scores]
 
-    (leads,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
-    return leads, lambda d_leads: (Ragged(backprop(d_leads)[0], Xr.lengths), None)
+    (margins,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
+    return margins, lambda d_margins: (Ragged(backprop(d_margins)[0], Xr.lengths), None)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

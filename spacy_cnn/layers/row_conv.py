@@ -9,6 +9,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import as_index, run_kernel
+from .indexing import sequence_starts
 from .kernels import in_blocks
 from .parameters import check_integers, random_weights, set_params
 
@@ -35,10 +36,10 @@ def RowConv(rows: int, maps_in: int, maps_out: int, width: int) -> Model[InT, Ou
 
 
 def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
-    """Lay the sequences apart, and run one grouped convolution."""
+    """Separate the sequences with zero padding, and run one grouped convolution."""
     lengths, gap = model.ops.to_numpy(Xr.lengths), model.attrs["width"] - 1
     gaps = gap * (lengths > 0)
-    rows = numpy.arange(lengths.sum()) + (gaps.cumsum() - gaps).repeat(lengths)
+    rows = numpy.arange(lengths.sum()) + sequence_starts(gaps).repeat(lengths)
     size, nI, nO = int((lengths + gaps).sum()), model.get_dim("nI"), model.get_dim("nO")
 
     def kernel(X: Tensor, W: Tensor) -> list[Tensor]:
@@ -46,13 +47,10 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
             padded, filters = F.pad(block, (0, 0, gap, 0)).T, W.view(nO, -1, gap + 1)
             return F.conv1d(padded, filters, groups=model.attrs["rows"]).T
 
-        # With a row to spare, as a convolution needs at least one.
+        # One row more than needed, as a convolution needs at least one.
         spread = X.new_zeros(size + 1, nI).index_copy_(0, as_index(rows, X), X)
-        return [
-            in_blocks(stack, spread, numpy.array([size + 1]), gap=gap, reach=gap)[
-                :size
-            ].contiguous()
-        ]
+        Y = in_blocks(stack, spread, numpy.array([size + 1]), gap=gap, reach=gap)
+        return [Y[:size].contiguous()]
 
     (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)
     output = Ragged(Y, model.ops.asarray1i((lengths + gaps).tolist()))

@@ -10,6 +10,7 @@ from thinc.types import Ragged
 from torch import Tensor
 
 from .bridge import as_floats, as_index
+from .indexing import sequence_ids, sequence_positions
 from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .ragged import run_on_sequences
@@ -30,7 +31,7 @@ def SentenceNetwork(
     reach: int = 2,
     skip: bool = False,
 ) -> Model[InT, OutT]:
-    """Score each token from its whole sequence: (tokens, nI) to (tokens, nO).
+    """Score each token from its entire sequence: (tokens, nI) to (tokens, nO).
 
     After Collobert et al. (2011): `nF` filters see each window with its distance from the token t
     to tag, and their maxima over the sequence feed `nH` hidden units.
@@ -59,23 +60,25 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
     def kernel(X: Tensor, lengths: numpy.ndarray, **w: Tensor) -> Tensor:
         H = convolve_sequences(X, lengths, w["W"], w["b"])
-        before = numpy.arange(len(X)) - (lengths.cumsum() - lengths).repeat(lengths)
-        after = lengths.repeat(lengths) - before - 1
+        tokens_before = sequence_positions(lengths)
+        tokens_after = lengths.repeat(lengths) - tokens_before - 1
 
-        def look(Y: Tensor, step: int) -> Tensor:
-            """Return the row `step` further on, or a very low one past the sequence's end."""
-            is_out = (after if step > 0 else before) < abs(step)
-            return Y.roll(-step, 0).index_fill_(0, as_index(is_out.nonzero()[0], X), _ABSENT)
+        def shift(Y: Tensor, distance: int) -> Tensor:
+            """Return the row at a distance from each, or a very low one outside its sequence."""
+            is_outside = (tokens_after if distance > 0 else tokens_before) < abs(distance)
+            outside_rows = as_index(is_outside.nonzero()[0], X)
+            return Y.roll(-distance, 0).index_fill_(0, outside_rows, _ABSENT)
 
+        # For each token and filter, find the row of the maximum up to it, and from it on.
         with torch.no_grad():
-            owners = as_index(numpy.arange(len(lengths)).repeat(lengths), X)
             # Raising each sequence above those before it restarts a running maximum.
-            steps = owners.double() * -_ABSENT
-            left = (H.T + steps).contiguous().cummax(1)[1].T
-            right = (len(X) - 1) - (H.T - steps).contiguous().flip(1).cummax(1)[1].flip(1).T
-        sides = [H.gather(0, left), *[H] * (2 * reach - 1), H.gather(0, right)]
-        seen = [look(Y, i - reach) + w["P"][i] for i, Y in enumerate(sides)]
-        pooled = torch.stack(seen).amax(0)
+            levels = as_index(sequence_ids(lengths), X).double() * -_ABSENT
+            left_rows = (H.T + levels).contiguous().cummax(1).indices.T
+            from_end = (H.T - levels).contiguous().flip(1).cummax(1).indices
+            right_rows = (len(X) - 1) - from_end.flip(1).T
+        by_distance = [H.gather(0, left_rows), *[H] * (2 * reach - 1), H.gather(0, right_rows)]
+        candidates = [shift(Y, i - reach) + w["P"][i] for i, Y in enumerate(by_distance)]
+        pooled = torch.stack(candidates).amax(0)
         if model.attrs["skip"]:
             pooled = torch.cat([pooled, X], 1)
         hidden = F.linear(pooled, w["U"][:, 0], w["d"]).clamp(-1, 1)

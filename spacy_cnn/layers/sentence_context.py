@@ -7,7 +7,6 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 
 from .bridge import Array, run_kernel
-from .kernels import FEW_ROWS
 from .parameters import check_integers, random_weights, set_params
 from .primitives import join, linear, pool, relu, take
 
@@ -44,9 +43,7 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
         summaries = linear(relu(linear(pooled, W[:, 0], b)), V[:, 0])
         return [X + take(summaries, sequence_of_row)]
 
-    (Y,), backprop = run_kernel(
-        model, kernel, [Xr.dataXd], is_train, on_arrays=len(rows) <= FEW_ROWS
-    )
+    (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train, in_primitives=True)
     return Ragged(Y, Xr.lengths), lambda dYr: Ragged(backprop(dYr.dataXd)[0], Xr.lengths)
 
 

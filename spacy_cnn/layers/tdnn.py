@@ -48,36 +48,33 @@ def TDNN(
 
 
 def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
-    """Run the whole stack on one block before the next, while the block is in cache."""
+    """Run every convolution on one block before the next, while the block is in cache."""
     dilations, window_size = model.attrs["dilations"], model.attrs["window_size"]
     rate = dropout_rate(model, is_train)
 
     def kernel(X: Array, lengths: numpy.ndarray, W: Array, b: Array) -> Array:
         layers = list(zip(W, b, dilations, strict=True))
         if is_train and model.attrs["joining"] and len(lengths):
-            is_kept = numpy.random.random(len(lengths)) >= model.attrs["joining"]
-            lengths = numpy.diff([0, *lengths.cumsum()[is_kept], len(X)])
+            keeps_boundary = numpy.random.random(len(lengths)) >= model.attrs["joining"]
+            lengths = numpy.diff([0, *lengths.cumsum()[keeps_boundary], len(X)])
 
-        def stack(block: Array, spare: Array | None) -> Array:
+        def stack(block: Array, padding_rows: Array | None) -> Array:
             for filters, bias, dilation in layers:
                 block = block + dropout(relu(convolve(block, filters, bias, dilation)), rate)
-                if spare is not None:
-                    block.index_fill_(0, spare, 0.0)
+                if padding_rows is not None:
+                    block.index_fill_(0, padding_rows, 0.0)
             return normalize(block)
 
         return in_blocks(
             stack, X, lengths, gap=window_size * max(dilations), reach=window_size * sum(dilations)
         )
 
-    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:
     """Start each convolution small, so that the stack begins close to the identity."""
-    nO, depth, taps = (
-        model.get_dim("nO"),
-        len(model.attrs["dilations"]),
-        2 * model.attrs["window_size"] + 1,
-    )
+    nO, depth = model.get_dim("nO"), len(model.attrs["dilations"])
+    taps = 2 * model.attrs["window_size"] + 1
     W = random_weights(model, depth * nO, taps, nO, gain=0.5 / depth**0.5)
     set_params(model, W=W.reshape(depth, nO, taps, nO), b=model.ops.alloc2f(depth, nO))

@@ -23,7 +23,7 @@ def Window(
     """Score each token from `window_size` tokens on each side: (tokens, nI) to (tokens, nO).
 
     Computes `V·hardtanh(W·[x_{t-k}; …; x_{t+k}] + b) + c` with `nH` hidden units, after Collobert
-    et al. (2011). Positions past a sequence's ends are zero.
+    et al. (2011). Positions beyond a sequence's ends are zero.
     """
     check_integers("Window", 1, nO=nO, nI=nI, nH=nH)
     check_integers("Window", 0, window_size=window_size)
@@ -47,7 +47,7 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
 
         return in_blocks(stack, X, lengths, gap=reach, reach=reach)
 
-    return run_on_sequences(model, kernel, Xr, is_train, takes_arrays=True)
+    return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 
 
 def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -> None:

@@ -20,7 +20,7 @@ def calibrate(probabilities: numpy.ndarray, calibration: Sequence[float]) -> num
 
 
 def fit_calibration(probabilities: numpy.ndarray, hits: numpy.ndarray) -> list[float]:
-    """Find the slope and intercept under which the hits are likeliest."""
+    """Find the slope and intercept that best predict which of the guesses were right (`hits`)."""
     X = numpy.stack([_log_odds(probabilities), numpy.ones(len(hits))], axis=1)
     fitted = numpy.array(UNCALIBRATED)
     # Böhning's bound on the curvature: slower than Newton's steps, but it cannot overshoot.

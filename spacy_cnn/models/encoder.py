@@ -46,8 +46,9 @@ def encode(
 ) -> Encoded:
     """Run any `tok2vec` or listener, and lay its vectors end to end, as our layers take them.
 
-    Given the lengths of the docs' `parts`, it reads each alone, which a listener cannot. A
-    `tok2vec` with a function like this one in `attrs["encode"]` is spared making a list.
+    Given the lengths of the docs' `parts`, such as sentences, each part is encoded alone, except
+    by a listener. A `tok2vec` can offer a faster function like this one in `attrs["encode"]`, which
+    need not split its output into a list.
     """
     if "encode" in tok2vec.attrs:
         return tok2vec.attrs["encode"](tok2vec, docs, is_train, parts)
@@ -55,7 +56,7 @@ def encode(
     if parts is not None and tok2vec.name != "tok2vec-listener":
         sizes = ops.to_numpy(parts)
         ranges = zip(docs, find_parts(docs, sizes).tolist(), strict=True)
-        docs = [part for doc, (i, j) in ranges for part in _cut(doc, sizes[i:j])]
+        docs = [part for doc, (i, j) in ranges for part in _split_doc(doc, sizes[i:j])]
     vectors, backprop = tok2vec(docs, is_train)
     lengths = ops.asarray1i([len(doc) for doc in docs]) if parts is None else parts
     return Ragged(ops.xp.concatenate(vectors), lengths), lambda dX: backprop(split(dX, docs))
@@ -80,9 +81,11 @@ def _encode_flat(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array |
     return Yr, backprop
 
 
-def _cut(doc: Doc, sizes: numpy.ndarray) -> list[Doc]:
+def _split_doc(doc: Doc, sizes: numpy.ndarray) -> list[Doc]:
     """Copy each part's words and tags. `Span.as_doc` copies more, at many times the cost."""
     if len(sizes) < 2:
         return [doc]
     parts: list[Array] = numpy.split(doc.to_array([ORTH, *_FEATURES]), sizes.cumsum()[:-1])
-    return [Doc(doc.vocab, own[:, 0].tolist()).from_array(_FEATURES, own[:, 1:]) for own in parts]
+    return [
+        Doc(doc.vocab, part[:, 0].tolist()).from_array(_FEATURES, part[:, 1:]) for part in parts
+    ]

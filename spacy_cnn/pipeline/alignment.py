@@ -15,9 +15,9 @@ class Aligner:
 
     def __init__(self, example: Example) -> None:
         """Align the two, unless they have the same words."""
-        seen, gold = example.predicted.to_array(ORTH), example.reference.to_array(ORTH)
-        self.size = len(seen)
-        self._is_same = len(seen) == len(gold) and bool((seen == gold).all())
+        predicted, gold = example.predicted.to_array(ORTH), example.reference.to_array(ORTH)
+        self.size = len(predicted)
+        self._is_same = len(predicted) == len(gold) and bool((predicted == gold).all())
         if not self._is_same:
             self._offsets, self._gold_offsets = _shared_offsets(example)
 
@@ -26,11 +26,12 @@ class Aligner:
         if self._is_same:
             return values
         starts, ends = align_spans(self._gold_offsets, self._offsets)[0].T
+        # The reference tokens agree if the first and the last are in one run of equal values.
         runs = numpy.diff(values, prepend=values[:1]).astype(bool).cumsum()
-        is_clear = ends > starts
-        is_clear[is_clear] = runs[starts[is_clear]] == runs[ends[is_clear] - 1]
+        is_known = ends > starts
+        is_known[is_known] = runs[starts[is_known]] == runs[ends[is_known] - 1]
         aligned = numpy.full(self.size, UNKNOWN)
-        aligned[is_clear] = values[starts[is_clear]]
+        aligned[is_known] = values[starts[is_known]]
         return aligned
 
     def spans(self, spans: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
@@ -45,10 +46,10 @@ class Aligner:
     ) -> numpy.ndarray:
         """Return BILOU tags. `outside` is 0 or `UNKNOWN` for each reference token."""
         tags = self.tokens(outside).copy()
-        moved, is_exact = self.spans(spans)
+        aligned_spans, is_exact = self.spans(spans)
         if not is_exact.all():
-            tags[span_rows(moved[~is_exact])] = UNKNOWN
-        write_spans(tags, moved[is_exact], labels[is_exact])
+            tags[span_rows(aligned_spans[~is_exact])] = UNKNOWN
+        write_spans(tags, aligned_spans[is_exact], labels[is_exact])
         return tags
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -24,7 +24,7 @@ FORMAT = 1
 """The version of a saved component's layout. It is saved only once there are weights."""
 
 WORDS_AT_ONCE = 8000
-"""Enough to spread each call's overhead, few enough to stay in cache."""
+"""Tokens in a batch: enough to spread each call's overhead, few enough to stay in cache."""
 
 
 class CnnPipe(TrainablePipe):
@@ -144,7 +144,7 @@ class CnnPipe(TrainablePipe):
     def _number_labels(
         self, doc: Doc, labels: Iterable[str], numbers: Mapping[str, int]
     ) -> numpy.ndarray:
-        """Return the number of each of a training doc's labels."""
+        """Return the index of each of a training doc's labels, and refuse unknown ones."""
         try:
             return numpy.array([numbers[label] for label in labels], "int64")
         except KeyError as error:
@@ -158,20 +158,34 @@ class CnnPipe(TrainablePipe):
         """Return the error for a training doc whose annotations are invalid."""
         return ValueError(f"'{self.name}' cannot learn from {name_doc(doc, number)}: {reason}.")
 
-    def _report_unannotated(
-        self, wanted: str, labels: Collection, unused: Sequence[str], total: int
+    def _survey(
+        self,
+        examples: Iterable[Example],
+        wanted: str,
+        collect: Callable[[Example, int], bool],
+        found: Sized,
     ) -> None:
-        """Refuse training data with no labels, and warn of the docs that teach nothing."""
-        if not labels:
-            example = f", such as {unused[0]}" if unused else ""
+        """Go through the training data once, and report what cannot be learnt from.
+
+        `collect` takes an example and its index, adds what it finds to `found`, and returns whether
+        the example has the `wanted` annotations. Examples that lack them give a warning. If nothing
+        at all is found, that is an error.
+        """
+        skipped, total = [], 0
+        for number, example in enumerate(examples):
+            total += 1
+            if not collect(example, number):
+                skipped.append(name_doc(example.reference, number))
+        if not len(found):
+            such_as = f", such as {skipped[0]}" if skipped else ""
             raise ValueError(
-                f"'{self.name}' learns from {wanted}, but no training doc has any{example}. "
+                f"'{self.name}' learns from {wanted}, but no training doc has any{such_as}. "
                 "Annotate some, or remove it from the pipeline."
             )
-        if unused:
+        if skipped:
             warnings.warn(
-                f"{len(unused):,} of {total:,} training docs have no {wanted}, so '{self.name}' "
-                f"skips them. The first is {unused[0]}.",
+                f"{len(skipped):,} of {total:,} training docs have no {wanted}, so '{self.name}' "
+                f"skips them. The first is {skipped[0]}.",
                 stacklevel=2,
             )
 
@@ -186,7 +200,7 @@ class CnnPipe(TrainablePipe):
             )
 
     def _keep_strings(self, strings: Iterable[str]) -> list[int]:
-        """Return the strings' hashes. A memory zone would otherwise drop them."""
+        """Store strings so that they outlast a memory zone, and return their hashes."""
         add: Callable = self.vocab.strings.add
         return [add(string, allow_transient=False) for string in strings]
 
@@ -217,7 +231,7 @@ class CnnPipe(TrainablePipe):
                 raise ValueError("the weights do not fit the labels that were saved with them")
 
     def _forget_sizes(self) -> None:
-        """Let the sizes that came from data change, which Thinc otherwise sets only once."""
+        """Unset the dimensions that depend on the data, so that loading can set them again."""
         for layer in self.model.walk():
             if dim := {"lookup": "nV", "projection": "nI"}.get(layer.name):
                 resize(layer, dim, None)
@@ -238,11 +252,13 @@ class LabellingPipe(CnnPipe):
         Given neither examples nor labels, as under `spacy assemble`, it keeps the weights it has.
         """
         given, sample = self._given_labels(labels), sample_docs(get_examples)
-        if given or not (is_stand_in(sample) and self.has_weights):
-            examples = () if given and is_stand_in(sample) else get_examples()
-            self.cfg = {**self._start(examples, given, sample, nlp), "format": FORMAT}
+        has_data = not is_stand_in(sample)
+        if self.has_weights and not has_data and not given:
+            return
+        examples = get_examples() if has_data or not given else ()
+        self.cfg = {**self._initialize_model(examples, given, sample, nlp), "format": FORMAT}
 
-    def _start(
+    def _initialize_model(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
         """Initialise the model, and return its labels and whatever else was learnt."""
@@ -255,15 +271,19 @@ class LabellingPipe(CnnPipe):
         wanted: str,
         read: Callable[[Doc, int], Iterable[str] | None],
     ) -> list[str]:
-        """Return the labels that `read` finds in each numbered doc, and report docs it does not."""
-        labels, unused, total = set(given), [], 0
-        for total, example in enumerate(examples, 1):
-            found = read(example.reference, total - 1)
-            if found is None:
-                unused.append(name_doc(example.reference, total - 1))
-            labels.update(found or ())
-        labels.discard("")
-        self._report_unannotated(wanted, labels, unused, total)
+        """Return the `given` labels and those in the training data, sorted.
+
+        `read` takes a reference and its index, and returns its labels, or None if it lacks the
+        `wanted` annotations.
+        """
+        labels = set(filter(None, given))
+
+        def collect(example: Example, number: int) -> bool:
+            doc_labels = read(example.reference, number)
+            labels.update(filter(None, doc_labels or ()))
+            return doc_labels is not None
+
+        self._survey(examples, wanted, collect, labels)
         return sorted(labels)
 
 

@@ -1,4 +1,4 @@
-"""The factories' default models. But for the tagger's, each is that of its main config."""
+"""The factories' default models. Except for the tagger's, each matches its main config."""
 
 from typing import Any
 

@@ -21,36 +21,36 @@ def find_bounds(docs: Sequence[Doc]) -> list[tuple[int, int]]:
     return list(pairwise(accumulate(map(len, docs), initial=0)))
 
 
-def find_owners(docs: Sequence[Doc]) -> numpy.ndarray:
-    """Return the number of each token's doc."""
+def find_doc_ids(docs: Sequence[Doc]) -> numpy.ndarray:
+    """Return the index of each token's doc."""
     return numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
 
 
 def find_parts(docs: Sequence[Doc], sizes: numpy.ndarray) -> numpy.ndarray:
-    """Return each doc's start and end among parts of these sizes, such as its sentences."""
+    """Given the lengths of the docs' parts, such as sentences, return each doc's range of them."""
     return sizes.cumsum().searchsorted(find_bounds(docs), "right")
 
 
 def hash_words(words: Iterable[str]) -> numpy.ndarray:
-    """Return the words' hashes in order, for `is_among`."""
+    """Return the words' hashes, sorted, for `is_among`."""
     return numpy.array(sorted(map(get_string_id, words)), "uint64")
 
 
 def is_among(words: numpy.ndarray, ordered: numpy.ndarray) -> numpy.ndarray:
-    """Do as `numpy.isin`, in a fraction of its time on a sentence."""
+    """Return `numpy.isin(words, ordered)` for sorted hashes, much faster on a sentence."""
     return ordered.take(ordered.searchsorted(words), mode="clip") == words
 
 
 def distinct(values: numpy.ndarray) -> tuple[list[int], numpy.ndarray]:
-    """Return the values, each once, and the place of every one among those."""
-    kinds, places = numpy.unique(values, return_inverse=True)
-    return kinds.tolist(), places
+    """Return the distinct values, and the index of every value among those."""
+    unique, indices = numpy.unique(values, return_inverse=True)
+    return unique.tolist(), indices
 
 
 def distinct_words(docs: Sequence[Doc]) -> tuple[list[str], numpy.ndarray]:
-    """Return a batch's words, each once, and every token's place among them."""
-    keys, places = distinct(gather(docs, ORTH))
-    return find_strings(docs, keys), places
+    """Return a batch's distinct words, and the index of every token's word among those."""
+    keys, indices = distinct(gather(docs, ORTH))
+    return find_strings(docs, keys), indices
 
 
 def find_strings(docs: Sequence[Doc], keys: list[int]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tokenising quickly, in whichever language a config is given."""
+"""A faster form of the default tokenizer of a config's language."""
 
 import re
 from collections.abc import Callable
@@ -20,20 +20,23 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 
 CACHE_SIZE = 60_000
 
-_AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
+_WORDS_AT_ONCE = 20  # Few, as a special case that slips through stops the caching of the rest.
 _LONGEST_CACHED = 24  # Characters. A longer run seldom comes again.
-_EDGES = ".,;:!?()\"'"
+_EDGE_PUNCTUATION = ".,;:!?()\"'"
 
 
 class CacheFiller:
-    """Tokenises new words ahead of their text, as spaCy caches nothing after a special case."""
+    """Fills a tokenizer's cache with a text's new words, before the text itself is tokenised.
+
+    spaCy stops caching for the rest of a text once it has met a special case, such as "don't".
+    """
 
     def __init__(self) -> None:
         """Start with no words seen."""
         self._seen: set[str] = set()
 
     def __call__(self, tokenizer: Tokenizer, text: str) -> None:
-        """Pass the text's new words, less special cases, through the tokenizer."""
+        """Pass the text's new words, except special cases, through the tokenizer."""
         if len(self._seen) >= tokenizer.max_cache_size:  # type: ignore[attr-defined]
             return
         words, rules = text.split(), tokenizer.rules
@@ -41,9 +44,11 @@ class CacheFiller:
             return
         new = [word for word in set(words) - self._seen if len(word) <= _LONGEST_CACHED]
         self._seen.update(new)
-        plain = [word for word in new if word not in rules and word.strip(_EDGES) not in rules]
-        for start in range(0, len(plain), _AT_ONCE):
-            Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _AT_ONCE]))
+        plain = [
+            word for word in new if word not in rules and word.strip(_EDGE_PUNCTUATION) not in rules
+        ]
+        for start in range(0, len(plain), _WORDS_AT_ONCE):
+            Tokenizer.__call__(tokenizer, " ".join(plain[start : start + _WORDS_AT_ONCE]))
 
 
 class CachingTokenizer(Tokenizer):
@@ -115,17 +120,17 @@ def make_tokenizer() -> Callable[[Language], Callable[[str], Doc]]:
 
 def _has_stock_english_rules(nlp: Language) -> bool:
     """Compare with the rules' source, since users change the lists of defaults in place."""
-    infixes = _run_afresh(english_punctuation).TOKENIZER_INFIXES
-    suffixes = _run_afresh(punctuation).TOKENIZER_SUFFIXES
+    infixes = _import_fresh_copy(english_punctuation).TOKENIZER_INFIXES
+    suffixes = _import_fresh_copy(punctuation).TOKENIZER_SUFFIXES
     return (nlp.Defaults.infixes, nlp.Defaults.suffixes) == (infixes, suffixes)
 
 
-def _run_afresh(module: Any) -> Any:
+def _import_fresh_copy(module: Any) -> Any:
     fresh = module_from_spec(module.__spec__)
     module.__spec__.loader.exec_module(fresh)
     return fresh
 
 
 def _outside_words(pattern: re.Pattern) -> re.Pattern:
-    """Skip the places between two plain letters, where none of the rules for English can match."""
+    """Skip the positions between two plain letters, where no rule for English can match."""
     return re.compile(f"(?!(?<=[A-Za-z])[A-Za-z])(?:{pattern.pattern})")

@@ -1,7 +1,7 @@
 """Muon (Jordan et al., 2024), for convolution filters.
 
 It steps along the momentum with all singular values made about equal, and trains our small
-networks better than Adam in as many steps. Torch's own takes only matrices, and computes in
+networks better than Adam in as many steps. Torch's Muon takes only matrices, and computes in
 bfloat16, which most CPUs emulate.
 """
 

@@ -6,6 +6,7 @@ import torch
 from spacy.util import registry
 from thinc.api import Optimizer
 from torch import Tensor
+from torch.optim.adamw import adamw
 
 from ..layers.bridge import Array, as_tensor
 from .muon import muon_step
@@ -43,18 +44,14 @@ class MixedOptimizer(Optimizer):
         W, dW, step = as_tensor(weights), as_tensor(gradient), self.nr_update[key]
         rate = self.learn_rate * lr_scale
         if key[1] == "E":
-            self._update_rows(key, W, dW)
+            self._adagrad_step(key, W, dW)
         else:
             dW /= max(float(dW.norm()) / self.grad_clip, 1.0)
             momentum = _state(self.mom1, key, W)
             if W.ndim >= 3:
                 muon_step(W, dW, momentum, rate, self.L2)
             else:
-                squares = _state(self.mom2, key, W).lerp_(dW.square(), 1 - _BETAS[1])
-                spread = (squares / (1 - _BETAS[1] ** step)).sqrt_().add_(self.eps)
-                momentum.lerp_(dW, 1 - _BETAS[0])
-                W.mul_(1 - rate * self.L2)
-                W.addcdiv_(momentum, spread, value=-rate / (1 - _BETAS[0] ** step))
+                self._adamw_step(key, W, dW, momentum, rate)
             dW.zero_()
         if self.averages is not None:
             if key not in self.averages:
@@ -63,7 +60,29 @@ class MixedOptimizer(Optimizer):
             as_tensor(self.averages[key]).lerp_(W, 9 / (10 + step))
         return weights, gradient
 
-    def _update_rows(self, key: tuple[int, str], E: Tensor, dE: Tensor) -> None:
+    def _adamw_step(
+        self, key: tuple[int, str], W: Tensor, dW: Tensor, momentum: Tensor, rate: float
+    ) -> None:
+        steps_taken = W.new_full((), self.nr_update[key] - 1)  # Torch counts this step itself.
+        adamw(
+            params=[W],
+            grads=[dW],
+            exp_avgs=[momentum],
+            exp_avg_sqs=[_state(self.mom2, key, W)],
+            max_exp_avg_sqs=[],
+            state_steps=[steps_taken],
+            fused=W.is_contiguous() and dW.is_contiguous(),
+            amsgrad=False,
+            beta1=_BETAS[0],
+            beta2=_BETAS[1],
+            lr=rate,
+            weight_decay=self.L2,
+            eps=self.eps,
+            maximize=False,
+        )
+
+    def _adagrad_step(self, key: tuple[int, str], E: Tensor, dE: Tensor) -> None:
+        """Take an Adagrad step in the rows that have a gradient, with one accumulator a row."""
         rows = torch.linalg.vector_norm(dE, dim=1).nonzero()[:, 0]
         d_rows, squares = dE[rows], _state(self.mom2, key, E[:, 0])
         squares.index_add_(0, rows, d_rows.square().mean(1))

@@ -20,8 +20,9 @@ def make_ranking_objective(
 ) -> Callable[[Vocab, Model], Model]:
     """Teach an encoder's lookup table to score real windows above ones with a wrong middle word.
 
-    Each window meets `rivals` words, drawn evenly from the distinct words of its batch. The TDNN
-    is left as it is: its vectors for the neighbours would give the middle word away.
+    Each window is compared with `rivals` copies, whose middle words are drawn evenly from the
+    distinct words of its batch. The TDNN is left as it is: its vectors for the neighbours would
+    give the middle word away.
     """
     check_integers("PretrainRanking", 1, rivals=rivals)
 
@@ -47,15 +48,14 @@ def make_ranking_objective(
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d, Callable]:
     Xr, backprop_embed = model.get_ref("embed")(docs, is_train)
-    _, places = distinct_words(docs)
-    _, rows = numpy.unique(places, return_index=True)
-    rivals = rows[
-        numpy.random.randint(max(len(rows), 1), size=(len(places), model.attrs["rivals"]))
-    ]
-    leads, backprop_scorer = model.get_ref("scorer")((Xr, rivals), is_train)
-    return leads, lambda d_leads: backprop_embed(backprop_scorer(d_leads)[0])
+    _, word_ids = distinct_words(docs)
+    _, first_rows = numpy.unique(word_ids, return_index=True)  # One token for each distinct word.
+    shape = (len(word_ids), model.attrs["rivals"])
+    rivals = first_rows[numpy.random.randint(max(len(first_rows), 1), size=shape)]
+    margins, backprop_scorer = model.get_ref("scorer")((Xr, rivals), is_train)
+    return margins, lambda d_margins: backprop_embed(backprop_scorer(d_margins)[0])
 
 
-def _hinge_loss(ops: Ops, docs: list[Doc], leads: Floats2d) -> tuple[float, Floats2d]:
-    shortfalls = ops.xp.maximum(1 - leads, 0)
-    return float(shortfalls.mean(1).sum()), (shortfalls > 0).astype("float32") / -leads.shape[1]
+def _hinge_loss(ops: Ops, docs: list[Doc], margins: Floats2d) -> tuple[float, Floats2d]:
+    shortfalls = ops.xp.maximum(1 - margins, 0)
+    return float(shortfalls.mean(1).sum()), (shortfalls > 0).astype("float32") / -margins.shape[1]

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from thinc.api import Model, Ragged, fix_random_seed, registry, set_dropout_rate
 
 from spacy_cnn.layers import Bags
+from spacy_cnn.layers.bridge import run_kernel
 
 WIDTH = 6
 SETTINGS = {
@@ -73,7 +74,7 @@ def make_input(name, X, lengths):
     starts = ends - lengths[lengths > 0]
     if name == "ConvS2S":
         symbols = [(signs[i:j, :3] > 0).sum(1).tolist() for i, j in zip(starts, ends, strict=True)]
-        return [own[::2] for own in symbols], symbols
+        return [target[::2] for target in symbols], symbols
     others = {
         "CategoryCNN": (numpy.stack([starts, ends], 1), signs[starts, :2]),
         "Frames": (numpy.stack([starts, ends - 1, ends, ends], 1),),
@@ -131,8 +132,8 @@ def test_sequences_do_not_see_each_other(name, lengths):
     together = arrays(model.predict(make_input(name, X, lengths)))
     parts = numpy.split(X, numpy.cumsum(lengths)[:-1])
     alone = [arrays(model.predict(make_input(name, part, [len(part)]))) for part in parts]
-    for array, own in zip(together, zip(*alone, strict=True), strict=True):
-        assert_allclose(array, numpy.concatenate(own), rtol=1e-4, atol=1e-4)
+    for array, pieces in zip(together, zip(*alone, strict=True), strict=True):
+        assert_allclose(array, numpy.concatenate(pieces), rtol=1e-4, atol=1e-4)
 
 
 @every_layer
@@ -147,9 +148,37 @@ def test_a_sentence_is_predicted_as_it_is_trained(name, length, one_thread, monk
         assert_allclose(first, second, rtol=1e-4, atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "in_primitives", "is_train", "gets_arrays"),
+    [
+        ([64], True, False, True),
+        ([65], True, False, False),
+        ([3, 4], True, False, False),
+        ([7], True, True, False),
+        ([7], False, False, False),
+    ],
+)
+def test_only_one_short_sequence_is_predicted_on_arrays(
+    lengths, in_primitives, is_train, gets_arrays
+):
+    X, seen = draw(sum(lengths)), []
+
+    def kernel(X, scale):
+        seen.append((isinstance(X, numpy.ndarray), isinstance(scale, numpy.ndarray)))
+        return [X * scale]
+
+    settings = {"constants": [X + 1], "in_primitives": in_primitives, "lengths": lengths}
+    (Y,), backprop = run_kernel(build("Pool"), kernel, [X], is_train, **settings)
+    assert seen == [(gets_arrays, gets_arrays)]
+    assert_array_equal(Y, X * (X + 1))
+    (dX,) = backprop(numpy.ones_like(Y))
+    assert_array_equal(dX, X + 1)
+
+
 @every_layer
 def test_dropout_acts_only_in_training(name):
-    model, inputs = build(name), make_input(name, draw(50), [20, 30])
+    # Over 64 rows, so that prediction and training both run on tensors and round alike.
+    model, inputs = build(name), make_input(name, draw(70), [30, 40])
     before = arrays(model.predict(inputs))[0]
     set_dropout_rate(model, 0.5)
     assert_array_equal(arrays(model.predict(inputs))[0], before)

@@ -79,7 +79,9 @@ def test_ranking_replaces_only_the_middle_word():
     real = windows(X, 2, 2)
     fake = real.copy()
     fake[:, 6:9] = X[rivals[:, 0]]
-    real, fake = ((own @ p["W"].reshape(4, -1).T).clip(-1, 1) @ p["v"] for own in (real, fake))
+    real, fake = (
+        (windows @ p["W"].reshape(4, -1).T).clip(-1, 1) @ p["v"] for windows in (real, fake)
+    )
     assert_allclose(model.predict((one(X), rivals))[:, 0], real - fake, atol=1e-5)
 
 
@@ -128,8 +130,8 @@ def test_ranking_losses(kind):
     scores, is_right = numpy.array([0.5, 0.2, -2.0, 0.9, 3.0]), numpy.array([1, 0, 0, 1, 1], bool)
     queries = numpy.array([0, 0, 0, 0, 1])
     loss, gradient = ranking_loss(scores, is_right, queries, kind)
-    chances = [numpy.exp(own) / numpy.exp([own, 0.2, -2]).sum() for own in (0.5, 0.9)]
-    assert loss == pytest.approx(-numpy.log(chances).mean() if kind == "softmax" else 1 / 4)
+    probabilities = [numpy.exp(score) / numpy.exp([score, 0.2, -2]).sum() for score in (0.5, 0.9)]
+    assert loss == pytest.approx(-numpy.log(probabilities).mean() if kind == "softmax" else 1 / 4)
     nudged = [
         ranking_loss(scores + 1e-6 * step, is_right, queries, kind)[0] for step in numpy.eye(5)
     ]

@@ -39,8 +39,8 @@ def train(factory, model, gold, steps=60, **settings):
     nlp = spacy.blank("en")
     block = {"@architectures": f"spacy_cnn.{model}.v1", "tok2vec": small_encoder(), **MODELS[model]}
     config = nlp.config
-    config["nlp"]["pipeline"] = ["own"]
-    config["components"]["own"] = {"factory": factory, "model": {**block, **settings}}
+    config["nlp"]["pipeline"] = ["classifier"]
+    config["components"]["classifier"] = {"factory": factory, "model": {**block, **settings}}
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     examples = [
         Example.from_dict(nlp.make_doc(text), {"cats": cats}) for text, cats in gold.items()
@@ -65,7 +65,7 @@ def test_the_architectures_fit_spacys_own_components(factory, model):
     nlp, _ = train(factory, model, gold, exclusive_classes=is_exclusive)
     nlp = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert list(map(classes, nlp.pipe(gold))) == [
-        [k for k in own if own[k]] for own in gold.values()
+        [k for k in cats if cats[k]] for cats in gold.values()
     ]
 
 
@@ -121,7 +121,7 @@ def test_dynamic_pooling_keeps_the_papers_counts(monkeypatch):
         k_top=3,
     )
     kept = []
-    for layer in nlp.get_pipe("own").model.walk():
+    for layer in nlp.get_pipe("classifier").model.walk():
         if layer.name == "k_max":
             monkeypatch.setattr(
                 layer,
@@ -154,13 +154,13 @@ def test_the_shares_of_ngrams_add_up_to_the_lead(loaded):
 def test_top_ngrams_are_those_that_score_highest_alone(loaded):
     nlp = loaded("textcat_kim")
     model = nlp.get_pipe("cnn_textcat").model
-    for own in Inspector(nlp).filters([REVIEW.lower(), "", "our waiter was lovely ."], 2)[:20]:
+    for learnt in Inspector(nlp).filters([REVIEW.lower(), "", "our waiter was lovely ."], 2)[:20]:
         docs = [nlp.make_doc(text) for text in (REVIEW.lower(), "our waiter was lovely .")]
-        assert own.ngrams[0][1] == pytest.approx(
-            run(model, docs, False).activations.data[:, own.number].max(), abs=1e-4
+        assert learnt.ngrams[0][1] == pytest.approx(
+            run(model, docs, False).activations.data[:, learnt.number].max(), abs=1e-4
         )
-        alone = run(model, [Doc(nlp.vocab, own.ngrams[0][0].split())], False).activations.data
-        assert numpy.isclose(alone[:, own.number], own.ngrams[0][1], atol=1e-4).any()
+        alone = run(model, [Doc(nlp.vocab, learnt.ngrams[0][0].split())], False).activations.data
+        assert numpy.isclose(alone[:, learnt.number], learnt.ngrams[0][1], atol=1e-4).any()
 
 
 @pytest.mark.parametrize("config", ["textcat", "textcat_dcnn", "textcat_short", "summarizer"])
@@ -214,7 +214,7 @@ def test_sentence_saliency_is_the_slope_of_scaling_its_vector(loaded):
 def test_categories_need_no_term_and_absent_ones_are_absent(loaded):
     nlp = loaded("aspect_category")
     found = nlp("We waited an hour. I took the bus. The soup was delicious.")._.aspect_categories
-    assert [(own.name, own.polarity, own.passage.text) for own in found] == [
+    assert [(category.name, category.polarity, category.passage.text) for category in found] == [
         ("service", "negative", "We waited an hour."),
         ("food", "positive", "The soup was delicious."),
     ]
@@ -250,13 +250,13 @@ def test_the_threshold_is_tuned_on_held_out_data_and_not_by_scoring(trained):
 
 def test_categories_are_scored_once_a_doc():
     nlp = spacy.blank("en")
-    own = Example(nlp("a b"), nlp("a b"))
+    example = Example(nlp("a b"), nlp("a b"))
     set_categories(
-        own.reference,
+        example.reference,
         [(0, 2, "x", "positive", 1), (0, 2, "x", "negative", 1), (0, 2, "y", "positive", 1)],
     )
-    set_categories(own.predicted, [(0, 1, "x", "positive", 1), (1, 2, "x", "positive", 1)])
-    scores = score_categories([own])
+    set_categories(example.predicted, [(0, 1, "x", "positive", 1), (1, 2, "x", "positive", 1)])
+    scores = score_categories([example])
     assert [scores[f"categories_{key}"] for key in ("p", "r", "joint_r")] == pytest.approx(
         [1, 1 / 2, 1 / 3]
     )
@@ -275,7 +275,7 @@ def test_analysis_and_the_report_carry_categories(cli, trained, tmp_path, has_te
         cli("analyze", "in.csv", "-m", "model", "--report", "report.html", "-j", 1).out
     )
     assert row["input_categories"] == "mine" and bool(row["aspects"]) == has_terms
-    assert [(own["category"], own["polarity"]) for own in row["categories"]] == [
+    assert [(mention["category"], mention["polarity"]) for mention in row["categories"]] == [
         ("food", "negative"),
         ("service", "negative"),
     ]
@@ -287,7 +287,7 @@ def test_analysis_and_the_report_carry_categories(cli, trained, tmp_path, has_te
     assert '"name">service<' in page and ('id="categories"' in page) == has_terms
     cli("analyze", "in.csv", "-m", "model", "-o", "out.csv", "-j", 1)
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as lines:
-        assert [own["category"] for own in csv.DictReader(lines)][-2:] == ["food", "service"]
+        assert [line["category"] for line in csv.DictReader(lines)][-2:] == ["food", "service"]
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
@@ -356,7 +356,7 @@ def test_semevals_categories_convert_with_or_without_terms(cli, tmp_path):
     (tmp_path / "a.xml").write_text(f"<Reviews>{sentences}</Reviews>")
     cli("convert", "a.xml", "-o", "a.spacy")
     docs = read_back("a.spacy")
-    assert [(own.name, own.polarity) for own in docs[0]._.aspect_categories] == [
+    assert [(category.name, category.polarity) for category in docs[0]._.aspect_categories] == [
         ("SERVICE#GENERAL", "negative")
     ]
     assert "categories" in docs[1].spans and not docs[1]._.aspect_categories
@@ -382,12 +382,12 @@ def test_spacys_own_encoder_reads_each_sentence_alone():
 def test_threshold_and_positive_label_reach_the_scores():
     gold = {"red": {"a": 1, "b": 0}, "tan": {"a": 1, "b": 0}, "blue": {"a": 0, "b": 1}}
     nlp, examples = train("cnn_textcat", "TextCNN", gold, steps=0)
-    pipe = nlp.get_pipe("own")
+    pipe = nlp.get_pipe("classifier")
     pipe.initialize(lambda: examples, positive_label="a")
     assert nlp.evaluate(examples)["cats_score"] == pytest.approx(0.8)  # All are taken for "a".
     with pytest.raises(ValueError, match="one of two exclusive classes"):
         pipe.initialize(lambda: examples, positive_label="c")
     nlp, examples = train("cnn_textcat", "TextCNN", gold, steps=0, exclusive_classes=False)
     assert nlp.evaluate(examples)["cats_micro_r"] == 1
-    nlp.get_pipe("own").threshold = 0.6
+    nlp.get_pipe("classifier").threshold = 0.6
     assert nlp.evaluate(examples)["cats_micro_r"] == 0

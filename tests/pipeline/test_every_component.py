@@ -75,7 +75,9 @@ def test_annotations_survive_other_processes(loaded, config):
 @every_factory
 def test_a_truncated_model_is_named(trained, tmp_path, config):
     shutil.copytree(trained(config), tmp_path / "model")
-    path = next(own for own in (tmp_path / "model").glob("*/model") if own.parent.name != "tok2vec")
+    path = next(
+        file for file in (tmp_path / "model").glob("*/model") if file.parent.name != "tok2vec"
+    )
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(ValueError, match=f"Cannot load '{path.parent.name}'.*damaged"):
         spacy.load(tmp_path / "model")

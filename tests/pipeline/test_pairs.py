@@ -20,8 +20,7 @@ from spacy_cnn.corpora import make_pair_corpus, make_parallel_corpus
 from spacy_cnn.layers import ConvS2S
 from spacy_cnn.models.translation.beam_search import END, START, Decoder, search
 from spacy_cnn.pipeline.ranking.sampling import Sampler
-from spacy_cnn.retrieval import Fact, FactTable, Index, find_ranker, read_facts
-from spacy_cnn.retrieval import clusters as cells
+from spacy_cnn.retrieval import Fact, FactTable, Index, clusters, find_ranker, read_facts
 
 RANKERS = ["search", "answer_selection", "relation_qa", "phrase_selection"]
 BLANK = spacy.blank("en")
@@ -63,7 +62,7 @@ def test_the_curriculum_holds_back_harder_candidates(trained):
     judged, used = [Judged("right", 1, 2), Judged("easy", 0), Judged("hard", 0, 2)], []
     for steps in (1, 2 * ranker.sampler.curriculum + 1):
         ranker.sampler.steps = steps
-        used.append(set(ranker.sampler._choose(judged)))
+        used.append(set(ranker.sampler._draw(judged)))
     assert used == [{"right", "easy"}, {"right", "easy", "hard"}]
 
 
@@ -72,9 +71,9 @@ def test_no_query_meets_its_own_answer_as_a_wrong_one_and_long_texts_are_cropped
     for word in "abc":
         set_candidates(query := BLANK(word), [Judged(f"{word} " * 2000, 1)])
         examples.append(Example(BLANK(word), query))
-    queries, candidates, lessons = sampler.plan(examples)
+    queries, candidates, batch_labels = sampler.sample(examples)
     assert len(queries) == 6 and max(map(len, candidates)) <= 400
-    for query, labels in zip(queries, lessons, strict=True):
+    for query, labels in zip(queries, batch_labels, strict=True):
         assert len(labels) == 3
         assert all((candidates[i][0].text == query[0].text) == label for i, label in labels.items())
 
@@ -200,7 +199,7 @@ def test_cells_find_the_nearest_vectors_of_a_large_collection():
         + 0.3 * rng.normal(size=(12_000, 16))
     ).astype("f")
     X /= numpy.linalg.norm(X, axis=1, keepdims=True)
-    built = cells.Cells.build(X)
+    built = clusters.Cells.build(X)
     assert len(built.centres) > 1 and (built.vectors[built.rows] == X).all()
     for query in X[:20]:
         assert set(built.nearest(query, 5)) == set((X @ query).argsort()[-5:])
@@ -223,7 +222,7 @@ def test_ask_answers_in_both_directions_or_says_it_cannot(cli, trained, samples)
 
 def test_symbols_and_numerals_tell_names_apart(loaded):
     names = {"C": "Ritchie", "C++": "Stroustrup", "Henry VII": "York", "The Who": "Leeds"}
-    facts = [Fact(name, "capital", own) for name, own in names.items()]
+    facts = [Fact(name, "capital", city) for name, city in names.items()]
     table = FactTable(find_ranker(loaded("relation_qa")), [*facts, Fact("C", "inverse of", "D")])
     answers = [
         table.ask(f"What is the capital of {name} ?") for name in ("C++", "Henry VIII", "The Who")
@@ -242,7 +241,9 @@ def test_the_longest_name_wins_and_no_other_stands_in_for_it(loaded, case):
     expected = {name: name for name in names} | dict.fromkeys(absent)
     expected |= {"Suth Sudan": "South Sudan", "Papua New Guinae": "Papua New Guinea"}
     answers = {name: table.ask(case(f"What is the capital of {name}?")) for name in expected}
-    assert {name: own and own.facts[0].subject for name, own in answers.items()} == expected
+    assert {
+        name: answer and answer.facts[0].subject for name, answer in answers.items()
+    } == expected
     assert table.ask(case("Sudan's capital?")) and not table.ask(case("North Sudan's capital?"))
     for question in ("What is the capital of Niger today?", "What is the capital of modern Niger?"):
         assert case is str.title or table.ask(case(question))
@@ -286,11 +287,14 @@ def test_a_wide_beam_finds_what_enumeration_does(loaded):
     found = search(model, sources, 4)
     assert found == [search(model, [source], 4)[0] for source in sources]
     options = [
-        list(own) for own in product(*({a, b} for a, b in zip(found[0], found[2], strict=True)))
+        list(option)
+        for option in product(*({a, b} for a, b in zip(found[0], found[2], strict=True)))
     ]
-    logits = model.predict(([sources[0]] * len(options), [[START, *own] for own in options])).data
+    logits = model.predict(
+        ([sources[0]] * len(options), [[START, *option] for option in options])
+    ).data
     scores = torch.tensor(logits).log_softmax(1)[
-        range(len(logits)), [s for own in options for s in (*own, END)]
+        range(len(logits)), [s for option in options for s in (*option, END)]
     ]
     assert options[scores.view(len(options), -1).sum(1).argmax()] == found[0]
 
@@ -302,7 +306,7 @@ def test_a_long_document_loses_no_sentence_or_line(loaded):
     assert nlp(text)._.translation == expected
     pipe = nlp.get_pipe("cnn_translator")
     endless = "der alte Hund, 😀 " * 100
-    parts = [part for part in pipe._plan(nlp.make_doc(endless)) if isinstance(part, tuple)]
+    parts = [part for part in pipe._segment(nlp.make_doc(endless)) if isinstance(part, tuple)]
     assert (
         pipe._subwords("source").decode([symbol for part in parts for symbol in part])
         == endless.strip()
@@ -313,8 +317,10 @@ def test_a_long_document_loses_no_sentence_or_line(loaded):
 def test_sentences_keep_their_openers_and_abbreviations(loaded):
     nlp, pipe = loaded("translation"), loaded("translation").get_pipe("cnn_translator")
     parts = ["Dr. Alt am 3. Mai.", "¿Rot?"]
-    plan = [own for own in pipe._plan(nlp.make_doc(" ".join(parts))) if isinstance(own, tuple)]
-    texts = [pipe._subwords("source").decode(list(own)) for own in plan]
+    plan = [
+        part for part in pipe._segment(nlp.make_doc(" ".join(parts))) if isinstance(part, tuple)
+    ]
+    texts = [pipe._subwords("source").decode(list(symbols)) for symbols in plan]
     assert " ".join(texts) == " ".join(parts) and texts[-1] == parts[-1]
 
 

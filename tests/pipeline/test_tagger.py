@@ -120,7 +120,7 @@ def test_multitask_learns_from_corpora_that_each_have_one_task(samples, tmp_path
     nlp = spacy.load(fit(tmp_path, "multitask", tmp_path / "corpora", 40))
     scores = nlp.evaluate(Corpus(samples / "tagged.spacy")(nlp))
     assert min(scores[name] for name in ("tag_acc", "spans_chunks_f", "ents_f")) > 0.95
-    assert sum(layer.name == "tdnn" for _, own in nlp.pipeline for layer in own.model.walk()) == 1
+    assert sum(layer.name == "tdnn" for _, pipe in nlp.pipeline for layer in pipe.model.walk()) == 1
 
 
 def test_bad_training_docs_are_named():
@@ -313,10 +313,12 @@ def test_a_long_doc_is_labelled_in_parts_that_see_a_bounded_window(loaded):
 
 
 def test_roles_are_scored_as_in_conll_2005():
-    own = example(spacy.blank("en"), list("abcdefg"))
-    set_frames(own.reference, [(1, 2, [(0, 1, "A0"), (2, 3, "A1"), (4, 5, "C-A1"), (6, 7, "C-V")])])
-    set_frames(own.predicted, [(1, 2, [(0, 1, "A0"), (2, 3, "A1")]), (3, 4, [(0, 1, "A0")])])
-    scores = score_roles([own])
+    annotated = example(spacy.blank("en"), list("abcdefg"))
+    set_frames(
+        annotated.reference, [(1, 2, [(0, 1, "A0"), (2, 3, "A1"), (4, 5, "C-A1"), (6, 7, "C-V")])]
+    )
+    set_frames(annotated.predicted, [(1, 2, [(0, 1, "A0"), (2, 3, "A1")]), (3, 4, [(0, 1, "A0")])])
+    scores = score_roles([annotated])
     assert [scores[key] for key in ("roles_p", "roles_r", "predicates_p")] == pytest.approx(
         [1 / 3, 1 / 2, 1 / 2]
     )
@@ -325,13 +327,13 @@ def test_roles_are_scored_as_in_conll_2005():
 def test_overlapping_or_lost_arguments_are_named():
     nlp = spacy.blank("en")
     nlp.add_pipe("cnn_srl")
-    own = example(nlp)
-    set_frames(own.reference, [(1, 2, [(2, 4, "A1"), (3, 5, "A2")])])
+    annotated = example(nlp)
+    set_frames(annotated.reference, [(1, 2, [(2, 4, "A1"), (3, 5, "A2")])])
     with pytest.raises(ValueError, match=r"doc 1 \('Ada met.*overlap"):
-        nlp.initialize(lambda: [own])
-    own.reference.user_data.clear()
+        nlp.initialize(lambda: [annotated])
+    annotated.reference.user_data.clear()
     with pytest.raises(ValueError, match="store_user_data=True"):
-        nlp.initialize(lambda: [own])
+        nlp.initialize(lambda: [annotated])
 
 
 @given(st.lists(st.sampled_from(["a", ".", "!", '"', "。", "\n"]), max_size=12))

@@ -63,10 +63,10 @@ def build_short_text_cnn(
     k: int = 1,
     nO: int | None = None,
 ) -> Classifier:
-    """Filter and pool a text, and beside it other words of like meaning (Wang et al., 2015).
+    """Filter and pool a text, and beside it other words of similar meaning (Wang et al., 2015).
 
     The `words` commonest words that have vectors form `cliques`. For each width in `units`, each
-    run of so many tokens adds the nearest other word of its nearest clique, if their cosine
+    run of that many tokens adds the nearest other word of its nearest clique, if their cosine
     reaches `similarity`.
     """
     expand = build_expansion(units, words, cliques, similarity)
@@ -125,15 +125,15 @@ def build_document_cnn(
 
     The two levels pool as `TextCNN` does: the first by its `k` maxima.
     """
-    first = _build_pooling(filters, "max", k)
-    second = _build_pooling(sentence_filters, sentence_pooling, sentence_k)
-    sentence_filters.set_dim("nI", first.get_dim("nO"))
+    word_pooling = _build_pooling(filters, "max", k)
+    sentence_pooler = _build_pooling(sentence_filters, sentence_pooling, sentence_k)
+    sentence_filters.set_dim("nI", word_pooling.get_dim("nO"))
     reduce: Reduce = Model(
         "sentence_pooling",
         _pool_sentences,
         init=_initialize_layers,
-        layers=[first, sentence_filters, second],
-        dims={"nO": second.get_dim("nO")},
+        layers=[word_pooling, sentence_filters, sentence_pooler],
+        dims={"nO": sentence_pooler.get_dim("nO")},
     )
     return build_classifier(
         tok2vec, filters, reduce, exclusive_classes=exclusive_classes, nO=nO, by_sentence=True
@@ -159,12 +159,13 @@ def _pool(model: Model, inputs: Inputs, is_train: bool) -> tuple[Floats2d, Calla
 
 def _pool_dynamically(model: Model, inputs: Inputs, is_train: bool) -> tuple[Floats2d, Callable]:
     Xr, docs = inputs
-    sizes, depth, callbacks = numpy.array([len(doc) for doc in docs]), model.attrs["depth"], []
-    above = depth
+    sizes = numpy.array([len(doc) for doc in docs])
+    layers_above = depth = model.attrs["depth"]
+    callbacks = []
     for layer in model.layers:
         if layer.name == "k_max":
-            above -= 1
-            ks = numpy.maximum(model.attrs["k_top"], -(-above * sizes // depth))
+            layers_above -= 1
+            ks = numpy.maximum(model.attrs["k_top"], (layers_above * sizes + depth - 1) // depth)
             Xr, callback = layer((Xr, ks), is_train)
         else:
             Xr, callback = layer(Xr, is_train)
@@ -180,22 +181,21 @@ def _pool_dynamically(model: Model, inputs: Inputs, is_train: bool) -> tuple[Flo
 
 
 def _pool_sentences(model: Model, inputs: Inputs, is_train: bool) -> tuple[Floats2d, Callable]:
-    first, filters, second = model.layers
+    word_pooling, filters, sentence_pooler = model.layers
     Xr, docs = inputs
-    ends = find_parts(docs, model.ops.to_numpy(Xr.lengths))
-    counts = model.ops.asarray1i(ends[:, 1] - ends[:, 0])
-    sentences, backprop_first = first(inputs, is_train)
+    ranges = find_parts(docs, model.ops.to_numpy(Xr.lengths))
+    counts = model.ops.asarray1i(ranges[:, 1] - ranges[:, 0])
+    sentences, backprop_words = word_pooling(inputs, is_train)
     Hr, backprop_filters = filters(Ragged(sentences, counts), is_train)
-    Y, backprop_second = second((Hr, docs), is_train)
-    return Y, lambda dY: backprop_first(backprop_filters(backprop_second(dY)).dataXd)
+    Y, backprop_sentences = sentence_pooler((Hr, docs), is_train)
+    return Y, lambda dY: backprop_words(backprop_filters(backprop_sentences(dY)).dataXd)
 
 
 def _flatten(model: Model, Yr: Ragged, backprop: Callable) -> tuple[Floats2d, Callable]:
     """Lay each sequence's k rows side by side."""
     Y: Array = Yr.dataXd
-    return Y.reshape(-1, model.get_dim("nO")), lambda dY: backprop(
-        Ragged(dY.reshape(Y.shape), Yr.lengths)
-    )
+    flat = Y.reshape(-1, model.get_dim("nO"))
+    return flat, lambda dY: backprop(Ragged(dY.reshape(Y.shape), Yr.lengths))
 
 
 def _initialize_layers(model: Model, X: object = None, Y: object = None) -> None:

@@ -18,15 +18,15 @@ Reduce = Model[tuple[Ragged, list[Doc]], Floats2d]
 """Takes the filters' outputs and the docs, and gives a vector for each doc."""
 
 
-class Pass(NamedTuple):
+class ForwardPass(NamedTuple):
     """One forward pass, with the steps that explanations look at."""
 
     logits: Array
     texts: list[Doc]
-    """The docs, each followed by any that were added."""
+    """The docs, each followed by the docs of similar words that `ShortTextCNN` added."""
     vectors: Ragged
     activations: Ragged
-    """Of the first filters."""
+    """The outputs of the first layer of filters."""
     backprop_logits: Callable[[Array], Ragged]
     backprop_filters: Callable[[Ragged], Ragged]
     backprop_tok2vec: Callable[[Array], list[Doc]]
@@ -45,10 +45,10 @@ def build_classifier(
 ) -> Classifier:
     """Compose a classifier that fits spaCy's `textcat` and `textcat_multilabel` too.
 
-    An optional "bag" gives a second opinion on the docs. An optional "expand" turns each doc into
-    `attrs["texts"]` docs, whose vectors are laid side by side.
+    An optional "bag" is a second model, whose logits are averaged in. An optional "expand" turns
+    each doc into `attrs["texts"]` docs, whose vectors are concatenated.
     """
-    if optional.get("expand") and any(own.name == "tok2vec-listener" for own in tok2vec.walk()):
+    if optional.get("expand") and any(node.name == "tok2vec-listener" for node in tok2vec.walk()):
         raise ValueError("ShortTextCNN encodes words of its own, so it cannot use a listener.")
     if (bag := optional.get("bag")) and bag.name != "ngram_bag":
         raise ValueError("Set `bag` to a spacy_cnn.NgramBag.v1, or to null.")
@@ -70,7 +70,7 @@ def build_classifier(
     )
 
 
-def run(model: Classifier, docs: list[Doc], is_train: bool) -> Pass:
+def run(model: Classifier, docs: list[Doc], is_train: bool) -> ForwardPass:
     """Run the convolutional part of a classifier."""
     expand = _optional(model, "expand")
     texts = docs if expand is None else expand.predict(docs)
@@ -86,27 +86,27 @@ def run(model: Classifier, docs: list[Doc], is_train: bool) -> Pass:
     def backprop(d_logits: Array) -> Ragged:
         return backprop_reduce(backprop_output(d_logits).reshape(features.shape))
 
-    return Pass(logits, texts, Xr, activations, backprop, backprop_filters, backprop_tok2vec)
+    return ForwardPass(logits, texts, Xr, activations, backprop, backprop_filters, backprop_tok2vec)
 
 
 def forward(model: Classifier, docs: list[Doc], is_train: bool) -> tuple[Floats2d, Callable]:
     """Return the classes' probabilities.
 
     As in Thinc's `Softmax.v1`, the callback takes probabilities less truths, which is the gradient
-    of the cross-entropy for the logits. With a bag, each of the two learns from its own loss.
+    of the cross-entropy for the logits. With a bag, the two models have separate losses.
     """
-    done, bag = run(model, docs, is_train), _optional(model, "bag")
+    result, bag = run(model, docs, is_train), _optional(model, "bag")
     if bag is not None:
         bag_logits, backprop_bag = bag(docs, is_train)
-    Y = probabilities(model, done.logits if bag is None else (done.logits + bag_logits) / 2)
+    Y = probabilities(model, result.logits if bag is None else (result.logits + bag_logits) / 2)
 
     def backprop(dY: Array) -> list[Doc]:
         if bag is not None:
             is_known = dY != 0 if model.attrs["multi_label"] else dY.any(1, keepdims=True)
             truths = Y - dY
             backprop_bag((probabilities(model, bag_logits) - truths) * is_known)
-            dY = (probabilities(model, done.logits) - truths) * is_known
-        return done.backprop_tok2vec(done.backprop_filters(done.backprop_logits(dY)).dataXd)
+            dY = (probabilities(model, result.logits) - truths) * is_known
+        return result.backprop_tok2vec(result.backprop_filters(result.backprop_logits(dY)).dataXd)
 
     return Y, backprop
 
@@ -144,23 +144,27 @@ def probabilities(model: Classifier, logits: Array) -> Array:
     return model.ops.softmax(logits)
 
 
-def lead_of(model: Classifier, scores: Array, classes: Array) -> Array:
-    """Return the weights on the logits that measure the lead of each doc's given class.
+def margin_weights(model: Classifier, scores: Array, classes: Array) -> Array:
+    """Return (docs, classes) weights that turn logits into the margin of each doc's given class.
 
-    That is its logit, less a mean of its rivals' by their probability if classes are exclusive.
+    The margin is the class's logit. If classes are exclusive, the other classes' mean logit,
+    weighted by their probabilities, is subtracted.
     """
     is_chosen = model.ops.xp.arange(scores.shape[1]) == classes[:, None]
-    rivals = (scores + 1e-12) * ~is_chosen * (not model.attrs["multi_label"])
-    return (is_chosen - rivals / rivals.sum(1, keepdims=True).clip(min=1e-30)).astype("float32")
+    others = (scores + 1e-12) * ~is_chosen * (not model.attrs["multi_label"])
+    return (is_chosen - others / others.sum(1, keepdims=True).clip(min=1e-30)).astype("float32")
 
 
-def credit(done: Pass, lead: Array, *, words: bool = False) -> Array:
-    """Share out a lead among the filters' outputs, or the words' vectors: gradient times value."""
+def attribute(result: ForwardPass, weights: Array, *, words: bool = False) -> Array:
+    """Attribute a weighted sum of the logits to the filters' outputs, or to the words' vectors.
+
+    The method is gradient times input.
+    """
     with explaining():
-        gradient = done.backprop_logits(lead)
+        gradient = result.backprop_logits(weights)
         if words:
-            return done.backprop_filters(gradient).dataXd * done.vectors.dataXd
-    return gradient.dataXd * done.activations.dataXd
+            return result.backprop_filters(gradient).dataXd * result.vectors.dataXd
+    return gradient.dataXd * result.activations.dataXd
 
 
 def _optional(model: Model, name: str) -> Model | None:

@@ -17,19 +17,19 @@ from ...text.sentences import sentence_lengths
 from ..encoder import Tok2Vec, encode
 
 
-class Reading(NamedTuple):
-    """What the model makes of a batch, or the gradients of that."""
+class CategoryOutput(NamedTuple):
+    """The model's output for a batch, or the gradients of that output."""
 
     vectors: Ragged
-    """Of the tokens, with a sequence for each sentence."""
+    """The tokens' vectors, with a sequence for each sentence."""
     logits: Array
-    """(sentences, words): for the words of the categories' names."""
+    """(sentences, words): a score for each word that the categories' names are made of."""
 
 
 @registry.architectures("spacy_cnn.Categories.v1")
 def build_category_model(
     tok2vec: Tok2Vec, filters: Model, polarity: Model
-) -> Model[list[Doc], Reading]:
+) -> Model[list[Doc], CategoryOutput]:
     """Find each sentence's categories by pooled `Filters`, after Ruder et al. (2016).
 
     The reference "polarity", a `CategoryCNN`, then judges passages from the same token vectors.
@@ -39,15 +39,15 @@ def build_category_model(
     return Model("categories", forward, init=init, layers=list(refs.values()), refs=dict(refs))
 
 
-def spell_names(names: Sequence[str]) -> numpy.ndarray:
-    """Return (categories, words) weights on each category's whole name and on its parts.
+def encode_names(names: Sequence[str]) -> numpy.ndarray:
+    """Return (categories, words) weights on each category's full name and on the words in it.
 
     So FOOD#PRICES shares what is learnt with FOOD#QUALITY and DRINKS#PRICES.
     """
-    parts = [{f"={name}", *re.findall(r"[^\W_]+", name.lower())} for name in names]
-    words = sorted(set().union(*parts))
-    has = numpy.array([[word in own for word in words] for own in parts], "float32")
-    return has / numpy.sqrt(has.sum(1, keepdims=True))
+    bags = [{f"={name}", *re.findall(r"[^\W_]+", name.lower())} for name in names]
+    words = sorted(set().union(*bags))
+    has_word = numpy.array([[word in bag for word in words] for bag in bags], "float32")
+    return has_word / numpy.sqrt(has_word.sum(1, keepdims=True))
 
 
 def size_categories(model: Model, words: int | None, polarities: int | None) -> None:
@@ -57,7 +57,7 @@ def size_categories(model: Model, words: int | None, polarities: int | None) -> 
     resize(model.get_ref("polarity"), "nO", polarities)
 
 
-def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Reading, Callable]:
+def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[CategoryOutput, Callable]:
     """Encode the docs, and score their sentences."""
     tok2vec, filters, pool, output, _ = model.layers
     # Corpora hold lone sentences, so read each alone.
@@ -67,11 +67,11 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Reading, Cal
     features, backprop_pool = pool(Hr, is_train)
     logits, backprop_output = output(features, is_train)
 
-    def backprop(d_reading: Reading) -> list[Doc]:
-        dXr = backprop_filters(backprop_pool(backprop_output(d_reading.logits)))
-        return backprop_tok2vec(dXr.dataXd + d_reading.vectors.dataXd)
+    def backprop(d_output: CategoryOutput) -> list[Doc]:
+        dXr = backprop_filters(backprop_pool(backprop_output(d_output.logits)))
+        return backprop_tok2vec(dXr.dataXd + d_output.vectors.dataXd)
 
-    return Reading(Xr, logits), backprop
+    return CategoryOutput(Xr, logits), backprop
 
 
 def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:

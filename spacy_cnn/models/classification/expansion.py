@@ -8,8 +8,9 @@ import torch
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ...layers.indexing import sequence_starts
 from ...layers.parameters import check_integers, check_list, check_share
-from ...text.token_arrays import distinct_words, find_owners
+from ...text.token_arrays import distinct_words, find_doc_ids
 from ..embedding.vectors import choose_vectors, find_vectors, list_words
 
 _ROWS_AT_ONCE = 1000
@@ -24,7 +25,7 @@ def build_expansion(
 
     The `words` commonest words that have vectors are clustered into `cliques`. A unit sums the
     vectors of a few neighbouring tokens, finds the clique with the nearest mean, and adds the
-    nearest word in it that is not one of its own, if their cosine reaches `similarity`. Cosines
+    clique's nearest word that is not in the unit, if their cosine reaches `similarity`. Cosines
     stand in for the paper's distances, so that one threshold serves every width.
     """
     check_list("ShortTextCNN", units=units)
@@ -44,7 +45,7 @@ def find_cliques(V: numpy.ndarray, count: int) -> tuple[numpy.ndarray, numpy.nda
     nearest denser one. Of two that are equally dense, the earlier counts as denser.
     """
     X = torch.from_numpy(V)
-    density = torch.cat([(own @ X.T >= _NEAR).sum(1) for own in X.split(_ROWS_AT_ONCE)])
+    density = torch.cat([(chunk @ X.T >= _NEAR).sum(1) for chunk in X.split(_ROWS_AT_ONCE)])
     density, order = density.sort(descending=True, stable=True)
     X, nearest = X[order], []
     for start in range(0, len(X), _ROWS_AT_ONCE):
@@ -64,21 +65,24 @@ def find_cliques(V: numpy.ndarray, count: int) -> tuple[numpy.ndarray, numpy.nda
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Doc], Callable]:
-    """Match every unit of the batch."""
-    found, vocab = model.attrs["found"], docs[0].vocab
-    words, places = distinct_words(docs)
-    owners = find_owners(docs)
-    V = find_vectors(model, vocab, words)[places] if found else places
-    added: list[list[list[str]]] = [[[] for _ in model.attrs["units"]] for _ in docs]
-    for i, width in enumerate(model.attrs["units"] if found else ()):
-        starts = (owners[: len(owners[width - 1 :])] == owners[width - 1 :]).nonzero()[0]
-        matches = _match(found, V[starts[:, None] + numpy.arange(width)], model.attrs["similarity"])
-        for owner, row in zip(owners[starts].tolist(), matches.tolist(), strict=True):
-            added[owner][i] += [found["words"][row]] if row >= 0 else []
-    texts = [
-        [doc, *(Doc(vocab, own) for own in lists)] for doc, lists in zip(docs, added, strict=True)
-    ]
-    return [text for own in texts for text in own], lambda _: []
+    """Match every unit of the batch, and put the added words after the doc that they came from."""
+    cliques, vocab, widths = model.attrs["found"], docs[0].vocab, model.attrs["units"]
+    added: list[list[list[str]]] = [[[] for _ in widths] for _ in docs]
+    if cliques:
+        words, word_ids = distinct_words(docs)
+        V, doc_ids = find_vectors(model, vocab, words)[word_ids], find_doc_ids(docs)
+        for i, width in enumerate(widths):
+            last_doc_ids = doc_ids[width - 1 :]
+            starts = (doc_ids[: len(last_doc_ids)] == last_doc_ids).nonzero()[0]
+            units = V[starts[:, None] + numpy.arange(width)]
+            matches = _match(cliques, units, model.attrs["similarity"])
+            for doc_id, row in zip(doc_ids[starts].tolist(), matches.tolist(), strict=True):
+                if row >= 0:
+                    added[doc_id][i].append(cliques["words"][row])
+    texts = []
+    for doc, word_lists in zip(docs, added, strict=True):
+        texts += [doc, *(Doc(vocab, word_list) for word_list in word_lists)]
+    return texts, lambda _: []
 
 
 def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
@@ -94,7 +98,7 @@ def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
             V = find_vectors(model, X[0].vocab, words)
             _, cliques = find_cliques(V, model.attrs["cliques"])
             order, sizes = cliques.argsort(kind="stable"), numpy.bincount(cliques)
-            centres = numpy.add.reduceat(V[order], sizes.cumsum() - sizes)
+            centres = numpy.add.reduceat(V[order], sequence_starts(sizes))
             model.attrs["found"] = {
                 "words": [words[row] for row in order],
                 "vectors": V[order],
@@ -103,23 +107,28 @@ def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
             }
 
 
-def _match(found: dict, parts: numpy.ndarray, similarity: float) -> numpy.ndarray:
-    """Return the row of the word that each of (units, width, dimensions) adds, or -1."""
-    units = parts.sum(1)
-    units /= numpy.linalg.norm(units, axis=1, keepdims=True) + 1e-8
-    cliques, matches = (units @ found["centres"].T).argmax(1), numpy.full(len(units), -1)
-    for clique in numpy.unique(cliques).tolist():
-        start, end = found["bounds"][clique : clique + 2]
-        members, rows = found["vectors"][start:end], (cliques == clique).nonzero()[0]
-        for own in numpy.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1):
-            cosines = units[own] @ members.T
-            for _ in range(parts.shape[1] + 1):  # Pass over the unit's own words.
+def _match(cliques: dict, units: numpy.ndarray, similarity: float) -> numpy.ndarray:
+    """Return the row of the word that each of the (units, width, dimensions) units adds, or -1."""
+    sums = units.sum(1)
+    sums /= numpy.linalg.norm(sums, axis=1, keepdims=True) + 1e-8
+    nearest_cliques = (sums @ cliques["centres"].T).argmax(1)
+    matches = numpy.full(len(units), -1)
+    for clique in numpy.unique(nearest_cliques).tolist():
+        start, end = cliques["bounds"][clique : clique + 2]
+        members, rows = cliques["vectors"][start:end], (nearest_cliques == clique).nonzero()[0]
+        for pending in numpy.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1):
+            cosines = sums[pending] @ members.T
+            # If the nearest word is in the unit itself, try the next nearest.
+            for _ in range(units.shape[1] + 1):
                 best = cosines.argmax(1)
-                is_near = cosines[numpy.arange(len(own)), best] >= similarity
-                is_own = numpy.einsum("uwd,ud->wu", parts[own], members[best]).max(0) > 0.999
-                matches[own[is_near & ~is_own]] = start + best[is_near & ~is_own]
-                cosines[numpy.arange(len(own)), best] = -numpy.inf
-                own, cosines = own[is_near & is_own], cosines[is_near & is_own]
-                if not len(own):
+                is_near = cosines[numpy.arange(len(pending)), best] >= similarity
+                is_in_unit = (
+                    numpy.einsum("uwd,ud->wu", units[pending], members[best]).max(0) > 0.999
+                )
+                is_match, must_retry = is_near & ~is_in_unit, is_near & is_in_unit
+                matches[pending[is_match]] = start + best[is_match]
+                cosines[numpy.arange(len(pending)), best] = -numpy.inf
+                pending, cosines = pending[must_retry], cosines[must_retry]
+                if not len(pending):
                     break
     return matches

@@ -11,10 +11,11 @@ from thinc.types import Floats2d
 
 from ...layers import Bags, Lookup
 from ...layers.parameters import check_integers, resize, set_params
-from ...text.token_arrays import find_owners, gather
+from ...text.token_arrays import find_doc_ids, gather
 
 _MIXER = numpy.uint64(0x9E3779B97F4A7C15)
-_LENGTH = 30.0  # Of each text's vector: a table's usual rate is otherwise too slow for logits.
+# The norm of each text's bag. At 1, logits would grow too slowly at a table's usual learning rate.
+_LENGTH = 30.0
 
 
 @registry.architectures("spacy_cnn.NgramBag.v1")
@@ -37,18 +38,19 @@ def find_ngrams(model: Model, docs: list[Doc]) -> tuple[Bags, numpy.ndarray]:
     """Return each doc's bag of distinct n-grams, and the (n-grams, 2) start and end of each."""
     size = model.layers[0].get_dim("nV")
     words = gather(docs, LOWER)
-    owners = find_owners(docs)
+    doc_ids = find_doc_ids(docs)
     hashes, keys, spans = numpy.zeros_like(words), [], []
+    # Each pass extends every n-gram's hash by one token, and keeps those that stay in one doc.
     for n in range(model.attrs["ngram_size"]):
         hashes = (hashes[: len(words[n:])] + words[n:]) * _MIXER
-        starts = (owners[: len(hashes)] == owners[n:]).nonzero()[0]
+        starts = (doc_ids[: len(hashes)] == doc_ids[n:]).nonzero()[0]
         rows = (hashes[starts] >> numpy.uint64(32)).astype("int64") % size
-        keys.append(owners[starts] * size + rows)
+        keys.append(doc_ids[starts] * size + rows)
         spans.append(starts[:, None] + (0, n + 1))
     distinct, firsts = numpy.unique(numpy.concatenate(keys), return_index=True)
-    owners, rows = divmod(distinct, size)
-    counts = numpy.bincount(owners, minlength=len(docs))
-    weights = (_LENGTH / numpy.sqrt(counts[owners])).astype("float32")
+    doc_ids, rows = divmod(distinct, size)
+    counts = numpy.bincount(doc_ids, minlength=len(docs))
+    weights = (_LENGTH / numpy.sqrt(counts[doc_ids])).astype("float32")
     bags = Bags(rows, weights, counts, numpy.arange(len(docs))[:, None])
     return bags, numpy.concatenate(spans)[firsts]
 

@@ -1,10 +1,12 @@
 """Turn a word's spelling into a bag of rows of a lookup table.
 
-Only the text counts, never the lexeme attributes that a pipeline's own tables can change, so a
+Only the text counts, never the lexeme attributes that a pipeline's lookup tables can change, so a
 model reads a word alike in every pipeline. Saved tables depend on every detail here.
 
-A bag is bytes, so that bags join with one copy. They hold pairs of integers: a string's hash and
-the size of its group, or else a row and that size negated. Hashes suit a table of any size.
+A bag is stored as bytes, so that a batch's bags are joined with one copy. Each entry is two 32-bit
+integers: a key, and the size of the group of entries that it is averaged with. The key is a
+string's hash, which suits a table of any size. If the size is negated, the key is instead the row
+of a word in the model's vocabulary.
 """
 
 import html
@@ -20,12 +22,11 @@ from murmurhash import hash_bytes
 from ...layers import Bags
 
 _LONGEST = 40  # Characters read from a word: half from each end of a longer one.
-_REMEMBERED = 50_000  # Words whose bags are kept, at about 250 bytes each.
+_CACHE_SIZE = 50_000  # Words whose bags are kept, at about 250 bytes each.
 _PIECES = re.compile(r"\w+?(?=n't)|n't|\w+|\S")
 _STRETCHED = re.compile(r"(\D)\1\1+")
-_UNMARKED = re.compile(
-    "[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]"
-)  # Accents, emoji styles, skin tones.
+# Accents, emoji styles and skin tones.
+_MODIFIERS = re.compile("[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]")
 _LONG_NUMBER = re.compile(r"\d{3,}")  # Short ones keep their digits: "1 star", "9/10".
 _PLAIN = str.maketrans("‘’`´“”–—", "''''\"\"--")
 
@@ -39,7 +40,7 @@ def normalize(word: str) -> str:
         return "\n" if "\n" in word or "\r" in word else " "
     word = _LONG_NUMBER.sub("000", html.unescape(word).lower().translate(_PLAIN))
     if not word.isascii():
-        word = _UNMARKED.sub("", unicodedata.normalize("NFKD", word))
+        word = _MODIFIERS.sub("", unicodedata.normalize("NFKD", word))
     return _STRETCHED.sub(_twice, word)
 
 
@@ -55,15 +56,11 @@ def shorten(word: str) -> str:
 def _shape(word: str) -> str:
     if word.isupper():
         return "upper" if len(word) > 1 else "initial"
-    return (
-        "lower"
-        if word.islower()
-        else "title"
-        if word.istitle()
-        else "mixed"
-        if word.isalpha()
-        else "other"
-    )
+    if word.islower():
+        return "lower"
+    if word.istitle():
+        return "title"
+    return "mixed" if word.isalpha() else "other"
 
 
 def hashed_bag(parts: Iterable[str]) -> bytes:
@@ -72,6 +69,7 @@ def hashed_bag(parts: Iterable[str]) -> bytes:
 
 
 def _group(keys: array, sign: int) -> bytes:
+    """Return the bag of a group of hashes (`sign` is 1), or of vocabulary rows (-1)."""
     entries = array("i", [sign * len(keys)]) * (2 * len(keys))
     entries[::2] = keys
     return entries.tobytes()
@@ -104,18 +102,18 @@ def spelling_bags(words: list[str], vocabulary: str) -> list[bytes]:
     """Return bags of each word's letter trigrams, ending, whole form and capitalisation.
 
     So a misspelt or new word still shares most of its rows with words that were seen. A word in
-    `vocabulary` (normalised words, NUL-separated) adds its own row, and so does each of those that
+    `vocabulary` (normalised words, NUL-separated) adds its row, and so does each such word that
     a tokenizer left glued together ("good.staff").
     """
     spellings = map(_spell, map(shorten, words))
     if not vocabulary:
         return [bag for _, bag in spellings]
-    own = _number_words(vocabulary)
-    return [bag + (own.get(norm) or _glued_bag(norm, own)) for norm, bag in spellings]
+    word_bags = _vocabulary_bags(vocabulary)
+    return [bag + (word_bags.get(norm) or _glued_bag(norm, word_bags)) for norm, bag in spellings]
 
 
 def pack_bags(bags: list[bytes], tokens: numpy.ndarray, rows: int) -> Bags:
-    """Join bags into the input of a `Lookup` that has so many hashed `rows`, and then words.
+    """Join bags into the input of a `Lookup` that has `rows` hashed rows, then the vocabulary's.
 
     Each group's rows are weighted so that their sum has the variance of one.
     """
@@ -126,36 +124,37 @@ def pack_bags(bags: list[bytes], tokens: numpy.ndarray, rows: int) -> Bags:
     return Bags(chosen, weights, sizes, tokens)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _hash_word(word: str) -> bytes:
     norm = normalize(word)
     return hashed_bag([f"<{norm}>", f"[{norm}]"]) + case_bag(word)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _spell(word: str) -> tuple[str, bytes]:
     norm = normalize(word)
-    marked = f"<{norm}>"
-    keys = array("i", [hash_bytes(marked.encode()), hash_bytes(marked[-5:].encode())])
-    keys.extend(map(_hash_letters, marked, norm, marked[2:]))
+    bracketed = f"<{norm}>"
+    keys = array("i", [hash_bytes(bracketed.encode()), hash_bytes(bracketed[-5:].encode())])
+    keys.extend(map(_hash_letters, bracketed, norm, bracketed[2:]))
     if not norm.isascii():  # One Chinese character or emoji says as much as three letters.
         keys.extend(map(_hash_letters, norm))
     return norm, _group(keys, 1) + case_bag(word)
 
 
-@lru_cache(maxsize=_REMEMBERED // 2)
+@lru_cache(maxsize=_CACHE_SIZE // 2)
 def _hash_letters(*letters: str) -> int:
     return hash_bytes("".join(letters).encode())
 
 
 @lru_cache(maxsize=4)
-def _number_words(vocabulary: str) -> dict[str, bytes]:
+def _vocabulary_bags(vocabulary: str) -> dict[str, bytes]:
     words = vocabulary.split("\0")
     return {word: array("i", [row, -1]).tobytes() for row, word in enumerate(words) if word}
 
 
-def _glued_bag(norm: str, own: dict[str, bytes]) -> bytes:
+def _glued_bag(norm: str, word_bags: dict[str, bytes]) -> bytes:
+    """Return the bag of the vocabulary's words inside a token such as "good.staff"."""
     if norm.isalpha():
         return b""
-    rows = b"".join(own[piece] for piece in _PIECES.findall(norm) if piece in own)
+    rows = b"".join(word_bags[piece] for piece in _PIECES.findall(norm) if piece in word_bags)
     return _group(array("i", rows)[::2], -1)

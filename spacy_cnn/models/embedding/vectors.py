@@ -1,6 +1,5 @@
 """Frozen word vectors: the pipeline's, or a copy of the bundled English ones."""
 
-import sys
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,6 +12,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, to_numpy
 
 from ...bundles import BUNDLES
+from .word_cache import read_word_list
 
 SOURCES = ("auto", "pipeline", "bundled", "none")
 
@@ -50,8 +50,7 @@ def find_vectors(model: Model, vocab: Vocab, words: Sequence[str]) -> numpy.ndar
     """Return a vector of length 1 for each word, or zeros where there is none."""
     frozen = model.attrs["frozen"]
     if frozen["source"] == "bundled":
-        frozen["words"] = sys.intern(frozen["words"])  # Or finding it in the cache reads it all.
-        row_of = _number_words(frozen["words"]).get
+        row_of = _number_words(read_word_list(frozen, "words")).get
         rows = numpy.array([row_of(word.lower().replace("’", "'"), -1) for word in words], "int64")
         V = unpack(frozen["codes"][rows], frozen["centres"])
     elif vocab.vectors.shape[1] != frozen["width"]:
@@ -70,11 +69,12 @@ def find_vectors(model: Model, vocab: Vocab, words: Sequence[str]) -> numpy.ndar
         )
         V = vocab.vectors.data[rows]
     V = to_numpy(V)
-    return V * ((rows >= 0) / (numpy.einsum("ij,ij->i", V, V) ** 0.5 + 1e-8)).astype("f")[:, None]
+    norms = numpy.einsum("ij,ij->i", V, V) ** 0.5
+    return V * ((rows >= 0) / (norms + 1e-8)).astype("f")[:, None]
 
 
 def list_words(model: Model, vocab: Vocab, count: int) -> list[str]:
-    """Return the first words of letters that have vectors, which as a rule are the commonest."""
+    """Return the first `count` alphabetic words that have vectors: as a rule, the commonest."""
     frozen = model.attrs["frozen"]
     if frozen["source"] == "bundled":
         words = frozen["words"].split("\0")
@@ -84,7 +84,7 @@ def list_words(model: Model, vocab: Vocab, count: int) -> list[str]:
 
 
 def unpack(codes: numpy.ndarray, centres: numpy.ndarray) -> numpy.ndarray:
-    """Turn (words, parts) bytes into vectors, by each part's 256 centres."""
+    """Decode product-quantised vectors: each of (words, parts) bytes picks one of 256 centres."""
     parts, size, width = centres.shape
     V = centres.reshape(-1, width).take(codes + numpy.arange(0, parts * size, size), 0)
     # Torch widens half precision several times faster than NumPy.

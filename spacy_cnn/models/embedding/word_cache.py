@@ -1,5 +1,6 @@
 """Keeping each word's embedding from one prediction to the next."""
 
+import sys
 from collections.abc import Callable, Hashable, Sequence
 from itertools import count, islice
 from operator import is_
@@ -46,6 +47,16 @@ def number_items(items: Sequence[Hashable]) -> tuple[list[Any], numpy.ndarray]:
     """Return the items, each once, and the index of every item among those."""
     numbers = dict(zip(dict.fromkeys(items), count(), strict=False))
     return list(numbers), numpy.fromiter(map(numbers.__getitem__, items), "int64", len(items))
+
+
+def read_word_list(store: dict[str, Any], key: str) -> str:
+    """Return a model's NUL-separated word list, in a form that is quick to use as a cache key.
+
+    Two loaded models hold equal copies of a list, and a cache would compare them in full at every
+    call. Interned, they are the same object.
+    """
+    words = store[key] = sys.intern(store[key])
+    return words
 
 
 def get_cache(model: Model) -> WordCache | None:

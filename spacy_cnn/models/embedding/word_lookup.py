@@ -1,6 +1,5 @@
 """Embedding the words of Docs."""
 
-import sys
 from collections.abc import Callable, Sequence
 
 import numpy
@@ -17,7 +16,7 @@ from ...layers.parameters import check_choice, check_integers, check_share, resi
 from ...text.token_arrays import distinct, distinct_words, find_strings, gather
 from .spelling import case_bag, digit_bag, hashed_bag, pack_bags, spelling_bags, whole_word_bags
 from .vectors import SOURCES, check_vectors, choose_vectors, find_vectors
-from .word_cache import get_cache, number_items
+from .word_cache import get_cache, number_items, read_word_list
 
 Embed = Model[list[Doc], Ragged]
 
@@ -81,7 +80,7 @@ def _build(width: int, rows: int, features: Sequence[str], extra: list[Model]) -
 
 
 def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
-    """Give each normalised word its own row of an initialised `WordLookup`, from `vectors`."""
+    """Give each normalised word a row of an initialised `WordLookup`, from `vectors`."""
     table = model.layers[0]
     E = model.ops.xp.concatenate(
         [table.get_param("E")[: model.attrs["rows"]], as_floats(vectors, model)]
@@ -92,7 +91,7 @@ def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
 
 
 def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
-    """Embed the tokens. In prediction, a word that alone decides its vector is embedded once."""
+    """Embed the tokens. In prediction, vectors that depend only on the word are cached."""
     lengths, attrs = model.ops.asarray1i([len(doc) for doc in docs]), model.attrs
     source = attrs.get("frozen", {}).get("source", "pipeline") if model.layers[1:] else "none"
     cache = None if is_train or source == "pipeline" or attrs["features"] else get_cache(model)
@@ -131,7 +130,7 @@ def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> N
     model.attrs["vocabulary"] = ""
     resize(table, "nV", model.attrs["rows"])
     table.initialize()
-    if "frozen" not in model.attrs:
+    if "frozen" not in model.attrs:  # WordLookup.v1, with spaCy's StaticVectors.
         for layer in extra:
             layer.initialize(X=X)
     elif width := choose_vectors(model, X[0].vocab if X else None):
@@ -140,15 +139,16 @@ def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> N
 
 
 def _embed(
-    model: Embed, docs: list[Doc], words: list[str], places: numpy.ndarray, is_train: bool
+    model: Embed, docs: list[Doc], words: list[str], word_ids: numpy.ndarray, is_train: bool
 ) -> tuple[Array, Callable[[Ragged], list[Doc]]]:
-    """Sum each token's rows of the table and its projected vector, given its place in `words`."""
+    """Sum each token's rows of the table and its projected vector, given its index in `words`."""
     word_dropout = model.attrs.get("word_dropout", 0.0) if is_train else 0.0
-    Y, backprop_table = model.layers[0](_bags(model, docs, words, places, word_dropout), is_train)
+    Y, backprop_table = model.layers[0](_bags(model, docs, words, word_ids, word_dropout), is_train)
     callbacks, scale = [backprop_table], model.attrs.get("scale", 1.0)
-    if words and (projected := _project(model, docs, words, places, word_dropout, is_train)):
-        Y = Y + projected[0]
-        callbacks.append(projected[1])
+    if words and (projected := _project(model, docs, words, word_ids, word_dropout, is_train)):
+        projections, backprop_projection = projected
+        Y = Y + projections
+        callbacks.append(backprop_projection)
 
     def backprop(dYr: Ragged) -> list[Doc]:
         dY = dYr.dataXd * scale
@@ -163,14 +163,14 @@ def _project(
     model: Embed,
     docs: list[Doc],
     words: list[str],
-    places: numpy.ndarray,
+    word_ids: numpy.ndarray,
     word_dropout: float,
     is_train: bool,
 ) -> tuple[Array, Callable] | None:
     """Project the tokens' frozen vectors, if the model has any."""
     if len(model.layers) == 1:
         return None
-    if "frozen" not in model.attrs:
+    if "frozen" not in model.attrs:  # WordLookup.v1, with spaCy's StaticVectors.
         Yr, backprop = model.layers[1](docs, is_train)
         return Yr.data, lambda dY: backprop(Ragged(dY, Yr.lengths))
     if is_train:
@@ -178,31 +178,32 @@ def _project(
     if not model.attrs["frozen"].get("width"):
         return None
     V = as_floats(find_vectors(model, docs[0].vocab, [*words, ""]), model)  # The last is all zeros.
-    return model.layers[1]((V, _hide(places, len(words), word_dropout / 3)), is_train)
+    return model.layers[1]((V, _drop_words(word_ids, len(words), word_dropout / 3)), is_train)
 
 
-def _hide(places: numpy.ndarray, others: Array, share: float) -> numpy.ndarray:
-    return (
-        numpy.where(numpy.random.random(len(places)) < share, others, places) if share else places
-    )
+def _drop_words(word_ids: numpy.ndarray, replacements: Array, rate: float) -> numpy.ndarray:
+    """Replace a random share of the tokens' word indices."""
+    if not rate:
+        return word_ids
+    return numpy.where(numpy.random.random(len(word_ids)) < rate, replacements, word_ids)
 
 
 def _bags(
-    model: Model, docs: list[Doc], words: list[str], places: numpy.ndarray, word_dropout: float
+    model: Model, docs: list[Doc], words: list[str], word_ids: numpy.ndarray, word_dropout: float
 ) -> Bags:
     """Spell each distinct word of the batch once, so that no Python runs per token."""
     attrs = model.attrs
-    attrs["vocabulary"] = sys.intern(attrs["vocabulary"])  # Or finding it in a cache reads it all.
+    vocabulary = read_word_list(attrs, "vocabulary")
     has_subwords = attrs.get("subwords", True)
-    bags = spelling_bags(words, attrs["vocabulary"]) if has_subwords else whole_word_bags(words)
+    bags = spelling_bags(words, vocabulary) if has_subwords else whole_word_bags(words)
     if attrs.get("digits"):
         bags = [bag + digit_bag(word) for bag, word in zip(bags, words, strict=True)]
     if word_dropout:
         bags += map(case_bag, words)
-        places = _hide(places, places + len(words), word_dropout)
-    tokens = places[:, None]
+        word_ids = _drop_words(word_ids, word_ids + len(words), word_dropout)
+    tokens = word_ids[:, None]
     for name in attrs["features"]:
-        values, own = distinct(gather(docs, name))
-        tokens = numpy.column_stack([tokens, own + len(bags)])
+        values, value_ids = distinct(gather(docs, name))
+        tokens = numpy.column_stack([tokens, value_ids + len(bags)])
         bags += [hashed_bag([f"{name}={value}"]) for value in values]
     return pack_bags(bags, tokens, attrs["rows"])

@@ -48,14 +48,14 @@ def build_word_table(form: str = "non-static", width: int = 300, rows: int = 30_
 
 def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
     """Add the table's rows to the frozen vectors."""
-    words, places = distinct_words(docs)
-    Y, backprop = model.ops.alloc2f(len(places), model.get_dim("nO")), None
+    words, word_ids = distinct_words(docs)
+    Y, backprop = model.ops.alloc2f(len(word_ids), model.get_dim("nO")), None
     for table in model.layers:
-        bags = pack_bags(whole_word_bags(words), places[:, None], model.attrs["rows"])
+        bags = pack_bags(whole_word_bags(words), word_ids[:, None], model.attrs["rows"])
         Y, backprop = table(bags, is_train)
     if words and model.attrs["frozen"]["width"]:
         V = find_vectors(model, docs[0].vocab, words) * (_LENGTH * _COPIES[model.attrs["form"]])
-        Y = Y + as_floats(V[places], model)
+        Y = Y + as_floats(V[word_ids], model)
     lengths = model.ops.asarray1i([len(doc) for doc in docs])
     return Ragged(Y, lengths), lambda dYr: backprop(dYr.dataXd) if backprop else []
 

@@ -24,10 +24,13 @@ class Pairs(NamedTuple):
     queries: list[Doc]
     candidates: list[Doc]
     pairs: numpy.ndarray
-    """(pairs, 2) numbers of a query and a candidate, in order of query."""
+    """(pairs, 2) indices of a query and a candidate, sorted by query."""
 
     def bounds(self) -> numpy.ndarray:
-        """Return the (pairs, 2, 2) start and end rows of both texts, with the queries' first."""
+        """Return the (pairs, 2, 2) start and end rows of each pair's query and candidate.
+
+        Rows count through all the queries' tokens, then all the candidates'.
+        """
         edges = numpy.cumsum([0, *map(len, self.queries), *map(len, self.candidates)])
         texts = self.pairs + numpy.array([0, len(self.queries)])
         return numpy.stack([edges[texts], edges[texts + 1]], 2)
@@ -48,14 +51,14 @@ def build_clsm(
     """Score a pair by `gamma` times the cosine of its texts' vectors (Shen et al., 2014).
 
     A text's vector is `tanh(W·pool(filters(tok2vec(text))))`, of this `width`. Queries and
-    candidates have filters and a W of their own, unless those are `shared`. The references "query"
+    candidates have separate filters and W, unless those are `shared`. The references "query"
     and "candidate" give the vectors, so that a collection can be encoded ahead.
     """
     check_integers("CLSM", 1, width=width)
 
-    def build_tower(own: Model) -> Model[list[Doc], Floats2d]:
-        inputs = own.get_dim("nO") * (2 if pooling == "both" else 1)
-        layers = [tok2vec, own, Pool(pooling), Filters([1], width, "tanh", inputs)]
+    def build_tower(tower_filters: Model) -> Model[list[Doc], Floats2d]:
+        inputs = tower_filters.get_dim("nO") * (2 if pooling == "both" else 1)
+        layers = [tok2vec, tower_filters, Pool(pooling), Filters([1], width, "tanh", inputs)]
         return Model("tower", _run_tower, layers=layers)
 
     query = build_tower(filters)
@@ -103,12 +106,12 @@ def _run_tower(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d,
     Xr, backprop_tok2vec = encode(tok2vec, docs, is_train)
     Hr, backprop_filters = filters(Xr, is_train)
     pooled, backprop_pool = pool(Hr, is_train)
-    one = model.ops.asarray1i([len(docs)])
-    Yr, backprop_dense = dense(Ragged(pooled, one), is_train)
+    lengths = model.ops.asarray1i([len(docs)])
+    Yr, backprop_dense = dense(Ragged(pooled, lengths), is_train)
     (Y,), backprop_norm = run_kernel(model, lambda Y: [F.normalize(Y)], [Yr.dataXd], is_train)
 
     def backprop(dY: Array) -> list[Doc]:
-        d_pooled = backprop_dense(Ragged(backprop_norm(dY)[0], one)).dataXd
+        d_pooled = backprop_dense(Ragged(backprop_norm(dY)[0], lengths)).dataXd
         return backprop_tok2vec(backprop_filters(backprop_pool(d_pooled)).dataXd)
 
     return Y, backprop
@@ -132,39 +135,47 @@ def _compare_vectors(model: Matcher, batch: Pairs, is_train: bool) -> tuple[Floa
 
 
 def _init_towers(model: Matcher, X: Pairs | None = None, Y: object = None) -> None:
-    """Start the two towers alike, so that texts with the same words match from the first."""
+    """Start the two towers alike, so that texts with the same words match from the first step."""
     tok2vec = model.get_ref("tok2vec").initialize(X=X and X.queries[:10])
-    first, second = (model.get_ref(name).layers for name in ("query", "candidate"))
-    first[1].set_dim("nI", tok2vec.get_dim("nO"))
-    for own, other in zip(first[1:], second[1:], strict=True):
-        other.from_dict(own.initialize().to_dict())
+    query_layers = model.get_ref("query").layers[1:]
+    candidate_layers = model.get_ref("candidate").layers[1:]
+    query_layers[0].set_dim("nI", tok2vec.get_dim("nO"))
+    for query_layer, candidate_layer in zip(query_layers, candidate_layers, strict=True):
+        candidate_layer.from_dict(query_layer.initialize().to_dict())
 
 
 def _compare_tokens(model: Matcher, batch: Pairs, is_train: bool) -> tuple[Floats1d, Callable]:
-    tok2vec, features, marker, *filters, pool, join = model.layers
-    ops, bounds = model.ops, batch.bounds()
+    tok2vec, feature_layer, marker, query_filters, candidate_filters, pool, join = model.layers
     Xr, backprop_tok2vec = encode(tok2vec, [*batch.queries, *batch.candidates], is_train)
-    *marks, pair_features = (as_floats(own, model) for own in features.predict(batch))
-    focus = marks[0][:, :1] if features.attrs.get("is_focused") else 1
-    vectors, callbacks = [], []
-    for side, weights in enumerate((focus, 1)):
-        spans = bounds[:, side]
-        marked, backprop_marks = marker((Xr.dataXd, span_rows(spans), marks[side]), is_train)
-        lengths = ops.asarray1i((spans[:, 1] - spans[:, 0]).tolist())
-        Hr, backprop_filters = filters[side](Ragged(marked, lengths), is_train)
-        pooled, backprop_pool = pool(Ragged(Hr.dataXd * weights, lengths), is_train)
-        vectors.append(pooled)
-        callbacks.append((weights, backprop_pool, backprop_filters, backprop_marks))
-    Y, backprop_join = join((vectors[0], vectors[1], pair_features), is_train)
+    query_features, candidate_features, pair_features = (
+        as_floats(array, model) for array in feature_layer.predict(batch)
+    )
+
+    def run_side(
+        spans: numpy.ndarray, features: Array, filters: Model, mask: Array
+    ) -> tuple[Floats2d, Callable]:
+        """Give one text of each pair a vector, pooled over the tokens that `mask` keeps."""
+        marked, backprop_marker = marker((Xr.dataXd, span_rows(spans), features), is_train)
+        lengths = model.ops.asarray1i((spans[:, 1] - spans[:, 0]).tolist())
+        Hr, backprop_filters = filters(Ragged(marked, lengths), is_train)
+        pooled, backprop_pool = pool(Ragged(Hr.dataXd * mask, lengths), is_train)
+
+        def backprop_side(d_pooled: Array) -> Array:
+            dHr = Ragged(backprop_pool(d_pooled).dataXd * mask, lengths)
+            return backprop_marker(backprop_filters(dHr).dataXd)[0]
+
+        return pooled, backprop_side
+
+    bounds = batch.bounds()
+    # Under `PhraseMarks`, a query token's first feature is whether it is in the phrase.
+    query_mask = query_features[:, :1] if feature_layer.attrs.get("is_focused") else 1
+    Q, backprop_queries = run_side(bounds[:, 0], query_features, query_filters, query_mask)
+    C, backprop_candidates = run_side(bounds[:, 1], candidate_features, candidate_filters, 1)
+    Y, backprop_join = join((Q, C, pair_features), is_train)
 
     def backprop(dY: Array) -> None:
-        dX = 0
-        for d_pooled, (weights, to_maps, to_marked, to_tokens) in zip(
-            backprop_join(dY), callbacks, strict=False
-        ):
-            dHr = to_maps(d_pooled)
-            dX += to_tokens(to_marked(Ragged(dHr.dataXd * weights, dHr.lengths)).dataXd)[0]
-        backprop_tok2vec(dX)
+        dQ, dC, _ = backprop_join(dY)
+        backprop_tok2vec(backprop_queries(dQ) + backprop_candidates(dC))
 
     return Y, backprop
 

@@ -1,7 +1,11 @@
-"""What `PairCNN` is told about a pair: marks on each text's tokens, and features of the whole."""
+"""The fixed features that `PairCNN` is given, for each token and for each pair of texts.
+
+Saved weights depend on the order of the features' columns.
+"""
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy
 from murmurhash import hash_bytes
@@ -9,34 +13,56 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
-from ...layers.indexing import span_rows
-from ...text.token_arrays import distinct_words, find_owners, gather
+from ...layers.indexing import sequence_starts, span_rows
+from ...text.token_arrays import distinct_words, find_doc_ids, gather
 from ..embedding.vectors import choose_vectors, find_vectors
 from .architectures import Pairs
 
-Features = Model[Pairs, tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]]
-
-_STEM = 5  # Letters. Words that start alike count as the same.
-_STEMS = 2**18
+_STEM_LETTERS = 5  # Words that start with the same letters count as the same.
+_IDF_BUCKETS = 2**18
+_NEARBY_TOKENS = 5  # On each side.
 _FLAGS: list = ["IS_STOP", "IS_PUNCT", "IS_SPACE", "LIKE_NUM", "IS_TITLE"]
-_NEAR = 5  # Tokens.
 _PHRASE = re.compile(r"\[\[(.*?)\]\]", re.DOTALL)
+
+
+class PairFeatures(NamedTuple):
+    """The features of a batch. A text's tokens are repeated for each pair that it is in."""
+
+    query_tokens: numpy.ndarray
+    candidate_tokens: numpy.ndarray
+    pairs: numpy.ndarray
+
+
+Features = Model[Pairs, PairFeatures]
+
+
+class _Tokens(NamedTuple):
+    """What `Overlap` needs to know of a batch's tokens: the queries', then the candidates'."""
+
+    stems: numpy.ndarray
+    idf: numpy.ndarray
+    weights: numpy.ndarray
+    """(tokens, 4): 1 and the IDF, then both again but 0 for stop words. Punctuation has all 0."""
+    answer_types: numpy.ndarray
+    """(tokens, 2): whether it is a number, and whether it looks like a name."""
+    word_ids: numpy.ndarray
+    """Each token's row in `vectors`."""
+    vectors: numpy.ndarray
 
 
 @registry.architectures("spacy_cnn.Overlap.v1")
 def build_overlap() -> Features:
-    """Tell how far each token, and the whole query, is matched in the other text.
+    """Tell how well each token, and the query overall, is matched in the other text.
 
-    A token's marks are whether its stem is there, the cosine of the nearest word there, its IDF
+    A token's features are whether its stem is there, the cosine of the nearest word there, its IDF
     among the training texts, and products of those. A pair's features are Severyn and Moschitti's
     four overlaps (plain and by IDF, with and without stop words), the same by cosine, the share of
     the query's bigrams that are matched, and the candidate's length. Both also tell of numbers and
     names that the query lacks, which may be the answer, and how much of the query lies near them.
     """
     attrs: dict = {"vectors": "auto", "frozen": {}, "idf": None}
-    return Model(
-        "overlap", _overlap, init=_count_words, dims={"marks": 11, "features": 15}, attrs=attrs
-    )
+    dims: dict = {"marks": 11, "features": 15}  # For each token, and for each pair.
+    return Model("overlap", _overlap_features, init=_learn_idf, dims=dims, attrs=attrs)
 
 
 @registry.architectures("spacy_cnn.PhraseMarks.v1")
@@ -48,108 +74,142 @@ def build_phrase_marks() -> Features:
     and the candidate.
     """
     dims: dict = {"marks": 3, "features": 1}
-    return Model("phrase_marks", _mark_phrases, dims=dims, attrs={"is_focused": True})
+    return Model("phrase_marks", _phrase_features, dims=dims, attrs={"is_focused": True})
 
 
-def _stems(words: list[str]) -> numpy.ndarray:
-    stems = (word.lower()[: _STEM if word.isalpha() else None] for word in words)
+def _hash_stems(words: list[str]) -> numpy.ndarray:
+    stems = (word.lower()[:_STEM_LETTERS] if word.isalpha() else word.lower() for word in words)
     return numpy.array([hash_bytes(stem.encode()) for stem in stems], "int64")
 
 
-def _count_words(model: Model, X: Pairs | None = None, Y: object = None) -> None:
+def _learn_idf(model: Model, X: Pairs | None = None, Y: object = None) -> None:
+    """Choose the word vectors, and store each stem's IDF on a scale from 0 to 1."""
     docs = [*X.queries, *X.candidates] if X else []
     choose_vectors(model, docs[0].vocab if docs else None)
-    words, places = distinct_words(docs)
-    owners = find_owners(docs)
-    seen = numpy.unique(owners * _STEMS + _stems(words)[places] % _STEMS) % _STEMS
-    idf = numpy.log((len(docs) + 1) / (numpy.bincount(seen, minlength=_STEMS) + 1))
+    words, word_ids = distinct_words(docs)
+    buckets = _hash_stems(words)[word_ids] % _IDF_BUCKETS
+    once_per_doc = numpy.unique(find_doc_ids(docs) * _IDF_BUCKETS + buckets) % _IDF_BUCKETS
+    doc_frequencies = numpy.bincount(once_per_doc, minlength=_IDF_BUCKETS)
+    idf = numpy.log((len(docs) + 1) / (doc_frequencies + 1))
     model.attrs["idf"] = (idf / numpy.log(len(docs) + 2)).astype("float16")
 
 
-def _overlap(model: Model, batch: Pairs, is_train: bool) -> tuple[tuple, Callable]:
-    docs, bounds = [*batch.queries, *batch.candidates], batch.bounds()
-    words, places = distinct_words(docs)
-    stems = _stems(words)[places]
-    idf = model.attrs["idf"][stems % _STEMS].astype("float32")
-    flags = gather(docs, _FLAGS) > 0
-    kinds = numpy.stack([flags[:, 3], flags[:, 4] & ~flags[:, 0]], 1)
-    weights = numpy.stack([numpy.ones_like(idf), idf], 1) * ~flags[:, 1:3].any(1, keepdims=True)
-    weights = numpy.hstack([weights, weights * ~flags[:, :1]])
-    has_vectors = words and model.attrs["frozen"]["width"]
-    V = (
-        find_vectors(model, docs[0].vocab, words)
-        if has_vectors
-        else numpy.zeros((len(words), 1), "f")
+def _overlap_features(model: Model, batch: Pairs, is_train: bool) -> tuple[PairFeatures, Callable]:
+    tokens = _describe_tokens(model, [*batch.queries, *batch.candidates])
+    query_starts = numpy.diff(batch.pairs[:, 0]).nonzero()[0] + 1
+    by_query = [
+        _compare(tokens, query_span=bounds[0, 0], candidate_spans=bounds[:, 1])
+        for bounds in numpy.split(batch.bounds(), query_starts)
+    ]
+    joined = (numpy.concatenate(arrays, dtype="float32") for arrays in zip(*by_query, strict=True))
+    return PairFeatures(*joined), lambda _: []
+
+
+def _describe_tokens(model: Model, docs: list[Doc]) -> _Tokens:
+    words, word_ids = distinct_words(docs)
+    stems = _hash_stems(words)[word_ids]
+    idf = model.attrs["idf"][stems % _IDF_BUCKETS].astype("float32")
+    is_stop, is_punctuation, is_space, is_number, is_title = (gather(docs, _FLAGS) > 0).T
+    weights = numpy.stack([numpy.ones_like(idf), idf], 1) * ~(is_punctuation | is_space)[:, None]
+    weights = numpy.hstack([weights, weights * ~is_stop[:, None]])
+    answer_types = numpy.stack([is_number, is_title & ~is_stop], 1)
+    if words and model.attrs["frozen"]["width"]:
+        vectors = find_vectors(model, docs[0].vocab, words)
+    else:
+        vectors = numpy.zeros((len(words), 1), "float32")
+    return _Tokens(stems, idf, weights, answer_types, word_ids, vectors)
+
+
+def _compare(
+    tokens: _Tokens, query_span: numpy.ndarray, candidate_spans: numpy.ndarray
+) -> PairFeatures:
+    """Return the overlap features of one query with all its candidates."""
+    query_rows, candidate_rows = numpy.arange(*query_span), span_rows(candidate_spans)
+    lengths = candidate_spans[:, 1] - candidate_spans[:, 0]
+
+    # Compare every candidate token (down) with every query token (across), in three ways.
+    same_stem = tokens.stems[candidate_rows, None] == tokens.stems[query_rows]
+    word_cosines = tokens.vectors @ tokens.vectors[tokens.word_ids[query_rows]].T
+    cosines = numpy.maximum(word_cosines[tokens.word_ids[candidate_rows]], same_stem)
+    same_bigram = numpy.zeros_like(same_stem)
+    same_bigram[1:, 1:] = same_stem[1:, 1:] & same_stem[:-1, :-1]
+    same_bigram[sequence_starts(lengths)[lengths > 0]] = False  # It would span two candidates.
+    matches = numpy.stack([same_stem, cosines, same_bigram], 2)
+    best_in_query = matches.max(1, initial=0)  # (candidate tokens, 3)
+    best_in_candidate = _max_by_candidate(matches, lengths)  # (candidates, query tokens, 3)
+
+    # Each query token's share of the query, under the four weightings.
+    shares = tokens.weights[query_rows] / (tokens.weights[query_rows].sum(0) + 1e-6)
+    plain_shares, content_idf_shares = shares[:, :1], shares[:, 3]
+
+    # A likely answer is a number or a name that the query lacks, with the query's words around it.
+    query_nearby = _sum_nearby(same_stem @ content_idf_shares, lengths).clip(max=1)[:, None]
+    is_new = tokens.answer_types[candidate_rows] * (1 - best_in_query[:, :1])
+    answer_clues = numpy.hstack([query_nearby, is_new, is_new * query_nearby])
+
+    query_idf = numpy.tile(tokens.idf[query_rows], len(lengths))
+    query_tokens = _token_features(best_in_candidate.reshape(-1, 3), query_idf)
+    candidate_tokens = _token_features(best_in_query, tokens.idf[candidate_rows])
+    stem_overlaps = best_in_candidate[:, :, 0] @ shares
+    cosine_overlaps = best_in_candidate[:, :, 1] @ shares
+    bigram_overlap = best_in_candidate[:, :, 2] @ plain_shares
+    log_lengths = numpy.log1p(lengths)[:, None] / 3
+    best_clues = _max_by_candidate(answer_clues, lengths)
+    pairs = numpy.hstack([stem_overlaps, cosine_overlaps, bigram_overlap, log_lengths, best_clues])
+    return PairFeatures(
+        query_tokens=numpy.pad(query_tokens, ((0, 0), (0, answer_clues.shape[1]))),
+        candidate_tokens=numpy.hstack([candidate_tokens, answer_clues]),
+        pairs=3 * pairs - 1.5,  # Centred on 0.
     )
-    parts: list[tuple] = []
-    for own in numpy.split(bounds, numpy.diff(batch.pairs[:, 0]).nonzero()[0] + 1):
-        query, rows = numpy.arange(*own[0, 0]), span_rows(own[:, 1])
-        sizes = own[:, 1, 1] - own[:, 1, 0]
-        is_same = stems[rows, None] == stems[query]
-        cosines = numpy.maximum((V @ V[places[query]].T)[places[rows]], is_same)
-        is_bigram = numpy.zeros_like(is_same)
-        is_bigram[1:, 1:] = is_same[1:, 1:] & is_same[:-1, :-1]
-        is_bigram[(sizes.cumsum() - sizes)[sizes > 0]] = False
-        matches = numpy.stack([is_same, cosines, is_bigram], 2)
-        in_query, in_candidate = matches.max(1, initial=0), _maxima(matches, sizes)
-        shares = weights[query] / (weights[query].sum(0) + 1e-6)
-        overall = [in_candidate[:, :, 0] @ shares, in_candidate[:, :, 1] @ shares]
-        overall += [in_candidate[:, :, 2] @ shares[:, :1], numpy.log1p(sizes)[:, None] / 3]
-        near = _sum_nearby(is_same @ shares[:, 3], sizes).clip(max=1)[:, None]
-        is_new = kinds[rows] * (1 - in_query[:, :1])
-        clues = numpy.hstack([near, is_new, is_new * near])
-        overall.append(_maxima(clues, sizes))
-        query_marks = _marks(in_candidate.reshape(-1, 3), numpy.tile(idf[query], len(own)))
-        marks = (
-            numpy.pad(query_marks, ((0, 0), (0, 5))),
-            numpy.hstack([_marks(in_query, idf[rows]), clues]),
-        )
-        parts.append((*marks, 3 * numpy.hstack(overall) - 1.5))
-    return tuple(
-        numpy.concatenate(own, dtype="float32") for own in zip(*parts, strict=True)
-    ), lambda _: []
 
 
-def _maxima(X: numpy.ndarray, sizes: numpy.ndarray) -> numpy.ndarray:
-    """Reduce runs of rows to their maxima, and empty ones to 0."""
-    Y = numpy.zeros((len(sizes), *X.shape[1:]), X.dtype)
+def _max_by_candidate(X: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
+    """Return the maximum over each candidate's rows, or 0 if it has none."""
+    Y = numpy.zeros((len(lengths), *X.shape[1:]), X.dtype)
     if len(X):
-        Y[sizes > 0] = numpy.maximum.reduceat(X, (sizes.cumsum() - sizes)[sizes > 0])
+        Y[lengths > 0] = numpy.maximum.reduceat(X, sequence_starts(lengths)[lengths > 0])
     return Y
 
 
-def _sum_nearby(values: numpy.ndarray, sizes: numpy.ndarray) -> numpy.ndarray:
-    """Sum the values within `_NEAR` of each, in its own run."""
-    totals, places = numpy.append(0, values.cumsum(dtype="float64")), numpy.arange(len(values))
-    ends = sizes.cumsum().repeat(sizes)
-    starts = numpy.maximum(places - _NEAR, ends - sizes.repeat(sizes))
-    return totals[numpy.minimum(places + _NEAR + 1, ends)] - totals[starts]
+def _sum_nearby(values: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
+    """Sum the values in a window around each token, within its candidate."""
+    running_sums = numpy.append(0, values.cumsum(dtype="float64"))
+    rows = numpy.arange(len(values))
+    starts = numpy.maximum(rows - _NEARBY_TOKENS, sequence_starts(lengths).repeat(lengths))
+    ends = numpy.minimum(rows + _NEARBY_TOKENS + 1, lengths.cumsum().repeat(lengths))
+    return running_sums[ends] - running_sums[starts]
 
 
-def _marks(matches: numpy.ndarray, idf: numpy.ndarray) -> numpy.ndarray:
+def _token_features(matches: numpy.ndarray, idf: numpy.ndarray) -> numpy.ndarray:
+    """Return the stem, cosine and bigram matches, the IDF, and the first two times the IDF."""
     return numpy.hstack([matches, idf[:, None], matches[:, :2] * idf[:, None]])
 
 
-def _mark_phrases(model: Model, batch: Pairs, is_train: bool) -> tuple[tuple, Callable]:
-    marks = [_mark_phrase(query) for query in batch.queries]
-    queries, candidates = batch.pairs.T.tolist()
-    sizes = numpy.array([len(batch.candidates[i]) for i in candidates])
-    phrases = numpy.array([own[:, 0].sum() for own in marks])[queries]
-    gaps = -abs(numpy.log1p(sizes) - numpy.log1p(phrases))[:, None]
-    found = numpy.concatenate([marks[i] for i in queries]), numpy.zeros((sizes.sum(), 3)), gaps
-    return tuple(own.astype("float32") for own in found), lambda _: []
+def _phrase_features(model: Model, batch: Pairs, is_train: bool) -> tuple[PairFeatures, Callable]:
+    by_query = [_locate_phrase(query) for query in batch.queries]
+    query_ids, candidate_ids = batch.pairs.T.tolist()
+    phrase_lengths = numpy.array([features[:, 0].sum() for features in by_query])[query_ids]
+    candidate_lengths = numpy.array([len(batch.candidates[i]) for i in candidate_ids])
+    length_gaps = abs(numpy.log1p(candidate_lengths) - numpy.log1p(phrase_lengths))
+    features = PairFeatures(
+        query_tokens=numpy.concatenate([by_query[i] for i in query_ids]).astype("float32"),
+        candidate_tokens=numpy.zeros((candidate_lengths.sum(), 3), "float32"),
+        pairs=-length_gaps[:, None].astype("float32"),
+    )
+    return features, lambda _: []
 
 
-def _mark_phrase(query: Doc) -> numpy.ndarray:
+def _locate_phrase(query: Doc) -> numpy.ndarray:
+    """Return (tokens, 3): whether each is in the phrase, and how near before or after it."""
     text = query.text
     match = _PHRASE.match(text, max(text.find("[["), 0))
-    start, end = match.span(1) if match else (0, len(text))
+    start_char, end_char = match.span(1) if match else (0, len(text))
     offsets, lengths = query.to_array(["IDX", "LENGTH"]).T.astype("int64")
-    first, last = (offsets + lengths).searchsorted(start, "right"), offsets.searchsorted(end)
-    places = numpy.arange(len(query))
-    before, after = places < first, places >= last
-    nearness = [
-        before * 3 / numpy.maximum(first - places, 3),
-        after * 3 / numpy.maximum(places - last + 1, 3),
-    ]
-    return numpy.stack([~before & ~after, *nearness], 1)
+    start = (offsets + lengths).searchsorted(start_char, "right")
+    end = offsets.searchsorted(end_char)
+    positions = numpy.arange(len(query))
+    is_before, is_after = positions < start, positions >= end
+    # Nearness is 1 within three tokens, and then falls with the inverse of the distance.
+    near_before = is_before * 3 / numpy.maximum(start - positions, 3)
+    near_after = is_after * 3 / numpy.maximum(positions - end + 1, 3)
+    return numpy.stack([~is_before & ~is_after, near_before, near_after], 1)

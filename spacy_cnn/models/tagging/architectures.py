@@ -11,10 +11,9 @@ from thinc.types import Ragged
 
 from ...layers import CRF, TDNN, Frames
 from ...layers.bridge import Array, run_kernel
-from ...layers.kernels import FEW_ROWS
 from ...layers.parameters import resize
 from ...layers.primitives import join, pool, take
-from ...text.token_arrays import distinct, find_owners, gather
+from ...text.token_arrays import distinct, find_doc_ids, gather
 from ..encoder import Tok2Vec, encode
 from .bilou import count_tags, legal_moves
 
@@ -51,12 +50,15 @@ def build_role_labeller(
     return Model("roles", _find_predicates, init=_init_roles, layers=layers, refs=dict(refs))
 
 
-def size_head(head: Model, crf: Model, labels: int | None, *, marks_spans: bool) -> None:
-    """Size a head and its CRF for so many labels, or None to let loading say, dropping weights."""
-    tags = count_tags(labels) if marks_spans and labels is not None else labels
+def size_head(head: Model, crf: Model, labels: int | None, *, uses_bilou: bool) -> None:
+    """Resize a head and its CRF for a number of labels, dropping their weights.
+
+    With None, the size is left for loading to set.
+    """
+    tags = count_tags(labels) if uses_bilou and labels is not None else labels
     resize(head, "nO", tags)
     resize(crf, "nO", tags)
-    crf.attrs["legal"] = legal_moves(labels) if marks_spans and labels is not None else None
+    crf.attrs["legal"] = legal_moves(labels) if uses_bilou and labels is not None else None
 
 
 def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
@@ -64,16 +66,14 @@ def _tag(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callabl
     if not model.attrs["echo"]:
         scores, backprop_head = model.get_ref("head")(Xr, is_train)
         return scores, lambda d_scores: backprop_tok2vec(backprop_head(d_scores).dataXd)
-    # Words' hashes lie too far apart for their docs' numbers to make two meet.
-    _, groups = distinct(gather(docs, LOWER) + (find_owners(docs) << 32).astype("uint64"))
+    # Group the tokens by word and doc. Word hashes are too sparse for these sums to collide.
+    _, groups = distinct(gather(docs, LOWER) + (find_doc_ids(docs) << 32).astype("uint64"))
 
     def kernel(X: Array) -> list[Array]:
         means = pool(X, groups.argsort(kind="stable"), numpy.bincount(groups), "mean")
         return [join([X, take(means, groups)], 1)]
 
-    (Y,), backprop_echo = run_kernel(
-        model, kernel, [Xr.dataXd], is_train, on_arrays=len(groups) <= FEW_ROWS
-    )
+    (Y,), backprop_echo = run_kernel(model, kernel, [Xr.dataXd], is_train, in_primitives=True)
     scores, backprop_head = model.get_ref("head")(Ragged(Y, Xr.lengths), is_train)
     return scores, lambda dYr: backprop_tok2vec(backprop_echo(backprop_head(dYr).dataXd)[0])
 

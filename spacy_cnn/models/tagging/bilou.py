@@ -10,19 +10,22 @@ from ...layers.indexing import span_rows
 from .sequences import best_tags
 
 _BEGIN, _INSIDE, _LAST, _UNIT = range(4)
-_TO_EDGES, _EDGE_TAGS = numpy.array([[0], [1]]), 1 + numpy.array([[_BEGIN], [_LAST]])
+_TO_EDGES = numpy.array([[0], [1]])  # Turns spans' starts and ends into their first and last rows.
+_EDGE_TAGS = 1 + numpy.array([[_BEGIN], [_LAST]])
 _IS_FIRST, _IS_LAST = (numpy.isin(range(4), [role, _UNIT]) for role in (_BEGIN, _LAST))
 _FORBIDDEN = 1e4
 
 
 def count_tags(labels: int) -> int:
-    """Return the number of tags that so many labels need."""
+    """Return the number of tags that a number of labels need."""
     return 1 + 4 * labels
 
 
 def legal_moves(labels: int) -> numpy.ndarray:
     """Return which tag may follow which, in the form that the CRF takes."""
     label, role = divmod(numpy.arange(4 * labels), 4)
+    # A move is legal if it continues the label that is open. 0 stands for none, as at O and at the
+    # sequence's edges, which are the two padded entries.
     leaves_open = numpy.pad(numpy.where(role <= _INSIDE, label + 1, 0), 1)
     continues = numpy.pad(numpy.where((role == _INSIDE) | (role == _LAST), label + 1, 0), 1)
     return leaves_open[:, None] == continues
@@ -38,16 +41,19 @@ def read_spans(tags: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
 
 def write_spans(tags: numpy.ndarray, spans: numpy.ndarray, labels: numpy.ndarray) -> None:
     """Write (spans, 2) start and end rows, none overlapping, into `tags`."""
-    sizes, firsts = spans[:, 1] - spans[:, 0], 1 + 4 * labels
-    tags[span_rows(spans)] = firsts.repeat(sizes) + _INSIDE
-    tags[spans[:, 0]] = firsts + _BEGIN
-    tags[spans[:, 1] - 1] = firsts + numpy.where(sizes == 1, _UNIT, _LAST)
+    sizes, first_tags = spans[:, 1] - spans[:, 0], 1 + 4 * labels
+    tags[span_rows(spans)] = first_tags.repeat(sizes) + _INSIDE
+    tags[spans[:, 0]] = first_tags + _BEGIN
+    tags[spans[:, 1] - 1] = first_tags + numpy.where(sizes == 1, _UNIT, _LAST)
 
 
 def forbid_spans(
     scores: numpy.ndarray, rows: numpy.ndarray, *, may_be_inside: bool = False
 ) -> None:
-    """Lower (tokens, tags) scores so that no span covers these rows, or none has an edge there."""
+    """Lower (tokens, tags) scores so that no span covers these rows.
+
+    If they `may_be_inside` a span, it only cannot start or end on them.
+    """
     _forbid(scores, rows, [_BEGIN, _LAST, _UNIT, *([] if may_be_inside else [_INSIDE])])
 
 

@@ -1,7 +1,8 @@
 """The `cnn_aspect_category` component."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -20,7 +21,8 @@ from ...annotations.categories import (
 )
 from ...layers.bridge import Array, as_floats
 from ...layers.parameters import check_share
-from ...models.classification.categories import Reading, size_categories, spell_names
+from ...models.calibration import sigmoid
+from ...models.classification.categories import CategoryOutput, encode_names, size_categories
 from ...models.tagging.bilou import softmax
 from ...text.sentences import trim_sentences
 from ..alignment import Aligner
@@ -29,8 +31,29 @@ from ..base import LabellingPipe, slices
 _THRESHOLDS = numpy.linspace(0.1, 0.7, 13).round(2)
 
 
+class _Sentences(NamedTuple):
+    """The sentences of a batch."""
+
+    bounds: numpy.ndarray
+    """(sentences, 2) start and end rows."""
+    doc_ids: numpy.ndarray
+    doc_starts: numpy.ndarray
+    """The first row of each sentence's doc."""
+
+
+class _GoldPolarities(NamedTuple):
+    """The gold mentions of a batch that have a polarity."""
+
+    spans: numpy.ndarray
+    """(mentions, 2) start and end rows."""
+    names: numpy.ndarray
+    """(mentions, words) encoded category names, or zeros for a category that was never learnt."""
+    polarities: numpy.ndarray
+    """The index of each polarity, or -1 for one that was never learnt."""
+
+
 class CategoryFinder(LabellingPipe):
-    """Finds the categories that each sentence speaks of, named in it or not, and their polarity."""
+    """Finds the categories that each sentence is about, named in it or not, and their polarity."""
 
     def __init__(
         self,
@@ -46,54 +69,55 @@ class CategoryFinder(LabellingPipe):
         super().__init__(vocab, model, name, scorer=scorer)
         register_categories()
         self.threshold = threshold
-        self._names: tuple[list[str], numpy.ndarray] = ([], numpy.zeros(0))
+        self._cached_labels: list[str] = []
+        self._cached_names = numpy.zeros(0)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Mention]]:
         """Return each doc's mentions, without changing the docs."""
         self.require_weights()
         threshold = self.cfg["threshold"] if self.threshold is None else self.threshold
-        return [own for batch in slices(docs) for own in self._find(batch, threshold)]
+        return list(self._find_mentions(docs, threshold))
 
     def set_annotations(self, docs: Iterable[Doc], mentions: Sequence[list[Mention]]) -> None:
         """Write what `predict` found."""
         self._keep_strings([CATEGORIES, *self.labels])
-        for doc, own in zip(docs, mentions, strict=True):
-            set_categories(doc, own)
+        for doc, doc_mentions in zip(docs, mentions, strict=True):
+            set_categories(doc, doc_mentions)
 
-    def _start(
+    def _initialize_model(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
-        polarities = set[str]()
+        seen_polarities = set[str]()
 
         def read(doc: Doc, number: int) -> list[str] | None:
             mentions = self._read(doc, number)
-            polarities.update(mention[3] for mention in mentions or ())
-            return None if mentions is None else [mention[2] for mention in mentions]
+            seen_polarities.update(mention.polarity for mention in mentions or ())
+            return None if mentions is None else [mention.name for mention in mentions]
 
         labels = self._find_labels(examples, given, "doc._.aspect_categories", read)
-        kinds = sorted(polarities - {""}) or [""]
-        size_categories(self.model, spell_names(labels).shape[1], len(kinds))
+        polarities = sorted(seen_polarities - {""}) or [""]
+        size_categories(self.model, encode_names(labels).shape[1], len(polarities))
         self.model.initialize(X=sample)
-        return {"labels": labels, "polarities": kinds, "threshold": 0.4}
+        return {"labels": labels, "polarities": polarities, "threshold": 0.4}
 
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Choose the threshold with the best F1 on examples that were held out of training."""
         examples = [example for example in examples if CATEGORIES in example.reference.spans]
-        docs = (example.predicted for example in examples)
-        found = (own for batch in slices(docs) for own in self._find(batch, _THRESHOLDS[0]))
-        golds, guesses = 0, []
+        found = self._find_mentions((example.predicted for example in examples), _THRESHOLDS[0])
+        gold_count, guesses = 0, []
         for example, mentions in zip(examples, found, strict=True):
             gold = {category.name for category in get_categories(example.reference)}
-            best = {own[2]: own[4] for own in sorted(mentions, key=lambda own: own[4])}
-            golds += len(gold)
+            ascending = sorted(mentions, key=lambda mention: mention.confidence)
+            best = {mention.name: mention.confidence for mention in ascending}
+            gold_count += len(gold)
             guesses += [(confidence, name in gold) for name, confidence in best.items()]
-        if golds and guesses:
+        if gold_count and guesses:
             confidences, hits = numpy.array(guesses).T
             is_kept = confidences >= _THRESHOLDS[:, None]
-            f_scores = numpy.pad(is_kept @ hits / (is_kept.sum(1) + golds), 1, "edge")
-            # Neighbouring thresholds have a say, which steadies the choice on a small set.
-            smooth = numpy.convolve(f_scores, [1, 2, 1], "valid")
-            self.cfg["threshold"] = float(_THRESHOLDS[smooth.argmax()])
+            f_scores = is_kept @ hits / (is_kept.sum(1) + gold_count)
+            # Smoothing over neighbouring thresholds steadies the choice on a small set.
+            smoothed = numpy.convolve(numpy.pad(f_scores, 1, "edge"), [1, 2, 1], "valid")
+            self.cfg["threshold"] = float(_THRESHOLDS[smoothed.argmax()])
 
     def _score(self, examples: list[Example], scorer: Callable, **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores, and `categories_polarity_acc` given the gold categories.
@@ -103,133 +127,166 @@ class CategoryFinder(LabellingPipe):
         hits = []
         for start in range(0, len(examples), 64):
             batch = examples[start : start + 64]
-            spans, names, truths = self._gold_polarities(batch, list(map(self._aligned, batch)))
-            if len(spans):
-                reading = self.model.predict([example.predicted for example in batch])
-                hits += (self._judge(reading, spans, names) == truths).tolist()
+            gold = self._gold_polarities(batch, list(map(self._align, batch)))
+            if len(gold.spans):
+                output = self.model.predict([example.predicted for example in batch])
+                guesses = self._predict_polarities(output, gold.spans, gold.names)
+                hits += (guesses == gold.polarities).tolist()
         accuracy = sum(hits) / len(hits) if hits else None
         return {**scorer(examples, **kwargs), "categories_polarity_acc": accuracy}
 
     @property
-    def _spellings(self) -> numpy.ndarray:
-        if self._names[0] != self.cfg["labels"]:
-            self._names = (self.cfg["labels"], spell_names(self.cfg["labels"]))
-        return self._names[1]
+    def _encoded_names(self) -> numpy.ndarray:
+        if self._cached_labels != self.cfg["labels"]:
+            self._cached_names = encode_names(self.cfg["labels"])
+            self._cached_labels = self.cfg["labels"]  # Last, as other threads may be reading.
+        return self._cached_names
 
-    def _find(self, docs: list[Doc], threshold: float) -> list[list[Mention]]:
+    def _find_mentions(self, docs: Iterable[Doc], threshold: float) -> Iterator[list[Mention]]:
+        for batch in slices(docs):
+            yield from self._find_in_batch(batch, threshold)
+
+    def _find_in_batch(self, docs: list[Doc], threshold: float) -> list[list[Mention]]:
         found: list[list[Mention]] = [[] for _ in docs]
         if not any(map(len, docs)):
             return found
-        reading = self.model.predict(docs)
-        bounds, owners, shifts = self._locate(docs, reading)
+        output = self.model.predict(docs)
+        bounds, doc_ids, doc_starts = self._locate_sentences(docs, output)
         has_words = bounds[:, 1] > bounds[:, 0]
-        chances = self._chances(reading)
-        rows, names = ((chances >= threshold) & has_words[:, None]).nonzero()
-        if len(rows):
-            polarities = self._judge(reading, bounds[rows], self._spellings[names])
-            for row, name, polarity in zip(rows.tolist(), names, polarities, strict=True):
-                start, end = (bounds[row] - shifts[row]).tolist()
-                label, kind = self.cfg["labels"][name], self.cfg["polarities"][polarity]
-                found[owners[row]].append((start, end, label, kind, float(chances[row, name])))
+        scores = self._probabilities(output)
+        rows, categories = ((scores >= threshold) & has_words[:, None]).nonzero()
+        if not len(rows):
+            return found
+        polarities = self._predict_polarities(output, bounds[rows], self._encoded_names[categories])
+        for row, category, polarity_id in zip(rows.tolist(), categories, polarities, strict=True):
+            start, end = (bounds[row] - doc_starts[row]).tolist()
+            name, polarity = self.cfg["labels"][category], self.cfg["polarities"][polarity_id]
+            mention = Mention(start, end, name, polarity, float(scores[row, category]))
+            found[doc_ids[row]].append(mention)
         return found
 
-    def _locate(self, docs: list[Doc], reading: Reading) -> tuple[numpy.ndarray, ...]:
-        """Return each sentence's first and last rows, its doc's number, and its doc's first row."""
-        bounds = trim_sentences(docs, self.model.ops.to_numpy(reading.vectors.lengths))
-        edges = numpy.cumsum([0, *map(len, docs)])
-        owners = edges.searchsorted(bounds[:, 0], "right") - 1
-        return bounds, owners, edges[owners]
+    def _locate_sentences(self, docs: list[Doc], output: CategoryOutput) -> _Sentences:
+        bounds = trim_sentences(docs, self.model.ops.to_numpy(output.vectors.lengths))
+        doc_starts = numpy.cumsum([0, *map(len, docs)])
+        doc_ids = doc_starts.searchsorted(bounds[:, 0], "right") - 1
+        return _Sentences(bounds, doc_ids, doc_starts[doc_ids])
 
-    def _chances(self, reading: Reading) -> numpy.ndarray:
-        logits = self.model.ops.to_numpy(reading.logits) @ self._spellings.T
-        return 0.5 + 0.5 * numpy.tanh(logits / 2)
+    def _probabilities(self, output: CategoryOutput) -> numpy.ndarray:
+        """Return the (sentences, categories) probabilities."""
+        return sigmoid(self.model.ops.to_numpy(output.logits) @ self._encoded_names.T)
 
-    def _judge(self, reading: Reading, spans: numpy.ndarray, names: Array) -> numpy.ndarray:
-        inputs = (reading.vectors, spans, as_floats(names, self.model))
+    def _predict_polarities(
+        self, output: CategoryOutput, spans: numpy.ndarray, names: Array
+    ) -> numpy.ndarray:
+        inputs = (output.vectors, spans, as_floats(names, self.model))
         return self.model.ops.to_numpy(self.model.get_ref("polarity").predict(inputs)).argmax(1)
 
     def _learn(self, examples: list[Example]) -> float:
         ops, docs = self.model.ops, [example.predicted for example in examples]
-        reading, backprop = self.model.begin_update(docs)
-        chances, golds = self._chances(reading), list(map(self._aligned, examples))
-        errors = self._category_errors(examples, golds, chances, *self._locate(docs, reading))
+        output, backprop = self.model.begin_update(docs)
+        gold_mentions = list(map(self._align, examples))
+        sentences = self._locate_sentences(docs, output)
+        errors = self._category_errors(
+            examples, gold_mentions, self._probabilities(output), sentences
+        )
         loss = -numpy.log1p(1e-6 - abs(errors)).sum()
-        dXr = Ragged(ops.xp.zeros_like(reading.vectors.dataXd), reading.vectors.lengths)
-        spans, names, truths = self._gold_polarities(examples, golds)
-        if (is_known := truths >= 0).any():
-            inputs = (reading.vectors, spans[is_known], as_floats(names[is_known], self.model))
+
+        dXr = Ragged(ops.xp.zeros_like(output.vectors.dataXd), output.vectors.lengths)
+        gold = self._gold_polarities(examples, gold_mentions)
+        if (is_known := gold.polarities >= 0).any():
+            names = as_floats(gold.names[is_known], self.model)
+            inputs = (output.vectors, gold.spans[is_known], names)
             scores, backprop_polarity = self.model.get_ref("polarity").begin_update(inputs)
             guesses = softmax(ops.to_numpy(scores))
-            is_true = numpy.arange(guesses.shape[1]) == truths[is_known, None]
+            is_true = numpy.arange(guesses.shape[1]) == gold.polarities[is_known, None]
             loss -= numpy.log(guesses[is_true] + 1e-12).sum()
             dXr = backprop_polarity(as_floats(guesses - is_true, self.model))[0]
-        backprop(Reading(dXr, as_floats(errors @ self._spellings, self.model)))
+        backprop(CategoryOutput(dXr, as_floats(errors @ self._encoded_names, self.model)))
         return float(loss)
 
     def _category_errors(
         self,
         examples: list[Example],
-        golds: list[list[Mention] | None],
-        chances: numpy.ndarray,
-        bounds: numpy.ndarray,
-        owners: numpy.ndarray,
-        shifts: numpy.ndarray,
+        gold_mentions: list[list[Mention] | None],
+        scores: numpy.ndarray,
+        sentences: _Sentences,
     ) -> numpy.ndarray:
-        """Return each sentence's chances less the truths, or 0 where those are unknown.
+        """Return each sentence's probabilities minus the truths, or 0 where those are unknown.
 
-        A category of a longer passage is true of its likeliest sentence, and unknown of the rest.
+        If a gold passage has several sentences, its category is taken as true of the one where it
+        is likeliest, and as unknown for the rest.
         """
-        errors, numbers = chances.copy(), {label: i for i, label in enumerate(self.labels)}
-        ranges = owners.searchsorted(numpy.arange(len(examples) + 1)).tolist()
-        for example, mentions, i, j in zip(examples, golds, ranges, ranges[1:], strict=False):
+        errors = scores.copy()
+        label_ids = {label: i for i, label in enumerate(self.labels)}
+        ranges = pairwise(sentences.doc_ids.searchsorted(numpy.arange(len(examples) + 1)).tolist())
+        for example, mentions, (i, j) in zip(examples, gold_mentions, ranges, strict=True):
             if mentions is None:
                 errors[i:j] = 0
                 continue
-            names = self._number_labels(example.reference, (own[2] for own in mentions), numbers)
-            starts, ends = (bounds[i:j] - shifts[i:j, None]).T
-            touched = [i + ((starts < own[1]) & (ends > own[0])).nonzero()[0] for own in mentions]
-            for rows, name in zip(touched, names, strict=True):
-                errors[rows, name] = 0
-            for rows, name in zip(touched, names, strict=True):
-                for best in rows[chances[rows, name].argsort()[-1:]]:
-                    errors[best, name] = chances[best, name] - 1
+            names = (mention.name for mention in mentions)
+            categories = self._number_labels(example.reference, names, label_ids)
+            starts, ends = (sentences.bounds[i:j] - sentences.doc_starts[i:j, None]).T
+            overlapping = [
+                i + ((starts < mention.end) & (ends > mention.start)).nonzero()[0]
+                for mention in mentions
+            ]
+            for rows, category in zip(overlapping, categories, strict=True):
+                errors[rows, category] = 0
+            for rows, category in zip(overlapping, categories, strict=True):
+                if len(rows):
+                    best = rows[scores[rows, category].argsort()[-1]]
+                    errors[best, category] = scores[best, category] - 1
         return errors
 
     def _gold_polarities(
-        self, examples: list[Example], golds: list[list[Mention] | None]
-    ) -> tuple[numpy.ndarray, ...]:
-        """Return the gold mentions' rows, spelt category and polarity (-1 if never learnt)."""
-        names = {label: i for i, label in enumerate(self.labels)}
-        kinds = {kind: i for i, kind in enumerate(self.cfg["polarities"])}
-        rows, shift = [], 0
-        for example, mentions in zip(examples, golds, strict=True):
-            rows += [
-                (shift + start, shift + end, names.get(name, -1), kinds.get(kind, -1))
-                for start, end, name, kind, _ in mentions or ()
-                if kind
-            ]
-            shift += len(example.predicted)
-        table = numpy.array(rows, "int64").reshape(-1, 4)
-        return table[:, :2], self._spellings[table[:, 2]] * (table[:, 2:3] >= 0), table[:, 3]
+        self, examples: list[Example], gold_mentions: list[list[Mention] | None]
+    ) -> _GoldPolarities:
+        label_ids = {label: i for i, label in enumerate(self.labels)}
+        polarity_ids = {polarity: i for i, polarity in enumerate(self.cfg["polarities"])}
+        spans, categories, polarities, doc_start = [], [], [], 0
+        for example, mentions in zip(examples, gold_mentions, strict=True):
+            for mention in mentions or ():
+                if mention.polarity:
+                    spans.append((doc_start + mention.start, doc_start + mention.end))
+                    categories.append(label_ids.get(mention.name, -1))
+                    polarities.append(polarity_ids.get(mention.polarity, -1))
+            doc_start += len(example.predicted)
+        category_ids = numpy.array(categories, "int64")
+        return _GoldPolarities(
+            spans=numpy.array(spans, "int64").reshape(-1, 2),
+            names=self._encoded_names[category_ids] * (category_ids[:, None] >= 0),
+            polarities=numpy.array(polarities, "int64"),
+        )
 
-    def _aligned(self, example: Example) -> list[Mention] | None:
+    def _align(self, example: Example) -> list[Mention] | None:
+        """Return the gold mentions on the predicted doc's tokens."""
         if not (mentions := self._read(example.reference)):
             return mentions
-        spans = Aligner(example).spans(numpy.array([own[:2] for own in mentions]))[0].tolist()
-        return [(i, j, *own[2:]) for (i, j), own in zip(spans, mentions, strict=True) if j > i]
+        gold_spans = numpy.array([(mention.start, mention.end) for mention in mentions])
+        spans, _ = Aligner(example).spans(gold_spans)
+        return [
+            mention._replace(start=start, end=end)
+            for mention, (start, end) in zip(mentions, spans.tolist(), strict=True)
+            if end > start
+        ]
 
     def _read(self, doc: Doc, number: int | None = None) -> list[Mention] | None:
         """Return a reference's mentions in tokens, or None if they are not annotated."""
         if CATEGORIES not in doc.spans:
             return None
-        found = get_categories(doc)
-        if len(found) < len(doc.spans[CATEGORIES]):
+        categories = get_categories(doc)
+        if len(categories) < len(doc.spans[CATEGORIES]):
             reason = "its categories are lost, as in a DocBin without store_user_data=True"
             raise self._bad_doc(doc, number, reason)
-        return [(own.passage.start, own.passage.end, own.name, own.polarity, 1.0) for own in found]
+        return [
+            Mention(
+                category.passage.start, category.passage.end, category.name, category.polarity, 1.0
+            )
+            for category in categories
+        ]
 
     def _count_outputs(self) -> list[tuple[Model, int]]:
-        widths = {"output": self._spellings.shape[1], "polarity": len(self.cfg["polarities"])}
+        widths = {"output": self._encoded_names.shape[1], "polarity": len(self.cfg["polarities"])}
         return [(self.model.get_ref(name), width) for name, width in widths.items()]
 
     def _forget_sizes(self) -> None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -20,8 +20,18 @@ from ...models.classification.base import size_classifier
 from ..base import LabellingPipe, name_doc, slices
 
 
+class _ClassSurvey(NamedTuple):
+    """What the training data says about the classes."""
+
+    labels: list[str]
+    why_not_exclusive: str | None
+    """Names the first doc whose values do not add up to 1, if there is one."""
+    absent_is_zero: bool
+    """Whether docs list only the classes that they have, so that all others are false."""
+
+
 class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
-    """spaCy's text categoriser, for exclusive classes or not, as its model or else the data says.
+    """A text categoriser. Its model's settings, or else the data, say if classes are exclusive.
 
     Unlike spaCy's, it scores an empty text alike in every batch.
     """
@@ -35,7 +45,7 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         threshold: float = 0.5,
         scorer: Callable | None = None,
     ) -> None:
-        """Create the component. Scoring takes a class that is not exclusive from `threshold` up."""
+        """Create the component. In scoring, non-exclusive classes count from `threshold` up."""
         check_share(name, threshold=threshold)
         self.threshold = threshold
         super().__init__(vocab, model, name, scorer=scorer)
@@ -43,7 +53,7 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
 
     @property
     def support_missing_values(self) -> bool:
-        """Whether classes are not exclusive, so that one which a doc does not list is unknown."""
+        """Whether a class that a doc does not list is unknown: so only if not exclusive."""
         return bool(self.model.attrs.get("multi_label"))
 
     def predict(self, docs: Iterable[Doc]) -> Any:
@@ -76,41 +86,42 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
                 )
             self.cfg["positive_label"] = positive_label
 
-    def _start(
+    def _initialize_model(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
-        labels, odd_one, lists_only_hits = self._survey(examples, given)
+        labels, why_not_exclusive, absent_is_zero = self._survey_classes(examples, given)
         if len(labels) == 1:
-            odd_one = odd_one or f"there is only the class {labels[0]!r}"
+            why_not_exclusive = why_not_exclusive or f"there is only the class {labels[0]!r}"
         attrs = self.model.attrs
         if attrs.get("exclusive_classes", False) is None:
-            attrs["multi_label"] = odd_one is not None
-            if odd_one:
+            attrs["multi_label"] = why_not_exclusive is not None
+            if why_not_exclusive:
                 warnings.warn(
-                    f"'{self.name}' takes its classes as not exclusive, since {odd_one}. Set the "
-                    "model's `exclusive_classes` to be sure.",
+                    f"'{self.name}' takes its classes as not exclusive, since {why_not_exclusive}. "
+                    "Set the model's `exclusive_classes` to be sure.",
                     stacklevel=2,
                 )
-        if odd_one and not attrs.get("multi_label"):
+        if why_not_exclusive and not attrs.get("multi_label"):
             raise ValueError(
-                f"'{self.name}' has exclusive classes, but {odd_one}. Set the model's "
+                f"'{self.name}' has exclusive classes, but {why_not_exclusive}. Set the model's "
                 "`exclusive_classes` to false."
             )
-        if len(labels) == 1 and lists_only_hits:
+        if len(labels) == 1 and absent_is_zero:
             raise ValueError(
                 f"Every training doc has the class {labels[0]!r}, and there is no other."
             )
         self.model.initialize(X=sample, Y=self.model.ops.alloc2f(len(sample), len(labels)))
-        return {"labels": labels, "absent_is_zero": lists_only_hits}
+        return {"labels": labels, "absent_is_zero": absent_is_zero}
 
     def _score(self, examples: list[Example], scorer: Callable, **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores, over the docs that have classes."""
-        settings: dict[str, Any] = {
+        settings = {
             "labels": self.labels,
             "multi_label": self.support_missing_values,
+            "absent_is_zero": self.cfg.get("absent_is_zero", False),
+            "threshold": self.threshold,
+            "positive_label": self.cfg.get("positive_label"),
         }
-        settings["absent_is_zero"] = self.cfg.get("absent_is_zero", False)
-        settings |= {"threshold": self.threshold, "positive_label": self.cfg.get("positive_label")}
         return scorer(examples, **{**kwargs, **settings})
 
     def _learn(self, examples: list[Example]) -> float:
@@ -134,21 +145,21 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
                 raise self._bad_doc(doc, number, reason)
         return cats
 
-    def _survey(
-        self, examples: Iterable[Example], given: list[str]
-    ) -> tuple[list[str], str | None, bool]:
-        """Return the labels, a doc that has not exactly one, and whether no doc lists a miss."""
-        odd_ones, least = list[str](), list[float]()
+    def _survey_classes(self, examples: Iterable[Example], given: list[str]) -> _ClassSurvey:
+        why_not_exclusive = None
+        smallest_values: list[float] = []
 
         def read(doc: Doc, number: int) -> dict[str, float] | None:
+            nonlocal why_not_exclusive
             cats = self._read(doc, number)
-            least.append(min(cats.values(), default=1))
-            if cats and not odd_ones and abs(sum(cats.values()) - 1) > 0.02:
-                odd_ones.append(f"{name_doc(doc, number)} has {sum(cats.values()):g}")
+            smallest_values.append(min(cats.values(), default=1))
+            total = sum(cats.values())
+            if cats and why_not_exclusive is None and abs(total - 1) > 0.02:
+                why_not_exclusive = f"{name_doc(doc, number)} has {total:g}"
             return cats or None
 
         labels = self._find_labels(examples, given, "doc.cats", read)
-        return labels, next(iter(odd_ones), None), bool(min(least, default=0) == 1)
+        return _ClassSurvey(labels, why_not_exclusive, bool(min(smallest_values, default=0) == 1))
 
     def _count_outputs(self) -> list[tuple[Model, int]]:
         return [(self.model, len(self.labels))]
@@ -182,15 +193,17 @@ def score_classes(
     examples = [example for example in examples if example.reference.cats]
     if not examples:
         return {"cats_score": None}
-    unknown = {label for eg in examples for label, value in eg.reference.cats.items() if value}
-    labels = [*labels, *sorted(unknown - set(labels))]
+    gold_labels = {label for eg in examples for label, value in eg.reference.cats.items() if value}
+    labels = [*labels, *sorted(gold_labels - set(labels))]
     zeros = dict.fromkeys(labels, 0.0) if absent_is_zero else {}
+
+    def get_cats(doc: Doc, _: str) -> dict[str, float]:
+        return zeros | {label: value for label, value in doc.cats.items() if value is not None}
+
     return Scorer.score_cats(
         examples,
         "cats",
-        getter=lambda doc, _: (
-            zeros | {key: own for key, own in doc.cats.items() if own is not None}
-        ),
+        getter=get_cats,
         labels=labels,
         multi_label=multi_label,
         threshold=threshold if multi_label else None,

@@ -15,13 +15,15 @@ from ...layers.bridge import as_floats
 from ...layers.parameters import check_choice, check_integers
 from ...models.ranking.architectures import Pairs
 from ...models.ranking.loss import ranking_loss
-from ..base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs, slices
+from ..base import FORMAT, CnnPipe, is_stand_in, sample_docs, slices
 from .sampling import Sampler
 
-# Other queries' candidates among which to score a query that lists no wrong one: for models that
-# have vectors, and for those that must read each pair.
-_RIVALS, _READ_RIVALS = 1000, 20
-_MISSED, _FALSE_ANSWERS = 0.1, 0.02
+# In scoring, a query that lists no wrong candidate is ranked against other queries' candidates.
+_BORROWED_WITH_VECTORS = 1000
+_BORROWED_WITHOUT_VECTORS = 20  # Fewer, since the model must then read every pair.
+# The cutoff may reject this share of right answers, and accept this share of wrong ones.
+_MISS_RATE = 0.1
+_FALSE_ANSWER_RATE = 0.02
 
 
 class Ranker(CnnPipe):
@@ -50,8 +52,9 @@ class Ranker(CnnPipe):
         """Return a score for each candidate, whatever the others are. Higher is better."""
         self.require_weights()
         queries, scores = [self._as_doc(query)], list[float]()
-        for docs in slices(self._as_docs(candidates), max(20_000 // (len(queries[0]) + 1), 1)):
-            pairs = numpy.arange(len(docs))[:, None] * numpy.array([0, 1])
+        batch_size = max(20_000 // (len(queries[0]) + 1), 1)  # Each pair may copy the query.
+        for docs in slices(self._as_docs(candidates), batch_size):
+            pairs = numpy.arange(len(docs))[:, None] * numpy.array([0, 1])  # (0, 0), (0, 1), …
             scores += self.model.predict(Pairs(queries, docs, pairs)).tolist()
         return scores
 
@@ -84,15 +87,16 @@ class Ranker(CnnPipe):
         """Start from random weights."""
         if is_stand_in(sample_docs(get_examples)) and self.has_weights:
             return
-        queries, unused = [], []
+        queries = []
         self.sampler.reset()
-        for number, example in enumerate(get_examples()):
+
+        def collect(example: Example, _: int) -> bool:
             judged = get_candidates(example.reference)
             self.sampler.remember(judged)
             queries.append(example.predicted)
-            if not any(own.label for own in judged):
-                unused.append(name_doc(example.reference, number))
-        self._report_unannotated("relevant candidates", self.sampler.seen, unused, len(queries))
+            return any(candidate.label for candidate in judged)
+
+        self._survey(get_examples(), "relevant candidates", collect, self.sampler.seen)
         candidates = list(map(self._as_doc, self.sampler.seen))
         self.model.initialize(X=Pairs(queries, candidates, numpy.zeros((0, 2), "int64")))
         self.cfg = {"labels": [], "cutoff": None, "format": FORMAT}
@@ -104,21 +108,21 @@ class Ranker(CnnPipe):
     def calibrate(self, examples: Iterable[Example]) -> None:
         """Set `cfg["cutoff"]`, the least score of an answer, from held-out examples.
 
-        It lies midway between the usual right candidate and the usual best wrong one, or lower if
-        over a tenth of the right ones would miss it. But at most 2% of the wrong ones reach it.
+        It lies midway between the median scores of the queries' best right and best wrong
+        candidates, or lower if over a tenth of those right ones would miss it. But it is always
+        high enough that at most 2% of all wrong candidates reach it.
         """
-        sides = [
-            (own[labels > 0], own[labels == 0])
-            for own, labels in self._rank(examples)
-            if not labels.all()
-        ]
-        if sides:
-            bests = [(right.max(), wrong.max()) for right, wrong in sides]
-            middle, low = numpy.median(bests, 0).mean(), numpy.quantile(bests, _MISSED, 0)[0]
-            floor = numpy.quantile(
-                numpy.concatenate([wrong for _, wrong in sides]), 1 - _FALSE_ANSWERS
-            )
-            self.cfg["cutoff"] = float(max(min(middle, low), floor))
+        best_right, best_wrong, all_wrong = [], [], []
+        for scores, labels in self._rank(examples):
+            if not labels.all():
+                best_right.append(scores[labels > 0].max())
+                best_wrong.append(scores[labels == 0].max())
+                all_wrong.append(scores[labels == 0])
+        if all_wrong:
+            midpoint = numpy.median([best_right, best_wrong], 1).mean()
+            ceiling = numpy.quantile(best_right, _MISS_RATE)
+            floor = numpy.quantile(numpy.concatenate(all_wrong), 1 - _FALSE_ANSWER_RATE)
+            self.cfg["cutoff"] = float(max(min(midpoint, ceiling), floor))
 
     def _as_doc(self, text: str | Doc) -> Doc:
         if not isinstance(text, str | Doc):
@@ -131,39 +135,43 @@ class Ranker(CnnPipe):
         return map(self._as_doc, texts)
 
     def _rank(self, examples: Iterable[Example]) -> Iterator[tuple[numpy.ndarray, numpy.ndarray]]:
-        """Yield the scores and labels of each query's candidates, with rivals if none is wrong."""
-        lessons = [
-            (example.predicted, {own.text: own.label for own in get_candidates(example.reference)})
-            for example in examples
-        ]
-        lessons = [lesson for lesson in lessons if any(lesson[1].values())]
-        texts = list(dict.fromkeys(text for _, labels in lessons for text in labels))
-        if lessons and len(texts) < 2:
+        """Yield the scores and labels of the candidates of each query that has a relevant one."""
+        queries, listed = [], []
+        for example in examples:
+            labels = {judged.text: judged.label for judged in get_candidates(example.reference)}
+            if any(labels.values()):
+                queries.append(example.predicted)
+                listed.append(labels)
+        texts = list(dict.fromkeys(text for labels in listed for text in labels))
+        if queries and len(texts) < 2:
             raise ValueError("There is only one candidate, so no ranking can be scored.")
-        # If most queries list wrong candidates, the rest are simply easy.
-        is_open = 2 * sum(all(labels.values()) for _, labels in lessons) > len(lessons)
-        count = min(_RIVALS if self.has_vectors else _READ_RIVALS, len(texts)) * is_open
-        rivals = dict.fromkeys(random.Random(0).sample(texts, count), 0.0)
+
+        # Borrow wrong candidates only if most queries list none. Otherwise those are simply easy.
+        borrowed = {}
+        if 2 * sum(all(labels.values()) for labels in listed) > len(listed):
+            count = _BORROWED_WITH_VECTORS if self.has_vectors else _BORROWED_WITHOUT_VECTORS
+            borrowed = dict.fromkeys(random.Random(0).sample(texts, min(count, len(texts))), 0.0)
+
         if self.has_vectors:
-            numbers, vectors = {text: i for i, text in enumerate(texts)}, self.vectors(texts)
-            queries = (
-                self.vectors((query for query, _ in lessons), "query") * self.model.attrs["gamma"]
-            )
-        for i, (query, labels) in enumerate(lessons):
-            labels = rivals | labels if all(labels.values()) else labels
+            row_of = {text: i for i, text in enumerate(texts)}
+            text_vectors = self.vectors(texts)
+            query_vectors = self.vectors(queries, "query") * self.model.attrs["gamma"]
+        for i, labels in enumerate(listed):
+            if all(labels.values()):
+                labels = borrowed | labels
             if self.has_vectors:
-                scores = vectors[[numbers[text] for text in labels]] @ queries[i]
+                scores = text_vectors[[row_of[text] for text in labels]] @ query_vectors[i]
             else:
-                scores = numpy.array(self.relevance(query, labels))
+                scores = numpy.array(self.relevance(queries[i], labels))
             yield scores, numpy.array(list(labels.values()))
 
     def _learn(self, examples: list[Example]) -> float:
-        queries, candidates, lessons = self.sampler.plan(examples)
-        if not queries:
+        batch = self.sampler.sample(examples)
+        if not batch.queries:
             return 0.0
-        pairs = numpy.array([(i, number) for i, own in enumerate(lessons) for number in own])
-        labels = numpy.array([label for own in lessons for label in own.values()])
-        scores, backprop = self.model.begin_update(Pairs(queries, candidates, pairs))
+        pairs = numpy.array([(i, j) for i, drawn in enumerate(batch.labels) for j in drawn])
+        labels = numpy.array([label for drawn in batch.labels for label in drawn.values()])
+        scores, backprop = self.model.begin_update(Pairs(batch.queries, batch.candidates, pairs))
         loss, d_scores = ranking_loss(
             self.model.ops.to_numpy(scores), labels, pairs[:, 0], self.loss
         )

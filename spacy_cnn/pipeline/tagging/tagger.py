@@ -52,7 +52,7 @@ class Tagger(LabellingPipe):
     def predict(self, docs: Iterable[Doc]) -> numpy.ndarray:
         """Return the tags of the docs' tokens, end to end, without changing the docs."""
         self.require_weights()
-        if self.cfg["marks_spans"] != self._target.marks_spans:
+        if self.cfg["marks_spans"] != self._target.uses_bilou:
             raise ValueError(
                 f"'{self.name}' was trained for another `target` than {self.target!r}."
             )
@@ -71,19 +71,19 @@ class Tagger(LabellingPipe):
         if docs := list(docs):
             self._target.write(docs, tags, numpy.array(self._keep_strings(self.labels), "uint64"))
 
-    def _start(
+    def _initialize_model(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
     ) -> dict[str, Any]:
-        others = [own for _, own in (nlp.pipeline if nlp else ()) if isinstance(own, Tagger)]
-        labels, marks_spans = self._survey(examples, others, given), self._target.marks_spans
+        taggers = [pipe for _, pipe in (nlp.pipeline if nlp else ()) if isinstance(pipe, Tagger)]
+        labels, uses_bilou = self._survey_tags(examples, taggers, given), self._target.uses_bilou
         if self.target == "spans":
             self._check_corpus(nlp)
         if self.target == "pos":
             check_universal(labels)
         head, crf = self.model.get_ref("head"), self.model.get_ref("crf")
-        size_head(head, crf, len(labels), marks_spans=marks_spans)
+        size_head(head, crf, len(labels), uses_bilou=uses_bilou)
         self.model.initialize(X=sample)
-        return {"labels": labels, "marks_spans": marks_spans}
+        return {"labels": labels, "marks_spans": uses_bilou}
 
     def _score(self, examples: list[Example], scorer: Callable, **kwargs: Any) -> dict[str, Any]:
         """Return the scorer's scores."""
@@ -115,7 +115,7 @@ class Tagger(LabellingPipe):
         except ValueError as error:
             raise self._bad_doc(doc, number, error) from None
 
-    def _survey(
+    def _survey_tags(
         self, examples: Iterable[Example], taggers: list["Tagger"], given: list[str]
     ) -> list[str]:
         """Return the examples' labels, and report docs that no tagger can learn from."""
@@ -123,7 +123,7 @@ class Tagger(LabellingPipe):
         def read(doc: Doc, number: int) -> list[str] | None:
             if gold := self._read(doc, number):
                 return gold.labels
-            others = (own._read(doc, number) for own in taggers if own is not self)
+            others = (tagger._read(doc, number) for tagger in taggers if tagger is not self)
             return None if len(doc) and not any(others) else []
 
         return self._find_labels(examples, given, self._target.description, read)
@@ -137,16 +137,15 @@ class Tagger(LabellingPipe):
         gold.spans[self.spans_key] = [
             Span(gold, ent.start, ent.end, ent.label) for ent in example.reference.ents
         ]
-        is_whole = example.reference.has_annotation("ENT_IOB", require_complete=True)
-        gold.spans[self.spans_key].attrs["partial"] = not is_whole
+        is_complete = example.reference.has_annotation("ENT_IOB", require_complete=True)
+        gold.spans[self.spans_key].attrs["partial"] = not is_complete
         return Example(example.predicted, gold)
 
     def _count_outputs(self) -> list[tuple[Model, int]]:
         count = len(self.labels)
-        return [
-            (self.model.get_ref("head"), count_tags(count) if self.cfg["marks_spans"] else count)
-        ]
+        tags = count_tags(count) if self.cfg["marks_spans"] else count
+        return [(self.model.get_ref("head"), tags)]
 
     def _forget_sizes(self) -> None:
         super()._forget_sizes()
-        size_head(self.model.get_ref("head"), self.model.get_ref("crf"), None, marks_spans=False)
+        size_head(self.model.get_ref("head"), self.model.get_ref("crf"), None, uses_bilou=False)

@@ -1,4 +1,4 @@
-"""The places on a Doc that `cnn_tagger` can write, and how each is read and scored."""
+"""The annotations that `cnn_tagger` can predict, and how each is read, written and scored."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
@@ -24,7 +24,7 @@ _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)  # spaCy's values of ENT_IOB.
 
 
 class Gold(NamedTuple):
-    """A reference's annotations, on its own tokens."""
+    """A reference's annotations, on the reference's tokens."""
 
     labels: list[str]
     """For each token ("" if unknown), or for each span."""
@@ -35,10 +35,10 @@ class Gold(NamedTuple):
 
 
 class Target(Protocol):
-    """One such place."""
+    """A kind of annotation: token tags, entities or a span group."""
 
     description: str
-    marks_spans: bool
+    uses_bilou: bool
 
     def read(self, doc: Doc) -> Gold | None:
         """Return the annotations, or None if there are none. Invalid ones raise a ValueError."""
@@ -53,7 +53,7 @@ class Target(Protocol):
 class TokenTags:
     """`token.tag_` or `token.pos_`."""
 
-    marks_spans = False
+    uses_bilou = False
 
     def __init__(self, attribute: str, *, overwrite: bool) -> None:
         """Name the attribute: "tag" or "pos"."""
@@ -82,7 +82,7 @@ class Entities:
     """`doc.ents`."""
 
     description = "doc.ents"
-    marks_spans = True
+    uses_bilou = True
 
     def __init__(self, *, overwrite: bool) -> None:
         """Say whether to replace entities that are already set."""
@@ -93,12 +93,13 @@ class Entities:
         iob, types = doc.to_array([ENT_IOB, ENT_TYPE]).T
         if not iob.any():
             return None
-        is_inside, is_in = iob == _INSIDE, (types != 0) & (iob % 2 == 1)
-        follows = numpy.append(False, is_in[:-1] & (types[:-1] == types[1:]))
-        for i in (is_inside & ~follows).nonzero()[0][:1].tolist():
-            raise ValueError(f"I-{doc[i].ent_type_} at {doc[i].text!r} continues no such entity")
-        starts = (is_in & ~is_inside).nonzero()[0]
-        ends = (is_in & ~numpy.append(is_inside[1:], False)).nonzero()[0] + 1
+        is_inside, in_entity = iob == _INSIDE, (types != 0) & _is_begin_or_inside(iob)
+        follows_same_type = numpy.append(False, in_entity[:-1] & (types[:-1] == types[1:]))
+        if (is_stray := is_inside & ~follows_same_type).any():
+            token = doc[int(is_stray.argmax())]
+            raise ValueError(f"I-{token.ent_type_} at {token.text!r} continues no such entity")
+        starts = (in_entity & ~is_inside).nonzero()[0]
+        ends = (in_entity & ~numpy.append(is_inside[1:], False)).nonzero()[0] + 1
         labels = [doc.vocab.strings[key] for key in types[starts].tolist()]
         return Gold(labels, numpy.array([starts, ends]).T, numpy.where(iob, 0, UNKNOWN))
 
@@ -106,24 +107,22 @@ class Entities:
         """Keep clear of entities that are set, and of tokens that are blocked."""
         _respect_layout(docs, scores)
         if not self._overwrite:
-            forbid_spans(scores, (gather(docs, ENT_IOB) % 2).nonzero()[0])
+            forbid_spans(scores, _is_begin_or_inside(gather(docs, ENT_IOB)).nonzero()[0])
 
     def write(self, docs: list[Doc], tags: numpy.ndarray, labels: numpy.ndarray) -> None:
         """Add the entities, and mark all other tokens as outside."""
-        spans, kinds = read_spans(tags)
+        spans, label_ids = read_spans(tags)
         values: Any = numpy.zeros((len(tags), 2), "uint64")
         values[:, 0] = numpy.where(tags, _INSIDE, _OUTSIDE)
         values[spans[:, 0], 0] = _BEGIN
-        values[span_rows(spans), 1] = labels[kinds].repeat(spans[:, 1] - spans[:, 0])
+        values[span_rows(spans), 1] = labels[label_ids].repeat(spans[:, 1] - spans[:, 0])
         attributes: list[Any] = [ENT_IOB, ENT_TYPE]
         if self._overwrite:
-            attributes, values = (
-                [*attributes, "ENT_KB_ID", "ENT_ID"],
-                numpy.pad(values, ((0, 0), (0, 2))),
-            )
+            attributes += ["ENT_KB_ID", "ENT_ID"]  # Cleared, as they were the old entities'.
+            values = numpy.pad(values, ((0, 0), (0, 2)))
         else:
             preset = gather(docs, attributes)
-            values = numpy.where(preset[:, :1] % 2, preset, values)
+            values = numpy.where(_is_begin_or_inside(preset[:, :1]), preset, values)
         for doc, (start, end) in zip(docs, find_bounds(docs), strict=True):
             doc.from_array(attributes, values[start:end])
 
@@ -131,7 +130,7 @@ class Entities:
 class Spans:
     """A span group, whose spans do not overlap."""
 
-    marks_spans = True
+    uses_bilou = True
 
     def __init__(self, key: str, *, gold_from_ents: bool) -> None:
         """Name the group, and say whether a reference that lacks it has the spans as entities."""
@@ -142,11 +141,11 @@ class Spans:
         """Return the group's spans, each once."""
         if self._key not in doc.spans:
             return Entities(overwrite=False).read(doc) if self._gold_from_ents else None
-        marks = sorted({(span.start, span.end, span.label_) for span in doc.spans[self._key]})
-        check_apart(doc, marks)
-        spans = numpy.array([mark[:2] for mark in marks], "int64").reshape(-1, 2)
+        labelled = sorted({(span.start, span.end, span.label_) for span in doc.spans[self._key]})
+        check_disjoint(doc, labelled)
+        spans = numpy.array([(start, end) for start, end, _ in labelled], "int64").reshape(-1, 2)
         outside = numpy.full(len(doc), UNKNOWN if is_partial(doc, self._key) else 0)
-        return Gold([mark[2] for mark in marks], spans, outside)
+        return Gold([label for _, _, label in labelled], spans, outside)
 
     def constrain(self, docs: list[Doc], scores: numpy.ndarray) -> None:
         """Keep spans within sentences, and their edges off white space."""
@@ -154,22 +153,24 @@ class Spans:
 
     def write(self, docs: list[Doc], tags: numpy.ndarray, labels: numpy.ndarray) -> None:
         """Replace the group."""
-        spans, kinds = read_spans(tags)
-        marks = list(zip(*spans.T.tolist(), labels[kinds].tolist(), strict=True))
-        bounds = find_bounds(docs)
-        for doc, (at, _), (i, j) in zip(
-            docs, bounds, spans[:, 0].searchsorted(bounds).tolist(), strict=True
-        ):
-            spans = [Span(doc, s - at, e - at, label) for s, e, label in marks[i:j]]
-            set_span_group(doc, self._key, spans)
+        spans, label_ids = read_spans(tags)
+        labelled = list(zip(*spans.T.tolist(), labels[label_ids].tolist(), strict=True))
+        doc_bounds = find_bounds(docs)
+        span_ranges = spans[:, 0].searchsorted(doc_bounds).tolist()
+        for doc, (offset, _), (i, j) in zip(docs, doc_bounds, span_ranges, strict=True):
+            group = [
+                Span(doc, start - offset, end - offset, label)
+                for start, end, label in labelled[i:j]
+            ]
+            set_span_group(doc, self._key, group)
 
 
-def check_apart(doc: Doc, marks: Sequence[tuple[int, int, str]]) -> None:
+def check_disjoint(doc: Doc, spans: Sequence[tuple[int, int, str]]) -> None:
     """Refuse sorted spans that are empty, have no label or overlap, which tags cannot express."""
-    for start, end, label in marks:
+    for start, end, label in spans:
         if end <= start or not label:
             raise ValueError(f"the span {doc[start:end].text!r} is empty or has no label")
-    for first, second in pairwise(marks):
+    for first, second in pairwise(spans):
         if second[0] < first[1]:
             names = (f"{doc[start:end].text!r} ({label})" for start, end, label in (first, second))
             raise ValueError(f"the spans {' and '.join(names)} overlap")
@@ -201,6 +202,10 @@ def score_tags(
         return Scorer.score_token_attr(tagged, target)
     scores = score_groups(examples, spans_key)
     return {**scores, "spans_f": scores[f"spans_{spans_key}_f"]}
+
+
+def _is_begin_or_inside(iob: numpy.ndarray) -> numpy.ndarray:
+    return iob % 2 == 1  # Those are the two odd values.
 
 
 def _respect_layout(docs: list[Doc], scores: numpy.ndarray) -> None:

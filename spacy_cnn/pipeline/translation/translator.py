@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -19,13 +19,21 @@ from ...layers.parameters import check_integers, resize
 from ...models.translation.beam_search import END, START, search
 from ...models.translation.subwords import learn_subwords, load_subwords
 from ...text.sentences import sentence_lengths
-from ..base import FORMAT, CnnPipe, is_stand_in, name_doc, sample_docs
+from ..base import FORMAT, CnnPipe, is_stand_in, sample_docs
 
 _SMOOTHING = 0.1
 _SYMBOLS_AT_ONCE = 2000
 # A full stop after an initial, an ordinal or a title seldom ends a sentence.
-_SHORTENED = re.compile(r"(?<!\w)(\w|\d\d|[A-Z][a-z]?[rst]|ca|vs)\. $")
+_ABBREVIATION = re.compile(r"(?<!\w)(\w|\d\d|[A-Z][a-z]?[rst]|ca|vs)\. $")
 _LINE_BREAKS = re.compile(r"(\s*[\r\n]\s*)")
+
+
+Symbols = tuple[int, ...]
+
+
+class _SentencePair(NamedTuple):
+    source: str
+    target: str
 
 
 class Translator(CnnPipe):
@@ -41,7 +49,7 @@ class Translator(CnnPipe):
         subwords: int = 5000,
         scorer: Callable | None = None,
     ) -> None:
-        """Create the component. Training learns about so many `subwords` for each language."""
+        """Create the component. Training learns about this many `subwords` for each language."""
         check_integers("cnn_translator", 1, beam_width=beam_width, subwords=subwords)
         super().__init__(vocab, model, name, scorer=scorer)
         TRANSLATION_EXTENSION.register()
@@ -50,13 +58,17 @@ class Translator(CnnPipe):
     def predict(self, docs: Iterable[Doc]) -> list[str]:
         """Return the docs' translations, without changing the docs."""
         self.require_weights()
-        plans = [list(self._plan(doc)) for doc in docs]
-        sources = {part for plan in plans for part in plan if isinstance(part, tuple)}
-        found, decode = dict[Any, str](), self._subwords("target").decode
-        for batch in _by_length(sources):
+        segmented = [list(self._segment(doc)) for doc in docs]
+        sources = {part for parts in segmented for part in parts if isinstance(part, tuple)}
+        translations: dict[Symbols, str] = {}
+        decode = self._subwords("target").decode
+        for batch in _batch_by_length(sources):
             targets = search(self.model, [[*source, END] for source in batch], self.beam_width)
-            found.update(zip(batch, map(decode, targets), strict=True))
-        return ["".join(found.get(part, part) for part in plan) for plan in plans]
+            translations.update(zip(batch, map(decode, targets), strict=True))
+        return [
+            "".join(part if isinstance(part, str) else translations[part] for part in parts)
+            for parts in segmented
+        ]
 
     def set_annotations(self, docs: Iterable[Doc], translations: Sequence[str]) -> None:
         """Write what `predict` found."""
@@ -69,59 +81,57 @@ class Translator(CnnPipe):
         """Learn the subwords of both languages, and start from random weights."""
         if is_stand_in(sample_docs(get_examples)) and self.has_weights:
             return
-        pairs, unused = [], []
-        for number, example in enumerate(get_examples()):
+        pairs: list[_SentencePair] = []
+
+        def collect(example: Example, _: int) -> bool:
             if pair := _read(example):
                 pairs.append(pair)
-            else:
-                unused.append(name_doc(example.reference, number))
-        self._report_unannotated("doc._.translation", pairs, unused, len(pairs) + len(unused))
-        for side, dim, texts in zip(
-            ("source", "target"), ("nV", "nO"), zip(*pairs, strict=True), strict=True
-        ):
+            return pair is not None
+
+        self._survey(get_examples(), "doc._.translation", collect, pairs)
+        sources, targets = zip(*pairs, strict=True)
+        for side, dim, texts in (("source", "nV", sources), ("target", "nO", targets)):
             self.model.attrs[side] = learn_subwords(texts, self.subwords)
             resize(self.model, dim, len(self._subwords(side)))
         self.model.initialize()
-        # The model is lost in a sentence much longer than those it has seen.
-        sizes = [len(self._subwords("source").encode(source)) for source, _ in pairs]
-        self.cfg = {
-            "labels": [],
-            "longest": max(int(numpy.quantile(sizes, 0.999)), 8),
-            "format": FORMAT,
-        }
+        # The model fails on sentences much longer than those it has seen, so those will be cut.
+        lengths = [len(self._subwords("source").encode(source)) for source in sources]
+        longest = max(int(numpy.quantile(lengths, 0.999)), 8)
+        self.cfg = {"labels": [], "longest": longest, "format": FORMAT}
 
     def _subwords(self, side: str) -> Any:
         return load_subwords(self.model.attrs[side])
 
-    def _plan(self, doc: Doc) -> Iterator[Any]:
-        """Yield tuples of symbols to translate, and the strings to leave between them."""
-        text, lengths, gap = doc.text, sentence_lengths([doc], informal=True), ""
-        starts = doc.to_array("IDX")[lengths.cumsum()[:-1]].tolist()
-        is_cased = not text.islower()
-        starts = [
-            at
-            for at in starts
-            if not _SHORTENED.search(text, max(at - 8, 0), at)
-            and not (is_cased and text[at].islower())
-        ]
-        for start, end in pairwise([0, *starts, len(text)]):
+    def _segment(self, doc: Doc) -> Iterator[Symbols | str]:
+        """Yield the sentences to translate, as symbols, and the strings to copy between them."""
+        text, separator = doc.text, ""
+        encode = self._subwords("source").encode
+        for start, end in pairwise([0, *_find_sentence_starts(doc, text), len(text)]):
             for part in filter(None, _LINE_BREAKS.split(text[start:end])):
-                if not any(map(str.isalpha, part)):  # Space, numbers and rules need no translating.
-                    yield part if part.isspace() else gap + part.strip()
-                    gap = "" if part.isspace() else " "
-                    continue
-                for symbols in self._cut(self._subwords("source").encode(" ".join(part.split()))):
-                    yield from (gap, symbols)
-                    gap = " "
+                if part.isspace():
+                    yield part
+                    separator = ""
+                elif not any(map(str.isalpha, part)):  # Numbers and symbols need no translating.
+                    yield separator + part.strip()
+                    separator = " "
+                else:
+                    for symbols in self._split_long(encode(" ".join(part.split()))):
+                        yield separator
+                        yield symbols
+                        separator = " "
 
-    def _cut(self, symbols: list[int]) -> Iterator[tuple[int, ...]]:
+    def _split_long(self, symbols: list[int]) -> Iterator[Symbols]:
         """Cut a sentence that is too long, after a comma if it can, or else between words."""
-        longest, start, name = self.cfg["longest"], 0, self._subwords("source").id_to_piece
+        longest, piece_of = self.cfg["longest"], self._subwords("source").id_to_piece
+
+        def rate_cut(i: int) -> tuple[bool, bool, int]:
+            follows_comma = piece_of(symbols[i - 1])[-1] in ",;:，"
+            starts_word = piece_of(symbols[i])[0] == "▁"
+            return follows_comma, starts_word, i
+
+        start = 0
         while len(symbols) - start > longest:
-            end = max(
-                range(start + longest // 3, start + longest + 1),
-                key=lambda i: (name(symbols[i - 1])[-1] in ",;:，", name(symbols[i])[0] == "▁", i),
-            )
+            end = max(range(start + longest // 3, start + longest + 1), key=rate_cut)
             yield tuple(symbols[start:end])
             start = end
         yield tuple(symbols[start:])
@@ -130,15 +140,17 @@ class Translator(CnnPipe):
         pairs = list(filter(None, map(_read, examples)))
         if not pairs:
             return 0.0
-        sources = [[*self._subwords("source").encode(source), END] for source, _ in pairs]
-        targets = [self._subwords("target").encode(target) for _, target in pairs]
-        logits, backprop = self.model.begin_update((sources, [[START, *own] for own in targets]))
+        sources = [[*self._subwords("source").encode(pair.source), END] for pair in pairs]
+        targets = [self._subwords("target").encode(pair.target) for pair in pairs]
+        prefixes = [[START, *target] for target in targets]
+        logits, backprop = self.model.begin_update((sources, prefixes))
         guesses = as_tensor(logits.dataXd).softmax(1)
-        truths = numpy.array([symbol for own in targets for symbol in (*own, END)])
-        at = as_index(numpy.arange(len(truths)), guesses), as_index(truths, guesses)
-        loss = -float(guesses[at].clamp(min=1e-12).log().sum())
+        truths = numpy.array([symbol for target in targets for symbol in (*target, END)])
+        rows, columns = as_index(numpy.arange(len(truths)), guesses), as_index(truths, guesses)
+        loss = -float(guesses[rows, columns].clamp(min=1e-12).log().sum())
+        # Subtract the label-smoothed truths in place, which leaves the logits' gradient.
         guesses -= _SMOOTHING / guesses.shape[1]
-        guesses[at] -= 1 - _SMOOTHING
+        guesses[rows, columns] -= 1 - _SMOOTHING
         backprop(Ragged(as_array(guesses, self.model), logits.lengths))
         return loss
 
@@ -147,15 +159,28 @@ class Translator(CnnPipe):
             resize(self.model, dim, None)
 
 
-def _read(example: Example) -> tuple[str, str] | None:
-    texts = example.predicted.text, example.reference._.translation or ""
-    source, target = (" ".join(text.split()) for text in texts)
-    return (source, target) if source and target else None
+def _read(example: Example) -> _SentencePair | None:
+    source = " ".join(example.predicted.text.split())
+    target = " ".join((example.reference._.translation or "").split())
+    return _SentencePair(source, target) if source and target else None
 
 
-def _by_length(sources: Iterable[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:
-    batch: list[tuple[int, ...]] = []
-    for source in sorted(sources, key=lambda own: (len(own), own)):
+def _find_sentence_starts(doc: Doc, text: str) -> list[int]:
+    """Return the character offsets of all sentences but the first, without the doubtful ones."""
+    first_tokens = sentence_lengths([doc], informal=True).cumsum()[:-1]
+    is_cased = not text.islower()
+    return [
+        start
+        for start in doc.to_array("IDX")[first_tokens].tolist()
+        if not _ABBREVIATION.search(text, max(start - 8, 0), start)
+        and not (is_cased and text[start].islower())
+    ]
+
+
+def _batch_by_length(sources: Iterable[Symbols]) -> Iterator[list[Symbols]]:
+    """Group sources of similar length, so that a padded batch stays within `_SYMBOLS_AT_ONCE`."""
+    batch: list[Symbols] = []
+    for source in sorted(sources, key=lambda symbols: (len(symbols), symbols)):
         if batch and (len(batch) + 1) * (len(source) + 1) > _SYMBOLS_AT_ONCE:
             yield batch
             batch = []

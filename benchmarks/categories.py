@@ -3,8 +3,8 @@
 Usage: python benchmarks/categories.py DATA OUTPUT [SET...]
 
 A tenth of SemEval's training sentences choose the checkpoint and threshold. Only English has
-pretrained parts, and the others stop at 600 steps.
- Polarity accuracy counts every gold opinion, as SemEval does.
+pretrained parts, and the others stop at 600 steps. Polarity accuracy counts every gold opinion, as
+SemEval does.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -41,15 +41,13 @@ def prepare(data: Path, output: Path, name: str) -> dict[str, str]:
         train, test = (read_labelled(folder / file, "semeval") for file in SEMEVAL[name])
         parts = [*split(train, 0.1), test]
     else:
-        parts = [
-            read_labelled(data / f"absa/m_absa/restaurant/zh/{own}.txt", "m_absa") for own in SPLITS
-        ]
-    return {
-        own: runs.save_docs(
-            output / f"{name}-{own}.spacy", partial(map, partial(to_doc, nlp), part)
-        )
-        for own, part in zip(SPLITS, parts, strict=True)
-    }
+        folder = data / "absa/m_absa/restaurant/zh"
+        parts = [read_labelled(folder / f"{split_name}.txt", "m_absa") for split_name in SPLITS]
+    paths = {}
+    for split_name, records in zip(SPLITS, parts, strict=True):
+        make_docs = partial(map, partial(to_doc, nlp), records)
+        paths[split_name] = runs.save_docs(output / f"{name}-{split_name}.spacy", make_docs)
+    return paths
 
 
 def measure(data: Path, output: Path, name: str) -> dict[str, Any]:

@@ -21,12 +21,14 @@ def read_splits(data: Path, name: str) -> dict[str, Rows]:
     folder, dev, test = data / "classification", None, None
     if name in ("sst2", "phrases"):
         train, dev, test = (
-            _lines(folder / f"sst2/stsa.binary.{s}") for s in ("train", "dev", "test")
+            _read_lines(folder / f"sst2/stsa.binary.{split}") for split in ("train", "dev", "test")
         )
         if name == "phrases":
-            train = list(dict.fromkeys(_phrases(folder / "sst_trees/train.txt")))
+            train = list(dict.fromkeys(_read_phrases(folder / "sst_trees/train.txt")))
     elif name == "trec":
-        train, test = (_lines(folder / f"trec/TREC.{split}.all") for split in ("train", "test"))
+        train, test = (
+            _read_lines(folder / f"trec/TREC.{split}.all") for split in ("train", "test")
+        )
     elif name == "snippets":
         texts, labels = (
             (folder / f"search_snippets/SearchSnippets{end}.txt")
@@ -40,25 +42,27 @@ def read_splits(data: Path, name: str) -> dict[str, Rows]:
         with (folder / "waimai_10k/waimai_10k.csv").open(encoding="utf-8-sig") as lines:
             train = [(row["review"], row["label"]) for row in csv.DictReader(lines)]
     elif name == "imdb":
-        train, test = _reviews(data / "documents/imdb/aclImdb_subset.tar.gz")
+        train, test = _read_imdb(data / "documents/imdb/aclImdb_subset.tar.gz")
     else:
-        train = _lines(folder / {"mr": "mr/rt-polarity.all", "subj": "subj/subj.all"}[name])
+        train = _read_lines(folder / {"mr": "mr/rt-polarity.all", "subj": "subj/subj.all"}[name])
     train = random.Random(0).sample(train, len(train))
     tenth = len(train) // 10
     if test is None:
         test, train = train[:tenth], train[tenth:]
     if dev is None:
-        dev, train = train[: min(tenth, 1200)], train[min(tenth, 1200) :]
+        dev_size = min(tenth, 1200)
+        dev, train = train[:dev_size], train[dev_size:]
     return {"train": train, "dev": dev, "test": test}
 
 
-def _lines(path: Path) -> Rows:
+def _read_lines(path: Path) -> Rows:
     encoding = "utf-8" if "stsa" in path.name else "latin-1"
     lines = filter(None, path.read_bytes().decode(encoding).split("\n"))
     return [(line[2:].strip(), line[0]) for line in lines]
 
 
-def _phrases(path: Path) -> Iterator[tuple[str, str]]:
+def _read_phrases(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield each phrase of SST's bracketed trees that is not neutral, with a binary label."""
     for tree in path.read_text("utf-8").lower().splitlines():
         words, open_nodes = [], []
         for part in re.findall(r"\(\d|\)|[^ ()]+", tree):
@@ -72,7 +76,7 @@ def _phrases(path: Path) -> Iterator[tuple[str, str]]:
                     yield " ".join(words[start:]), str(int(label > 2))
 
 
-def _reviews(path: Path) -> tuple[Rows, Rows]:
+def _read_imdb(path: Path) -> tuple[Rows, Rows]:
     splits: dict[str, Rows] = {"train": [], "test": []}
     with tarfile.open(path) as archive:
         for member in archive:

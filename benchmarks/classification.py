@@ -73,9 +73,8 @@ def measure_svm(splits: dict[str, Rows]) -> dict[str, Any]:
         TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|[^\w\s]"),
         TfidfVectorizer(analyzer="char", ngram_range=(1, 5), sublinear_tf=True, min_df=2),
     )
-    texts, labels = (
-        {key: [row[i] for row in rows] for key, rows in splits.items()} for i in (0, 1)
-    )
+    texts = {key: [text for text, _ in rows] for key, rows in splits.items()}
+    labels = {key: [label for _, label in rows] for key, rows in splits.items()}
     X = {"train": features.fit_transform(texts["train"])}
     X |= {key: features.transform(texts[key]) for key in ("dev", "test")}
     models = [LinearSVC(C=C).fit(X["train"], labels["train"]) for C in (0.1, 0.3, 1, 3)]
@@ -91,9 +90,8 @@ def make_config(name: str, system: str) -> Any:
     config, settings = SYSTEMS[system]
     overrides = {f"components.cnn_textcat.model.{key}": value for key, value in settings.items()}
     if name == "phrases" or config == "textcat_short":
-        overrides["training.max_steps"] = {"dcnn": 2000, "wang": 400, "unexpanded": 400}.get(
-            system, 1000
-        )
+        steps = {"dcnn": 2000, "wang": 400, "unexpanded": 400}
+        overrides["training.max_steps"] = steps.get(system, 1000)
     return runs.load_config(config, **overrides, **{"nlp.lang": language(name)})
 
 

@@ -4,7 +4,7 @@ Usage: python benchmarks/components.py DATA OUTPUT [MODEL...]
 
 OUTPUT holds the models of the other benchmarks, in its folders tagging, classes, categories,
 matching and translation. Each pipeline first reads 1,000 clothing reviews. Then it takes turns with
-its peer on raw text that neither has seen, with its own tokenizer, or spaCy's Chinese one on
+its peer on raw text that neither has seen, with its usual tokenizer, or spaCy's Chinese one on
 Chinese. A cell is the median of five rounds. spaCy's peers are its default models without vectors,
 and the transformers have no tokenizer or padding. The peers' weights are random.
 """
@@ -20,6 +20,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from time import process_time
+from typing import NamedTuple
 from unittest.mock import patch
 
 import spacy
@@ -34,25 +35,35 @@ from spacy.tokens import Doc
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import BertConfig, BertModel
 
+
+class Case(NamedTuple):
+    """One row of the table."""
+
+    folder: str | None
+    """Where the trained model is in OUTPUT, or None for the bundled one."""
+    peer: str | None
+    peer_labels: int
+
+
 MODELS = {
-    "cnn_aspect": (None, "ner", 3),
-    "cnn_sentiment": (None, "BERT-base", 0),
-    "cnn_aspect_topics": (None, None, 0),
-    "pos": ("tagging/ewt-cnn", "tagger", 17),
-    "dropin": ("tagging/ewt-dropin", "tagger", 17),
-    "chunk": ("tagging/conll2000-cnn", "ner", 11),
-    "ner": ("tagging/conll2003-cnn", "ner", 4),
-    "multitask": ("tagging/mixed-cnn", "tagger+ner", 4),
-    "srl": ("tagging/propbank-cnn", "BERT-base", 0),
-    "textcat": ("classes/mr-cnn", "textcat", 2),
-    "textcat_kim": ("classes/mr-non-static", "textcat", 2),
-    "textcat_dcnn": ("classes/trec-dcnn", "textcat", 6),
-    "textcat_short": ("classes/snippets-wang", "textcat", 8),
-    "summarizer": ("classes/imdb", "textcat", 2),
-    "aspect_category": ("categories/en-restaurants", "textcat_multilabel", 12),
-    "search": ("matching/cranfield", "MiniLM-L6", 0),
-    "answer_selection": ("matching/wikiqa", "MiniLM-L6", 0),
-    "translation": ("translation/multi30k", None, 0),
+    "cnn_aspect": Case(None, "ner", 3),
+    "cnn_sentiment": Case(None, "BERT-base", 0),
+    "cnn_aspect_topics": Case(None, None, 0),
+    "pos": Case("tagging/ewt-cnn", "tagger", 17),
+    "dropin": Case("tagging/ewt-dropin", "tagger", 17),
+    "chunk": Case("tagging/conll2000-cnn", "ner", 11),
+    "ner": Case("tagging/conll2003-cnn", "ner", 4),
+    "multitask": Case("tagging/mixed-cnn", "tagger+ner", 4),
+    "srl": Case("tagging/propbank-cnn", "BERT-base", 0),
+    "textcat": Case("classes/mr-cnn", "textcat", 2),
+    "textcat_kim": Case("classes/mr-non-static", "textcat", 2),
+    "textcat_dcnn": Case("classes/trec-dcnn", "textcat", 6),
+    "textcat_short": Case("classes/snippets-wang", "textcat", 8),
+    "summarizer": Case("classes/imdb", "textcat", 2),
+    "aspect_category": Case("categories/en-restaurants", "textcat_multilabel", 12),
+    "search": Case("matching/cranfield", "MiniLM-L6", 0),
+    "answer_selection": Case("matching/wikiqa", "MiniLM-L6", 0),
+    "translation": Case("translation/multi30k", None, 0),
 }
 TRANSFORMERS = {
     "BERT-base": BertConfig(),
@@ -73,7 +84,7 @@ def mark_terms(doc: Doc) -> Doc:
 
 def load_ours(name: str, output: Path) -> Language:
     """Return a trained or bundled pipeline."""
-    if folder := MODELS[name][0]:
+    if folder := MODELS[name].folder:
         return spacy.load(output / folder / "model-best")
     nlp = spacy.blank("en") if name == "cnn_sentiment" else load_bundled()
     for factory in {"cnn_aspect": [], "cnn_sentiment": ["mark_terms", name]}.get(name, [name]):
@@ -137,24 +148,25 @@ def make_peer(name: str | None, labels: int, warm_up: list[str]) -> list[Timer]:
 
 
 def in_rounds(texts: list[str], words: int) -> Iterator[list[str]]:
-    """Yield a round to warm up and then the timed ones, each of about so many words."""
+    """Yield a round to warm up and then the timed ones, each of about this many words."""
     stream = iter(texts)
     for _ in range(ROUNDS + 1):
-        own, left = [], words
-        while left > 0:
-            own.append(next(stream))
-            left -= len(own[-1].split()) if own[-1].isascii() or " " in own[-1] else len(own[-1])
-        yield own
+        batch, count = [], 0
+        while count < words:
+            batch.append(text := next(stream))
+            is_spaced = text.isascii() or " " in text
+            count += len(text.split()) if is_spaced else len(text)
+        yield batch
 
 
 def compare(timers: list[Timer], kind: str, texts: list[str], words: int) -> str:
     """Give our median speed in thousands, and our median ratio to any peer."""
     words //= 10 if kind == "one sentence" else 1
-    speeds = [[timer(kind, own) for timer in timers] for own in in_rounds(texts, words)][1:]
-    cell = f"{median(own[0] for own in speeds) / 1000:.3g}"
+    speeds = [[timer(kind, batch) for timer in timers] for batch in in_rounds(texts, words)][1:]
+    cell = f"{median(ours for ours, *_ in speeds) / 1000:.3g}"
     if timers[1:]:
         ratio = median(ours / theirs for ours, theirs in speeds)
-        cell += f", {ratio:.{int(ratio < 10)}f}x"
+        cell += f", {ratio:.1f}x" if ratio < 10 else f", {ratio:.0f}x"
     return cell
 
 
@@ -181,7 +193,7 @@ def measure_growth(nlp: Language, texts: list[str], words: int) -> list[str]:
 
     speed = best(docs)
     share = counter.get_total_flops() / tokens * speed / measure_peak()
-    short, long = (best([Doc.from_docs(own)]) for own in (docs[:tenth], docs))
+    short, long = (best([Doc.from_docs(batch)]) for batch in (docs[:tenth], docs))
     return [f"{share:.0%}", f"{10 * best(docs[:tenth]) / speed:.1f}x", f"{10 * short / long:.1f}x"]
 
 
@@ -193,12 +205,12 @@ def main(data: Path, output: Path, names: list[str]) -> None:
     print(f"{measure_peak() / 1e9:.0f} GFLOP/s at best")
     print("| Model | Peer |", " | ".join([*inputs, "matmul", "10x texts", "10x length"]), "|")
     for name in names or MODELS:
-        nlp, (_, peer, labels) = load_ours(name, output), MODELS[name]
+        nlp, case = load_ours(name, output), MODELS[name]
         words = WORDS_A_ROUND // (20 if name == "translation" else 1)
         forget_spellings()
         list(nlp.tokenizer.pipe(warm_up))
         run(nlp, "", warm_up[: words // 8])
-        timers = [partial(time_pipeline, nlp), *make_peer(peer, labels, warm_up)]
+        timers = [partial(time_pipeline, nlp), *make_peer(case.peer, case.peer_labels, warm_up)]
         cells = [
             ""
             if kind == "spacy apply" and "cnn_ranker" in nlp.pipe_names
@@ -206,7 +218,7 @@ def main(data: Path, output: Path, names: list[str]) -> None:
             for kind, texts in inputs.items()
         ]
         cells += measure_growth(nlp, reviews[2000:], words)
-        print(f"| `{name}` | {peer or ''} |", " | ".join(cells), "|", flush=True)
+        print(f"| `{name}` | {case.peer or ''} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

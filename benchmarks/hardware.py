@@ -3,7 +3,7 @@
 Usage: python benchmarks/hardware.py DATA [--gpu]
 
 Each setting takes turns with one thread on the same clothing reviews, or sentences of them, in a
-pipeline of its own. Ratios are medians over five rounds, by the clock, after one to warm up.
+separate pipeline. Ratios are medians over five rounds, by the clock, after one to warm up.
 """
 
 import sys
@@ -45,18 +45,26 @@ def main(data: Path, has_gpu: bool) -> None:
     """Print each setting's speed, and its ratio to one thread."""
     reviews = read_reviews(data, "clothing")
     settings = {f"{THREADS} threads, the default": {}, "n_process=2": {"n_process": 2}}
-    kinds = {
+    interfaces = {
         "nlp.pipe": (reviews, 2000),
         "nlp(review)": (reviews[12_000:], 300),
         "nlp(sentence)": (split_sentences(reviews[15_000:]), 500),
     }
-    for name, own in ({"GPU": {"gpu": True}} if has_gpu else settings).items():
-        timers = [make_timer(1), make_timer(1 if has_gpu else THREADS, **own)]
-        for kind, (texts, size) in list(kinds.items())[: 1 if "n_process" in own else None]:
+    if has_gpu:
+        settings = {"GPU": {"gpu": True}}
+    for name, options in settings.items():
+        timers = [make_timer(1), make_timer(1 if has_gpu else THREADS, **options)]
+        for interface, (texts, size) in interfaces.items():
+            is_piped = interface == "nlp.pipe"
+            if "n_process" in options and not is_piped:
+                continue
             rounds = minibatch(texts[: size * (ROUNDS + 1)], size)
-            speeds = [[timer(part, kind == "nlp.pipe") for timer in timers] for part in rounds][1:]
-            speed, ratio = median(b for _, b in speeds), median(b / a for a, b in speeds)
-            print(f"{name}, {kind}: {speed:,.0f} tokens/s, {ratio:.2f}x one thread", flush=True)
+            speeds = [[timer(part, is_piped) for timer in timers] for part in rounds][1:]
+            speed = median(tested for _, tested in speeds)
+            ratio = median(tested / baseline for baseline, tested in speeds)
+            print(
+                f"{name}, {interface}: {speed:,.0f} tokens/s, {ratio:.2f}x one thread", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def split_sentences(texts: Iterable[str]) -> list[str]:
 
 
 def read_inputs(data: Path) -> dict[str, list[str]]:
-    """Return each kind of text. None is in two kinds."""
+    """Return each kind of text. No text appears under two of them."""
     reviews, rng = read_reviews(data, "hotels"), random.Random(0)
     tweets = (data / "tagging/wnut17/wnut17train.conll").read_text("utf-8")
     letters = string.ascii_lowercase
@@ -50,5 +50,7 @@ def read_inputs(data: Path) -> dict[str, list[str]]:
         "new words": [
             " ".join("".join(rng.choices(letters, k=7)) for _ in range(20)) for _ in range(5000)
         ],
-        "one sentence": [own for own in split_sentences(reviews[5000:]) if len(own.split()) == 15],
+        "one sentence": [
+            text for text in split_sentences(reviews[5000:]) if len(text.split()) == 15
+        ],
     }

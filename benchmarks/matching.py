@@ -15,7 +15,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import mean
-from typing import Any
+from typing import Any, NamedTuple
 
 import pair_data
 import phrases
@@ -36,19 +36,20 @@ SPLITS = ("train", "dev", "test")
 def score_answers(nlp: Language, data: Path, examples: list[Example]) -> dict[str, Any]:
     """Score the model and BM25 on listed candidates."""
     keywords, judged = Keywords(nlp), [get_candidates(example.reference) for example in examples]
-    keywords.index([keywords.terms(nlp.make_doc(own.text)) for listed in judged for own in listed])
-    rankings, at = [], 0
-    for example, listed in zip(examples, judged, strict=True):
-        scores = keywords.scores(example.predicted)[at : at + len(listed)]
-        rankings.append((scores, [own.label for own in listed]))
-        at += len(listed)
+    texts = [candidate.text for candidates in judged for candidate in candidates]
+    keywords.index([keywords.terms(nlp.make_doc(text)) for text in texts])
+    rankings, start = [], 0
+    for example, candidates in zip(examples, judged, strict=True):
+        scores = keywords.scores(example.predicted)[start : start + len(candidates)]
+        rankings.append((scores, [candidate.label for candidate in candidates]))
+        start += len(candidates)
     return {"ours": find_ranker(nlp).score(examples), "BM25": score_rankings(rankings)}
 
 
 def score_search(
     nlp: Language, data: Path, _: list[Example], split: str = "test"
 ) -> dict[str, Any]:
-    """Return NDCG@10 over the whole of Cranfield."""
+    """Return NDCG@10 over all of Cranfield."""
     texts, queries, gains = pair_data.read_cranfield_texts(data)
     index, results = Index.build(find_ranker(nlp), texts), {}
     for name, weight in (("BM25", 1.0), ("CLSM", 0.0), ("blend", KEYWORD_WEIGHT)):
@@ -63,34 +64,38 @@ def score_search(
 
 def score_relations(nlp: Language, data: Path, _: list[Example]) -> dict[str, Any]:
     """Return the accuracy of choosing among all the relations seen in training."""
-    relations = sorted({own["candidate"] for own in pair_data.read_simple(data, "train")})
+    relations = sorted({pair["candidate"] for pair in pair_data.read_simple(data, "train")})
     test, ranker = list(pair_data.read_simple(data, "test")), find_ranker(nlp)
-    scores = ranker.vectors([own["query"] for own in test], "query") @ ranker.vectors(relations).T
+    scores = ranker.vectors([pair["query"] for pair in test], "query") @ ranker.vectors(relations).T
     return {
         "accuracy": mean(
-            relations[i] == own["candidate"] for i, own in zip(scores.argmax(1), test, strict=True)
+            relations[i] == pair["candidate"]
+            for i, pair in zip(scores.argmax(1), test, strict=True)
         )
     }
 
 
 def score_facts(nlp: Language, data: Path, _: list[Example], split: str = "test") -> dict[str, Any]:
     """Return the mean F1 of `ask`'s answers, and of the fact whose words overlap most."""
-    questions = {own: pair_data.read_web_questions(data, own) for own in SPLITS}
-    facts = [fact for own in questions.values() for _, _, listed in own for fact in listed]
+    questions = {name: pair_data.read_web_questions(data, name) for name in SPLITS}
+    facts = [fact for part in questions.values() for question in part for fact in question.facts]
     table, keywords, objects = FactTable(find_ranker(nlp), facts), Keywords(nlp), {}
     for fact in facts:
-        objects.setdefault(fact[:2], set()).add(fact.object)
+        objects.setdefault((fact.subject, fact.relation), set()).add(fact.object)
     stems = {
-        key: [set(keywords.terms(nlp.make_doc(name_relation(own)))) for own in key]
+        key: [set(keywords.terms(nlp.make_doc(name_relation(name)))) for name in key]
         for key in objects
     }
 
     def by_overlap(question: str) -> set[str]:
         words = set(keywords.terms(nlp.make_doc(question)))
-        shared = {key: [len(words & own) for own in sides] for key, sides in stems.items()}
-        return objects[
-            max(shared, key=lambda key: (shared[key][0] / max(len(stems[key][0]), 1), *shared[key]))
-        ]
+
+        def overlap(key: tuple[str, str]) -> tuple[float, int, int]:
+            subject, relation = stems[key]
+            in_subject = len(words & subject)
+            return in_subject / max(len(subject), 1), in_subject, len(words & relation)
+
+        return objects[max(stems, key=overlap)]
 
     def by_model(question: str) -> set[str]:
         return set(answer.values) if (answer := table.ask(question)) else set()
@@ -112,13 +117,21 @@ def score_phrases(nlp: Language, data: Path, examples: list[Example]) -> dict[st
     }
 
 
-SETS: dict[str, tuple[str, Callable, Callable]] = {
-    "wikiqa": ("answer_selection", pair_data.read_wikiqa, score_answers),
-    "trecqa": ("answer_selection", pair_data.read_trecqa, score_answers),
-    "cranfield": ("search", pair_data.read_cranfield, score_search),
-    "simplequestions": ("relation_qa", pair_data.read_simple, score_relations),
-    "webquestions": ("relation_qa", pair_data.read_web, score_facts),
-    "phrases": ("phrase_selection", phrases.read_phrases, score_phrases),
+class Task(NamedTuple):
+    """The config to train on a set, and the functions that read and score that set."""
+
+    config: str
+    read: Callable
+    score: Callable
+
+
+SETS = {
+    "wikiqa": Task("answer_selection", pair_data.read_wikiqa, score_answers),
+    "trecqa": Task("answer_selection", pair_data.read_trecqa, score_answers),
+    "cranfield": Task("search", pair_data.read_cranfield, score_search),
+    "simplequestions": Task("relation_qa", pair_data.read_simple, score_relations),
+    "webquestions": Task("relation_qa", pair_data.read_web, score_facts),
+    "phrases": Task("phrase_selection", phrases.read_phrases, score_phrases),
 }
 
 
@@ -128,15 +141,16 @@ def prepare(data: Path, output: Path, name: str) -> dict[str, str]:
     paths = {split: str(output / f"{name}-{split}.jsonl") for split in SPLITS}
     for split, path in paths.items():
         if not Path(path).exists():
-            srsly.write_jsonl(path, list(SETS[name][1](data, split)))
+            srsly.write_jsonl(path, list(SETS[name].read(data, split)))
     return paths
 
 
 def measure(data: Path, output: Path, name: str) -> dict[str, Any]:
     """Train on one set, and score the best checkpoint."""
-    (config, _, score), paths = SETS[name], prepare(data, output, name)
-    nlp, curve = runs.fit(runs.load_config(config), paths, output / name)
-    return {"curve": curve, "scores": score(nlp, data, list(make_pair_corpus(paths["test"])(nlp)))}
+    task, paths = SETS[name], prepare(data, output, name)
+    nlp, curve = runs.fit(runs.load_config(task.config), paths, output / name)
+    examples = list(make_pair_corpus(paths["test"])(nlp))
+    return {"curve": curve, "scores": task.score(nlp, data, examples)}
 
 
 def main(data: Path, output: Path, names: list[str]) -> None:

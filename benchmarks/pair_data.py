@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy_cnn.retrieval import Fact
 from spacy_cnn.retrieval.facts import PLACEHOLDER, name_relation
@@ -15,6 +15,14 @@ from spacy_cnn.retrieval.facts import PLACEHOLDER, name_relation
 Pairs = Iterator[dict[str, Any]]
 
 _WEB_SPLITS = {"train": "trainmodel", "dev": "val", "test": "test"}
+
+
+class WebQuestion(NamedTuple):
+    """A question, its answers, and the facts of its best relation path."""
+
+    text: str
+    answers: list[str]
+    facts: list[Fact]
 
 
 def pair(query: str, candidate: str, label: float = 1, **more: int) -> dict[str, Any]:
@@ -53,10 +61,13 @@ def read_simple(data: Path, split: str) -> Pairs:
 def read_cranfield_texts(data: Path) -> tuple[list[str], list[str], list[dict[int, int]]]:
     """Return Cranfield's abstracts, queries, and each query's gains: 4 for the most relevant."""
     folder = data / "matching/cranfield"
-    texts, queries = (
-        [" ".join(own.partition(".W")[2].split()) for own in re.split(r"(?m)^\.I ", whole)[1:]]
-        for whole in ((folder / name).read_text("utf-8") for name in ("cran.all.1400", "cran.qry"))
-    )
+
+    def read_bodies(name: str) -> list[str]:
+        """Each record starts with ".I", and its text follows ".W"."""
+        records = re.split(r"(?m)^\.I ", (folder / name).read_text("utf-8"))[1:]
+        return [" ".join(record.partition(".W")[2].split()) for record in records]
+
+    texts, queries = read_bodies("cran.all.1400"), read_bodies("cran.qry")
     gains: list[dict[int, int]] = [{} for _ in queries]
     for line in filter(str.strip, (folder / "cranqrel").read_text("utf-8").splitlines()):
         query, text, grade = map(int, line.split())
@@ -81,8 +92,8 @@ def read_cranfield(data: Path, split: str) -> Pairs:
         yield pair(title, rest or text)
 
 
-def read_web_questions(data: Path, split: str) -> list[tuple[str, list[str], list[Fact]]]:
-    """Return WebQuestions, each with its answers and the facts of its best relation path."""
+def read_web_questions(data: Path, split: str) -> list[WebQuestion]:
+    """Return a split of WebQuestions."""
     folder, name = data / "matching/webquestions", f"{_WEB_SPLITS[split]}.json"
     parts = (
         json.loads((folder / part / name).read_bytes())
@@ -98,7 +109,7 @@ def read_web_questions(data: Path, split: str) -> list[tuple[str, list[str], lis
         facts = [
             Fact(subject, " ".join(path), answer) for path, _ in paths for answer in row["answers"]
         ]
-        questions.append((row["qText"], row["answers"], facts))
+        questions.append(WebQuestion(row["qText"], row["answers"], facts))
     return questions
 
 
@@ -106,10 +117,8 @@ def read_web(data: Path, split: str) -> Pairs:
     """Read WebQuestions as patterns and relations. A pattern has X for its subject's words."""
     for question, _, facts in read_web_questions(data, split):
         for fact in facts[:1]:
-            word = "|".join(
-                re.escape(own) for own in fact.subject.split() if own not in ("the", "of")
-            )
-            pattern = re.sub(
-                rf"\b(?:{word})(?: (?:of |the )*(?:{word}))*\b", PLACEHOLDER, question, count=1
-            )
+            words = [word for word in fact.subject.split() if word not in ("the", "of")]
+            any_word = "|".join(map(re.escape, words))
+            mention = rf"\b(?:{any_word})(?: (?:of |the )*(?:{any_word}))*\b"
+            pattern = re.sub(mention, PLACEHOLDER, question, count=1)
             yield pair(pattern, name_relation(fact.relation))

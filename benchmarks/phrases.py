@@ -9,9 +9,9 @@ Only uses with one of those listed translations count.
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy
 from pair_data import Pairs, pair
@@ -20,85 +20,95 @@ from translation import read_pairs
 Sentences = list[list[str]]
 
 
+class Use(NamedTuple):
+    """One occurrence of a German phrase."""
+
+    marked: str
+    """The German sentence, with the phrase in [[double brackets]]."""
+    phrase: str
+    translation: str
+    english_words: list[str]
+
+
 def align(sources: Sentences, targets: Sentences, fitted: int) -> list[numpy.ndarray]:
     """Return the source position that each target word comes from, fitting on the first pairs."""
     ids: dict[str, int] = defaultdict(lambda: len(ids))
-    cells, priors = [], []
+    links, priors = [], []  # For each sentence, every pair of a target and a source word.
     for source, target in zip(sources, targets, strict=True):
-        s, t = (numpy.array([ids[word] for word in side]) for side in (source, target))
-        cells.append((t[:, None] << 24 | s).ravel())
-        gaps = (numpy.arange(len(t))[:, None] + 0.5) / len(t) - (numpy.arange(len(s)) + 0.5) / len(
-            s
-        )
-        priors.append(numpy.exp(-3 * abs(gaps)).ravel())
-    keys, places = numpy.unique(numpy.concatenate(cells), return_inverse=True)
+        source_ids = numpy.array([ids[word] for word in source])
+        target_ids = numpy.array([ids[word] for word in target])
+        links.append((target_ids[:, None] << 24 | source_ids).ravel())
+        source_positions = (numpy.arange(len(source)) + 0.5) / len(source)
+        target_positions = (numpy.arange(len(target))[:, None] + 0.5) / len(target)
+        priors.append(numpy.exp(-3 * abs(target_positions - source_positions)).ravel())
+    word_pairs, pair_ids = numpy.unique(numpy.concatenate(links), return_inverse=True)
+    source_words = word_pairs & 0xFFFFFF
     sizes = numpy.repeat([len(source) for source in sources], [len(target) for target in targets])
-    words, prior = numpy.arange(len(sizes)).repeat(sizes), numpy.concatenate(priors)
-    used, given, table = sum(map(len, cells[:fitted])), keys & 0xFFFFFF, numpy.ones(len(keys))
-    for _ in range(6):
-        shares = table[places] * prior + 1e-12
-        shares /= numpy.bincount(words, shares)[words]
-        counts = numpy.bincount(places[:used], shares[:used], len(keys))
-        table = counts / (numpy.bincount(given, counts)[given] + 3)
-    parts = numpy.split(shares, numpy.cumsum([len(own) for own in cells])[:-1])
+    target_tokens, prior = numpy.arange(len(sizes)).repeat(sizes), numpy.concatenate(priors)
+    train_size = sum(map(len, links[:fitted]))
+    probabilities = numpy.ones(len(word_pairs))
+    for _ in range(6):  # Expectation maximisation.
+        posteriors = probabilities[pair_ids] * prior + 1e-12
+        posteriors /= numpy.bincount(target_tokens, posteriors)[target_tokens]
+        counts = numpy.bincount(pair_ids[:train_size], posteriors[:train_size], len(word_pairs))
+        probabilities = counts / (numpy.bincount(source_words, counts)[source_words] + 3)
+    by_sentence = numpy.split(posteriors, numpy.cumsum(list(map(len, links)))[:-1])
     return [
-        own.reshape(len(target), -1).argmax(1) for own, target in zip(parts, targets, strict=True)
+        matrix.reshape(len(target), -1).argmax(1)
+        for matrix, target in zip(by_sentence, targets, strict=True)
     ]
 
 
 @cache
-def find_uses(data: Path) -> dict[str, list[tuple[str, str, str, list[str]]]]:
-    """Return each split's marked sentences, phrases, translations and English words."""
+def find_uses(data: Path) -> dict[str, list[Use]]:
+    """Return the uses of phrases in each split."""
     splits = {split: read_pairs(data, split) for split in ("train", "dev", "test")}
-    rows = [(split, row) for split, own in splits.items() for row in own]
+    rows = [(split, row) for split, pairs in splits.items() for row in pairs]
     german, english = ([row[side].split() for _, row in rows] for side in ("source", "target"))
-    forth, back = (
-        align(*sides, len(splits["train"])) for sides in ((german, english), (english, german))
-    )
+    to_german = align(german, english, len(splits["train"]))
+    to_english = align(english, german, len(splits["train"]))
     uses = defaultdict(list)
-    for (split, _), source, target, origins, ends in zip(
-        rows, german, english, forth, back, strict=True
+    for (split, _), source, target, german_positions, english_positions in zip(
+        rows, german, english, to_german, to_english, strict=True
     ):
-        links = {i: j for i, j in enumerate(ends.tolist()) if origins[j] == i}
+        links = {i: j for i, j in enumerate(english_positions.tolist()) if german_positions[j] == i}
         for i, size in ((i, size) for i in links for size in (1, 2) if i + size - 1 in links):
             low, high = sorted((links[i], links[i + size - 1]))
             if high - low < 3 and sum(low <= j <= high for j in links.values()) == size:
                 phrase = " ".join(source[i : i + size])
                 marked = " ".join([*source[:i], f"[[ {phrase} ]]", *source[i + size :]])
-                uses[split].append((marked, phrase, " ".join(target[low : high + 1]), target))
+                uses[split].append(Use(marked, phrase, " ".join(target[low : high + 1]), target))
     return uses
 
 
 @cache
-def find_rivals(data: Path) -> dict[str, list[str]]:
+def find_translations(data: Path) -> dict[str, list[str]]:
     """Return each ambiguous phrase's translations in training, commonest first."""
     counts: dict[str, Counter] = defaultdict(Counter)
-    for _, phrase, translation, _ in find_uses(data)["train"]:
-        counts[phrase][translation] += 1
-    rivals = {
-        phrase: [translation for translation, count in own.most_common(6) if count >= 5]
-        for phrase, own in counts.items()
-        if max(own.values()) < 0.8 * own.total()
-    }
-    return {phrase: own for phrase, own in rivals.items() if len(own) > 1}
-
-
-def ambiguous_uses(data: Path, split: str) -> Iterator[tuple[str, str, list[str], list[str]]]:
-    """Yield marked sentences, their translations, all that are listed, and the English words."""
-    rivals = find_rivals(data)
-    for marked, phrase, translation, words in find_uses(data)[split]:
-        if translation in rivals.get(phrase, ()):
-            yield marked, translation, rivals[phrase], words
+    for use in find_uses(data)["train"]:
+        counts[use.phrase][use.translation] += 1
+    translations = {}
+    for phrase, counter in counts.items():
+        common = [translation for translation, count in counter.most_common(6) if count >= 5]
+        if len(common) > 1 and max(counter.values()) < 0.8 * counter.total():
+            translations[phrase] = common
+    return translations
 
 
 def read_phrases(data: Path, split: str) -> Pairs:
-    """List each use's rivals as stage 2, and to train on, another phrase of it as stage 1."""
+    """Pair each use of an ambiguous phrase with all its translations, as stage 2 of the curriculum.
+
+    In training, a random phrase of the English sentence is an easier wrong candidate, of stage 1.
+    """
     rng = random.Random(0)
-    for marked, translation, rivals, words in ambiguous_uses(data, split):
-        yield from (pair(marked, own, int(own == translation), stage=2) for own in rivals)
-        start = rng.randrange(len(words))
-        if (
-            split == "train"
-            and (other := " ".join(words[start : start + rng.randint(1, 2)])) not in rivals
-        ):
-            yield pair(marked, other, 0, stage=1)
+    for use in find_uses(data)[split]:
+        options = find_translations(data).get(use.phrase, [])
+        if use.translation not in options:
+            continue
+        for option in options:
+            yield pair(use.marked, option, int(option == use.translation), stage=2)
+        if split == "train":
+            start = rng.randrange(len(use.english_words))
+            other = " ".join(use.english_words[start : start + rng.randint(1, 2)])
+            if other not in options:
+                yield pair(use.marked, other, 0, stage=1)

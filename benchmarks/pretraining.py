@@ -1,4 +1,4 @@
-"""Measure what each start of the lookup table is worth with a tenth of EWT's tags.
+"""Compare ways to initialise the lookup table, when training on a tenth of EWT's tags.
 
 Usage: python benchmarks/pretraining.py DATA OUTPUT
 
@@ -62,7 +62,7 @@ def correlate(data: Path, space: WordSpace) -> dict[str, float]:
 
 
 def measure(data: Path, output: Path, start: str) -> dict[str, Any]:
-    """Train pos.cfg from one start, and score it and that start."""
+    """Train pos.cfg from one kind of initial table, and score the tagger and the word vectors."""
     paths = prepare(data, output, "ewt")
     paths["train"] = runs.save_docs(
         output / "ewt-tenth.spacy", lambda: islice(read_docs(data, "ewt", "train"), 0, None, 10)

@@ -54,7 +54,7 @@ def compare_rankers(output: Path) -> None:
         rank("warm up", ["first"])
         start = process_time()
         rankings = [
-            (rank(query, [own.text for own in listed]), [own.label for own in listed])
+            (rank(query, [judged.text for judged in listed]), [judged.label for judged in listed])
             for query, listed in questions
         ]
         speed = sum(len(listed) for _, listed in questions) / (process_time() - start)
@@ -96,17 +96,17 @@ def measure_memory(texts: list[str], output: Path) -> None:
     model = output / "cranfield/model-best"
     with tempfile.TemporaryDirectory() as folder:
         collection, index = Path(folder, "texts.jsonl"), Path(folder, "index")
-        for own in (texts[:1], texts):
-            srsly.write_jsonl(collection, ({"text": text} for text in own))
+        for indexed in (texts[:1], texts):
+            srsly.write_jsonl(collection, ({"text": text} for text in indexed))
             print(
-                f"{len(own):,} texts: {find_peak(model, index, '--collection', collection)} to "
+                f"{len(indexed):,} texts: {find_peak(model, index, '--collection', collection)} to "
                 f"index, {find_peak(model, index, 'a quiet room')} to search, "
                 f"{index.stat().st_size / 1e6:.0f} MB on disk"
             )
 
 
 def compare_searches(texts: list[str], queries: list[str], output: Path) -> None:
-    """Print the time of a query, and how many of the exact top ten the cells find."""
+    """Print the time of a query, and how many of the exact top ten the clustered index finds."""
     ranker, start = find_ranker(spacy.load(output / "cranfield/model-best")), process_time()
     index = Index.build(ranker, texts)
     print(f"Indexed {len(texts):,} texts in {process_time() - start:.0f} s")
@@ -125,7 +125,7 @@ def compare_searches(texts: list[str], queries: list[str], output: Path) -> None
         for query, rows in zip(queries, exact, strict=True)
     )
     print(
-        f"A query: {ours:.2f} ms, and {theirs:.2f} ms for BM25. Recall of the cells: {recall:.0%}"
+        f"A query: {ours:.2f} ms, and {theirs:.2f} ms for BM25. Recall of the index: {recall:.0%}"
     )
 
 

@@ -19,15 +19,13 @@ from spacy_cnn.pipeline.aspects.pattern_rules import FINDING, MENDING
 
 def main(data: Path, is_test: bool) -> None:
     """Print a row for each combination and domain."""
-    parser, every = (
-        spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"]),
-        [*FINDING, *MENDING],
-    )
+    parser = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
+    all_rules = [*FINDING, *MENDING]
     trials = {
-        "rules alone": (False, every),
+        "rules alone": (False, all_rules),
         "CNN alone": (True, []),
-        "CNN, all rules": (True, every),
-        **{f"CNN, {rule}": (True, [rule]) for rule in every},
+        "CNN, all rules": (True, all_rules),
+        **{f"CNN, {rule}": (True, [rule]) for rule in all_rules},
     }
     for domain, (train, test) in SEMEVAL_2014.items():
         gold = to_examples(

@@ -1,4 +1,4 @@
-"""Training a config with spaCy's own loop on one thread, and keeping the results for a table."""
+"""Training a config with spaCy's loop on one thread, and keeping the results for a table."""
 
 import os
 
@@ -114,10 +114,11 @@ def describe_times(folder: Path, name: str) -> str:
     curve = json.loads((folder / f"{name}.json").read_text()).get("curve")
     if not curve:
         return ""
-    text = f"{curve[-1][0]:.0f} s at {curve[-1][1] / curve[-1][0]:,.0f} words/s"
+    total_seconds, words, _ = curve[-1]
+    text = f"{total_seconds:.0f} s at {words / total_seconds:,.0f} words/s"
     peer = folder / f"{name.partition('-')[0]}-spacy.json"
     if peer.exists():
         best = max(score for *_, score in json.loads(peer.read_text())["curve"])
-        seconds = next((f"{own[0]:.0f} s" for own in curve if own[2] >= best), "no time")
-        text += f"; spaCy's best development score in {seconds}"
+        times = (f"{seconds:.0f} s" for seconds, _, score in curve if score >= best)
+        text += f"; spaCy's best development score in {next(times, 'no time')}"
     return text

@@ -67,8 +67,8 @@ def spark(texts: list[str], folder: Path) -> None:
     builder = SparkSession.builder.master("local-cluster[1,1,1024]")
     session = builder.config("spark.pyspark.python", sys.executable).getOrCreate()
     seconds = 0.0
-    for own in (["Warm up."], texts):
-        df = session.createDataFrame([(text,) for text in own], "text string").coalesce(1).cache()
+    for job in (["Warm up."], texts):
+        df = session.createDataFrame([(text,) for text in job], "text string").coalesce(1).cache()
         df.count()
         start = perf_counter()
         add_aspects(df).write.format("noop").mode("overwrite").save()
@@ -78,7 +78,7 @@ def spark(texts: list[str], folder: Path) -> None:
 
 
 def with_new_words(texts: list[str], count: int) -> Iterator[str]:
-    """Yield one-sentence reviews that each end in a word of their own."""
+    """Yield one-sentence reviews that each end in a new word."""
     sentences = islice(cycle(split_sentences(texts)), count)
     return (f"{text} #{i:x}" for i, text in enumerate(sentences))
 
@@ -87,12 +87,12 @@ def steady(texts: list[str], folder: Path) -> None:
     """Put a million such reviews through one `Analyzer`, and report on each tenth."""
     torch.set_num_threads(1)
     analyzer, reviews = Analyzer(), with_new_words(texts, 1_000_000)
-    for tenth, own in enumerate(minibatch(reviews, 100_000), 1):
+    for tenth, part in enumerate(minibatch(reviews, 100_000), 1):
         start = process_time()
-        for batch in minibatch(own, 500):
+        for batch in minibatch(part, 500):
             analyzer([{"text": text} for text in batch])
-        speed, size = len(own) / (process_time() - start), psutil.Process().memory_info().rss
-        print(f"to {tenth * len(own):,}: {speed:,.0f} reviews/s, {size / 1e6:.0f} MB", flush=True)
+        speed, size = len(part) / (process_time() - start), psutil.Process().memory_info().rss
+        print(f"to {tenth * len(part):,}: {speed:,.0f} reviews/s, {size / 1e6:.0f} MB", flush=True)
 
 
 def memory(texts: list[str], folder: Path) -> None:

@@ -56,16 +56,20 @@ def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]
             forget_spellings()
             speeds[name].append(timer(texts))
     print(title)
-    for name, own in speeds.items():
+    for name, measured in speeds.items():
         ratios = (
-            median(ours / theirs for ours, theirs in zip(speeds[key][1:], own[1:], strict=True))
+            median(
+                ours / theirs for ours, theirs in zip(speeds[key][1:], measured[1:], strict=True)
+            )
             for key in ("cnn_aspect", "caching")
         )
-        print(f"  {name:<12}{median(own[1:]):>10,.0f} tokens/s", *map("{:>8.1f}x".format, ratios))
+        print(
+            f"  {name:<12}{median(measured[1:]):>10,.0f} tokens/s", *map("{:>8.1f}x".format, ratios)
+        )
 
 
 def main(data: Path) -> None:
-    """Time batches of whole reviews, then single sentences."""
+    """Time batches of full reviews, then single sentences."""
     pipelines = {
         "cnn_aspect": load_bundled(),
         "caching": load_bundled({"@tokenizers": "spacy_cnn.Tokenizer.v1"}),
@@ -77,12 +81,14 @@ def main(data: Path) -> None:
     for name in REVIEWS:
         texts, used = read_reviews(data, name), (ROUNDS + 1) * REVIEWS_A_ROUND
         timers = {
-            key: lambda own, nlp=nlp: time_docs(nlp.pipe(own)) for key, nlp in pipelines.items()
+            key: lambda batch, nlp=nlp: time_docs(nlp.pipe(batch)) for key, nlp in pipelines.items()
         }
         timers["BERT-base"] = lambda _: time_bert(bert)
         compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
         sentences += [part for part in split_sentences(texts[used:]) if len(part.split()) == 15]
-    timers = {key: lambda own, nlp=nlp: time_docs(map(nlp, own)) for key, nlp in pipelines.items()}
+    timers = {
+        key: lambda batch, nlp=nlp: time_docs(map(nlp, batch)) for key, nlp in pipelines.items()
+    }
     sentences = list(dict.fromkeys(sentences))[: (ROUNDS + 1) * SENTENCES_A_ROUND]
     compare("nlp(text), 15 words", timers, minibatch(sentences, SENTENCES_A_ROUND))
 

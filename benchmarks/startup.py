@@ -14,6 +14,7 @@ from contextlib import chdir
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 import pair_data
 import psutil
@@ -27,6 +28,13 @@ ROUNDS = 3
 SIZES = (1, 1000, 3000, 30_000)
 
 
+class Seconds(NamedTuple):
+    """The time until a command's first result."""
+
+    clock: float
+    processor: float
+
+
 def prepare(data: Path, output: Path) -> dict[str, list]:
     """Write the inputs, and return the arguments of each case."""
     sample, annotated = EXAMPLES / "reviews.csv", EXAMPLES / "annotated.jsonl"
@@ -36,7 +44,9 @@ def prepare(data: Path, output: Path) -> dict[str, list]:
     abstracts = pair_data.read_cranfield_texts(data)[0]
     srsly.write_jsonl("abstracts.jsonl", ({"text": text} for text in abstracts))
     questions = pair_data.read_web_questions(data, "train")
-    srsly.write_jsonl("facts.jsonl", (own._asdict() for *_, facts in questions for own in facts))
+    srsly.write_jsonl(
+        "facts.jsonl", (fact._asdict() for question in questions for fact in question.facts)
+    )
     Path("one.txt").write_text("The food was delicious but the waiter was rude.\n")
     time_command([*COMMAND, "convert", annotated])
     time_command([*COMMAND, "search", searcher, "index", "--collection", "abstracts.jsonl"])
@@ -49,25 +59,28 @@ def prepare(data: Path, output: Path) -> dict[str, list]:
         "inspect": ["inspect", output / "classes/mr-cnn/model-best", "-t", "A dull, slow film."],
         "similar": ["similar", "staff", "--among", sample],
         "search": ["search", searcher, "index", "heat transfer in laminar flow"],
-        "ask": ["ask", asker, "facts.jsonl", questions[0][0]],
+        "ask": ["ask", asker, "facts.jsonl", questions[0].text],
     }
 
 
-def time_command(command: list) -> tuple[float, float]:
-    """Return the seconds until a command's first result: on the clock, and of the processors."""
+def time_command(command: list) -> Seconds:
+    """Run a command, and return the time until its first result."""
     start = perf_counter()
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         seconds, used = perf_counter() - start, sum(process.cpu_times()[:4])
         process.communicate()
     assert process.returncode == 0, command
-    return seconds, used
+    return Seconds(seconds, used)
 
 
-def compare(first: list, second: list) -> list[tuple[float, ...]]:
+def compare(first: list, second: list) -> list[Seconds]:
     """Time two commands by turns, and return the medians of each."""
     rounds = [(time_command(first), time_command(second)) for _ in range(ROUNDS)]
-    return [tuple(map(median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
+    return [
+        Seconds(median(run.clock for run in runs), median(run.processor for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def time_sizes(data: Path) -> None:
@@ -87,10 +100,10 @@ def main(data: Path, output: Path, names: list[str]) -> None:
     """Print a row for each case."""
     for name, arguments in prepare(data, output).items():
         if arguments[0] in names or not names:
-            own, bare = compare([*COMMAND, *arguments], BARE)
+            ours, bare = compare([*COMMAND, *arguments], BARE)
             print(
-                f"{name}: {own[0]:.2f} s, {own[0] - bare[0]:+.2f} s ({own[1] - bare[1]:+.2f}) "
-                "beyond import spacy",
+                f"{name}: {ours.clock:.2f} s, {ours.clock - bare.clock:+.2f} s "
+                f"({ours.processor - bare.processor:+.2f}) beyond import spacy",
                 flush=True,
             )
     if "sizes" in names or not names:
@@ -98,6 +111,6 @@ def main(data: Path, output: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    folders = [Path(own).resolve() for own in sys.argv[1:3]]
+    folders = [Path(argument).resolve() for argument in sys.argv[1:3]]
     with tempfile.TemporaryDirectory() as temporary, chdir(temporary):
         main(*folders, sys.argv[3:])

@@ -47,7 +47,7 @@ def measure(data: Path, output: Path) -> dict[str, Any]:
         drawn = rng.sample(sentences, min(2, len(sentences)))
         for name, spans in (("salient", doc.spans["summary"]), ("random", drawn)):
             extracts[name].append(" ".join(span.text for span in spans))
-    scores = {name: bayes.score(own, labels) for name, own in extracts.items()}
+    scores = {name: bayes.score(extract, labels) for name, extract in extracts.items()}
     return {"curve": curve, "scores": {"accuracy": mean(hits), **scores}}
 
 

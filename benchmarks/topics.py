@@ -28,9 +28,10 @@ EXAMPLES = {
 
 def main(data: Path, split: str) -> None:
     """Print the accuracy without each of the two entities that could be the sixth."""
-    marks = ElementTree.parse(data / "absa/semeval2016/en" / FILES[split]).iter("Opinion")
+    opinions = ElementTree.parse(data / "absa/semeval2016/en" / FILES[split]).iter("Opinion")
     terms = [
-        (mark.attrib["target"], mark.attrib["category"].split("#")[0].lower()) for mark in marks
+        (opinion.attrib["target"], opinion.attrib["category"].split("#")[0].lower())
+        for opinion in opinions
     ]
     for left_out in ("restaurant", "location"):
         named = {name: words for name, words in EXAMPLES.items() if name != left_out}

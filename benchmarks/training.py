@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/training.py DATA [aspect] [ner] [aspect_poria] [aspect_finetune] [few]
 
-A tenth of each training set is the development set. "ner" is spaCy's own default config, with
+A tenth of each training set is the development set. "ner" is spaCy's default config, with
 polarities for entity labels. "few" fine-tunes on 200 sentences, 40 of them held out.
 """
 
@@ -49,7 +49,7 @@ def fit(name: str, records: list[Labelled], dev_share: float) -> tuple[Language,
             config = folder / "ner.cfg"
             init_config(lang="en", pipeline=["ner"], optimize="efficiency").to_disk(config)
         parts = zip(("train", "dev"), split(records, dev_share), strict=True)
-        paths = {f"paths.{key}": write_docs(folder / f"{key}.spacy", own) for key, own in parts}
+        paths = {f"paths.{key}": write_docs(folder / f"{key}.spacy", part) for key, part in parts}
         start = perf_counter()
         with contextlib.redirect_stdout(io.StringIO()):
             train(config, folder, overrides=paths)

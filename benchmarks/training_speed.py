@@ -18,7 +18,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import spacy
 from common import SEMEVAL_2014, read_gold
@@ -41,18 +41,25 @@ TASKS = {
 WARM_UP, SECONDS = 10, 8
 
 
-class Enough(Exception):
+class Step(NamedTuple):
+    """When an update began, and how many words it had."""
+
+    start: float
+    words: int
+
+
+class TimeIsUp(Exception):
     """Ends a run that has been timed."""
 
 
 def measure(config: Config, corpus: str, gpu_id: int = -1) -> float:
     """Return the words a second."""
-    steps: list[tuple[float, int]] = []
+    steps: list[Step] = []
 
     def count(update: Callable, examples: list, **settings: Any) -> Any:
-        steps.append((perf_counter(), sum(map(len, examples))))
-        if steps[WARM_UP:] and steps[-1][0] - steps[WARM_UP][0] > SECONDS:
-            raise Enough
+        steps.append(Step(perf_counter(), sum(map(len, examples))))
+        if len(steps) > WARM_UP and steps[-1].start - steps[WARM_UP].start > SECONDS:
+            raise TimeIsUp
         return update(examples, **settings)
 
     batcher = config["training"]["batcher"]
@@ -64,9 +71,9 @@ def measure(config: Config, corpus: str, gpu_id: int = -1) -> float:
     nlp = init_nlp(config, use_gpu=gpu_id)
     nlp.update, evaluate = partial(count, nlp.update), nlp.evaluate
     nlp.evaluate = lambda examples: evaluate(list(islice(examples, 5)))  # It runs after step 1.
-    with suppress(Enough):
+    with suppress(TimeIsUp):
         train(nlp, use_gpu=gpu_id, stdout=io.StringIO())
-    return sum(words for _, words in steps[WARM_UP:-1]) / (steps[-1][0] - steps[WARM_UP][0])
+    return sum(step.words for step in steps[WARM_UP:-1]) / (steps[-1].start - steps[WARM_UP].start)
 
 
 def main(data: Path, output: Path, names: list[str], has_gpu: bool) -> None:

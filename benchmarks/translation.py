@@ -21,7 +21,7 @@ import torch.nn.functional as F
 from spacy.util import minibatch
 
 from spacy_cnn.corpora import make_parallel_corpus
-from spacy_cnn.layers.conv_s2s import decode, predict_symbols
+from spacy_cnn.layers.conv_s2s import Layout, decode, predict_symbols
 from spacy_cnn.models.translation.beam_search import END, Decoder, search
 from spacy_cnn.models.translation.subwords import load_subwords
 
@@ -41,7 +41,7 @@ class UncachedDecoder(Decoder):
             padded = F.pad(H.view(beams, length, -1), (0, 0, window - 1, 0))
             return padded.unfold(1, window, 1).mT.reshape(len(H), -1)
 
-        layout = (torch.arange(beams * length), beams * length // len(self.memory.keys))
+        layout = Layout(torch.arange(beams * length), beams * length // len(self.memory.keys))
         positions = torch.arange(length).repeat(beams)
         states = decode(self.weights, self.memory, prefixes.flatten(), positions, look_back, layout)
         return predict_symbols(self.weights, states[length - 1 :: length])

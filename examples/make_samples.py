@@ -38,7 +38,9 @@ def phrase(text: str, tags: str, chunk: str, entity: str, role: str) -> list[lis
     """Return a phrase's rows of word, tag, chunk, entity and role."""
     words, rows = text.split(), []
     for i, (word, tag) in enumerate(zip(words, tags.split() * 3, strict=False)):
-        chunks, ents = (f"{'I' if i else 'B'}-{own}" if own else "O" for own in (chunk, entity))
+        chunks, ents = (
+            f"{'I' if i else 'B'}-{label}" if label else "O" for label in (chunk, entity)
+        )
         bracket = f"({role}" * (i == 0) + "*" + ")" * (i == len(words) - 1) if role else "*"
         rows.append([word, tag, chunks, ents, bracket])
     return rows
@@ -89,7 +91,7 @@ def answers() -> Iterator[dict]:
         (name, "capital"): f"{city} is the capital of {name}." for name, city in CITIES.items()
     }
     sentences |= {
-        (name, "money"): f"People in {name} pay with the {own}." for name, own in MONEY.items()
+        (name, "money"): f"People in {name} pay with the {money}." for name, money in MONEY.items()
     }
     questions = {"capital": "What is the capital of {}?", "money": "How do people pay in {}?"}
     for asked, told in product(sentences, repeat=2):
@@ -105,8 +107,8 @@ def relations() -> Iterator[dict]:
         "currency": ["What is the currency of X?", "What money do they use in X?"],
         "population": ["How many people live in X?", "What is the population of X?"],
     }
-    for relation, own in patterns.items():
-        yield from ({"query": pattern, "candidate": relation} for pattern in own)
+    for relation, questions in patterns.items():
+        yield from ({"query": pattern, "candidate": relation} for pattern in questions)
 
 
 def phrases() -> Iterator[dict]:
@@ -158,13 +160,13 @@ def main(folder: Path) -> None:
     }.items():
         write(folder / f"{name}.jsonl", make())
     write(
-        folder / "collection.csv", ({"text": own["candidate"]} for own in answers() if own["label"])
+        folder / "collection.csv", ({"text": row["candidate"]} for row in answers() if row["label"])
     )
     facts = [(name, "capital", city) for name, city in CITIES.items()]
     facts += [(name, "currency", money) for name, money in MONEY.items()]
     write(
         folder / "facts.csv",
-        (dict(zip(("subject", "relation", "object"), own, strict=True)) for own in facts),
+        (dict(zip(("subject", "relation", "object"), fact, strict=True)) for fact in facts),
     )
 
 

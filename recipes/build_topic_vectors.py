@@ -3,7 +3,7 @@
 Usage: python recipes/build_topic_vectors.py RAW_JSONL
 
 Each joins two views of a word. A sentence encoder knows rare words, but is swayed by spelling.
-The company that a word keeps in reviews tells that "ravioli" and "veal" are the same kind of thing.
+Co-occurrence counts from reviews tell that "ravioli" and "veal" are the same kind of thing.
 """
 
 import re
@@ -51,30 +51,34 @@ def encode(words: list[str], counts: numpy.ndarray) -> numpy.ndarray:
     return reduce(unit(torch.cat(rows).numpy()), counts, 128)
 
 
-def count_company(words: list[str], counts: numpy.ndarray, texts: list[list[str]]) -> numpy.ndarray:
-    """Factorise the positive mutual information of words up to five apart."""
+def embed_cooccurrences(
+    words: list[str], counts: numpy.ndarray, texts: list[list[str]]
+) -> numpy.ndarray:
+    """Factorise the positive pointwise mutual information of words up to five apart."""
     most = numpy.sort(counts)[-FUNCTION_WORDS]
     rows = {word: i for i, word in enumerate(words) if counts[i] < most}
     pairs = [(rows[word], i) for i, text in enumerate(texts) for word in text if word in rows]
-    ids, owners = numpy.array(pairs).T
-    together = sparse.csr_array((len(words), len(words)), dtype="float32")
+    ids, text_ids = numpy.array(pairs).T
+    matrix = sparse.csr_array((len(words), len(words)), dtype="float32")
     for gap in range(1, 6):
-        near = owners[gap:] == owners[:-gap]
-        weights = numpy.full(near.sum(), gap**-0.5, "float32")
-        together += sparse.csr_array((weights, (ids[gap:][near], ids[:-gap][near])), together.shape)
-    together = (together + together.T).tocoo()
-    totals = together.sum(1)
-    expected = totals[together.row] * totals[together.col] ** 0.75 / (totals**0.75).sum()
-    together.data = numpy.log(together.data / expected).clip(min=0)
-    together.data /= numpy.sqrt(together.power(2).sum(1))[together.row] + 1e-9
-    U, sizes, _ = svds(together.tocsr(), 101, random_state=0)
+        same_text = text_ids[gap:] == text_ids[:-gap]
+        weights = numpy.full(same_text.sum(), gap**-0.5, "float32")
+        matrix += sparse.csr_array(
+            (weights, (ids[gap:][same_text], ids[:-gap][same_text])), matrix.shape
+        )
+    matrix = (matrix + matrix.T).tocoo()
+    totals = matrix.sum(1)
+    expected = totals[matrix.row] * totals[matrix.col] ** 0.75 / (totals**0.75).sum()
+    matrix.data = numpy.log(matrix.data / expected).clip(min=0)
+    matrix.data /= numpy.sqrt(matrix.power(2).sum(1))[matrix.row] + 1e-9
+    U, sizes, _ = svds(matrix.tocsr(), 101, random_state=0)
     kept = sizes.argsort()[:-1]  # The first axis is only frequency.
     trust = numpy.sqrt((counts / 8).clip(max=1)) * (totals > 0)
     return unit(U[:, kept] * sizes[kept] ** 0.5) * trust[:, None]
 
 
 def main(raw: Path) -> None:
-    """Store signed bytes for the reviews' words and the encoder's own."""
+    """Store signed bytes for the reviews' words and the words in the encoder's vocabulary."""
     texts = [re.findall(r"[a-z]+", row["text"].lower()) for row in srsly.read_jsonl(raw)]
     seen = Counter(word for text in texts for word in text)
     pieces = AutoTokenizer.from_pretrained(ENCODER).vocab
@@ -82,7 +86,7 @@ def main(raw: Path) -> None:
     known |= {word for word, count in seen.items() if count >= LEAST_COUNT}
     words = sorted(known, key=lambda word: (len(word), word))
     counts = numpy.array([seen[word] for word in words])
-    X = numpy.hstack([encode(words, counts), count_company(words, counts, texts)])
+    X = numpy.hstack([encode(words, counts), embed_cooccurrences(words, counts, texts)])
     X = reduce(X, counts, WIDTH)
     vectors = (X * 63 / abs(X).max(1, keepdims=True)).round().astype("int8")
     srsly.write_msgpack(

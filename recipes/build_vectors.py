@@ -29,7 +29,7 @@ def quantize(X: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         nearest = torch.cdist(sample, centres).argmin(1)
         sums = torch.zeros_like(centres).index_add_(0, nearest, sample)
         centres = sums / nearest.bincount(minlength=256).clamp(min=1)[:, None]
-    return centres, torch.cat([torch.cdist(own, centres).argmin(1) for own in X.split(4096)])
+    return centres, torch.cat([torch.cdist(chunk, centres).argmin(1) for chunk in X.split(4096)])
 
 
 def main(pipeline: str) -> None:

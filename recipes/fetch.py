@@ -43,8 +43,9 @@ def read_source(path: str) -> bytes:
     if file in BUILDERS:
         data = download(f"https://github.com/{repository}/archive/{commit}.zip")
         archive = zipfile.ZipFile(io.BytesIO(data))
-        names = {name.partition("/")[2]: name for name in sorted(archive.namelist())}
-        files = {own: archive.read(name) for own, name in names.items() if own.startswith(file)}
+        # GitHub puts everything in one top folder, which is left out of the names.
+        members = {member.partition("/")[2]: member for member in sorted(archive.namelist())}
+        files = {name: archive.read(members[name]) for name in members if name.startswith(file)}
         return BUILDERS[file](files, path)
     file, _, member = file.partition("!")
     data = download(f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(file)}")

@@ -43,6 +43,13 @@ def as_config(value: Any) -> str:
     return f"`{json.dumps(value)}`"
 
 
+def as_setting(parameter: inspect.Parameter) -> str:
+    """Show a registered function's parameter, with its default if it has one."""
+    if parameter.default is parameter.empty:
+        return f"`{parameter.name}`"
+    return f"`{parameter.name} = {json.dumps(parameter.default)}`"
+
+
 def used_by(name: str) -> str:
     """List the shipped configs that name a factory or a function."""
     users = [f"`{config}`" for config, text in CONFIGS.items() if f'"{name}"' in text]
@@ -57,8 +64,10 @@ def components() -> Iterator[str]:
         for name, maker in spacy.blank("xx").factories.items()
         if maker.__module__.startswith(PREFIX)
     }
-    if odd := makers.keys() ^ notes.keys():
-        raise ValueError(f"components.yml must list exactly the factories, but see {sorted(odd)}.")
+    if mismatched := makers.keys() ^ notes.keys():
+        raise ValueError(
+            f"components.yml must list exactly the factories, but see {sorted(mismatched)}."
+        )
     yield "# Components"
     yield (
         "Add one with `nlp.add_pipe(NAME, config={SETTING: VALUE})`, or set\n"
@@ -67,17 +76,17 @@ def components() -> Iterator[str]:
         "in `doc.user_data`, so a `DocBin` keeps them only with `store_user_data=True`."
     )
     for name, note in notes.items():
-        meta, meanings = Language.get_factory_meta(name), note.get("settings", {})
+        meta, descriptions = Language.get_factory_meta(name), note.get("settings", {})
         defaults, writes = meta.default_config or {}, note.get("writes", {})
-        odd = (defaults.keys() ^ meanings.keys()) - {"model", "scorer"}
-        odd |= {own for own in meta.assigns if not any(own in key for key in writes)}
-        if odd:
-            raise ValueError(f"components.yml and {name} disagree on {sorted(odd)}.")
+        mismatched = (defaults.keys() ^ descriptions.keys()) - {"model", "scorer"}
+        mismatched |= {attr for attr in meta.assigns if not any(attr in key for key in writes)}
+        if mismatched:
+            raise ValueError(f"components.yml and {name} disagree on {sorted(mismatched)}.")
         summary = inspect.getdoc(spacy.blank("en").add_pipe(name)) or ""
         yield f"## {name}"
         yield summary.partition("\n\n")[0] + f"\nSee the [guide]({note['guide']}). {used_by(name)}"
-        order = dict.fromkeys([*meanings, *defaults])
-        rows = ((f"`{key}`", as_config(defaults[key]), meanings.get(key, "")) for key in order)
+        order = dict.fromkeys([*descriptions, *defaults])
+        rows = ((f"`{key}`", as_config(defaults[key]), descriptions.get(key, "")) for key in order)
         yield table("Setting | Default | Meaning", rows)
         yield table("Writes | Holds", writes.items())
         yield note.get("more", "")
@@ -110,7 +119,7 @@ def registered() -> dict[str, dict[str, Callable]]:
         if "@registry." in path.read_text("utf-8"):
             import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
     found: dict[str, dict[str, Callable]] = {"architectures": {}, "layers": {}, "readers": {}}
-    for (*_, kind, name), function in sorted(catalogue.REGISTRY.items(), key=lambda own: own[0]):
+    for (*_, kind, name), function in sorted(catalogue.REGISTRY.items(), key=lambda item: item[0]):
         if name.startswith(PREFIX):
             found.setdefault(kind, {})[name] = function
     return found
@@ -128,10 +137,7 @@ def registry() -> Iterator[str]:
     for kind, functions in registered().items():
         yield f"## @{kind}"
         for name, function in functions.items():
-            settings = ", ".join(
-                f"`{key}`" if own.default is own.empty else f"`{key} = {json.dumps(own.default)}`"
-                for key, own in inspect.signature(function).parameters.items()
-            )
+            settings = ", ".join(map(as_setting, inspect.signature(function).parameters.values()))
             source = "../" + function.__module__.replace(".", "/")
             yield f"### {name.removeprefix(PREFIX)}"
             yield inspect.getdoc(function) or ""
@@ -144,15 +150,19 @@ def commands() -> Iterator[str]:
     yield "`python -m spacy_cnn` is the same as `spacy-cnn`. A refusal exits with status 2."
     for name, command in get_command(app).commands.items():
         rows, usage = [], [f"spacy-cnn {name}"]
-        for own in command.params:
-            if not own.opts[0].startswith("-"):
-                names = [own.name.upper() + "..." * (own.nargs == -1)]
-                usage.append(names[0] if own.required else f"[{names[0]}]")
+        for parameter in command.params:
+            if not parameter.opts[0].startswith("-"):
+                names = [parameter.name.upper() + "..." * (parameter.nargs == -1)]
+                usage.append(names[0] if parameter.required else f"[{names[0]}]")
             else:
-                names = own.opts
-            is_plain = own.default is None or own.default is False
-            default = "Required" if own.required else "" if is_plain else f"`{own.default}`"
-            rows.append((", ".join(f"`{name}`" for name in names), default, own.help or ""))
+                names = parameter.opts
+            if parameter.required:
+                default = "Required"
+            elif parameter.default is None or parameter.default is False:
+                default = ""
+            else:
+                default = f"`{parameter.default}`"
+            rows.append((", ".join(f"`{name}`" for name in names), default, parameter.help or ""))
         yield f"## {name}"
         yield f"`{' '.join(usage)}`"
         yield inspect.cleandoc(command.help)
@@ -161,13 +171,11 @@ def commands() -> Iterator[str]:
 
 def make_pages() -> dict[Path, str]:
     """Return each page's text."""
-    return {
-        ROOT / f"docs/{page.__name__}.md": "\n\n".join(
-            part.strip() for part in (NOTICE, *page()) if part
-        )
-        + "\n"
-        for page in (components, registry, commands)
-    }
+    pages = {}
+    for write_parts in (components, registry, commands):
+        parts = [part.strip() for part in (NOTICE, *write_parts()) if part]
+        pages[ROOT / f"docs/{write_parts.__name__}.md"] = "\n\n".join(parts) + "\n"
+    return pages
 
 
 if __name__ == "__main__":

@@ -238,7 +238,7 @@ def test_the_threshold_is_tuned_on_held_out_data_and_not_by_scoring(trained):
     set_categories(gold[0], [(0, 1, "food", "positive", 1.0)])
     set_categories(gold[1], [])
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in gold]
-    pipe._chances = lambda _: numpy.array([[0.69, 0.5], [0.52, 0.1]])
+    pipe._probabilities = lambda _: numpy.array([[0.69, 0.5], [0.52, 0.1]])
     pipe.cfg["threshold"] = 0.2
     assert (
         nlp.evaluate(examples)["categories_f"] == pytest.approx(0.5)

@@ -306,7 +306,7 @@ def test_given_predicates_are_kept(loaded):
 def test_a_long_doc_is_labelled_in_parts_that_see_a_bounded_window(loaded):
     nlp = loaded("srl")
     assert len(nlp(" ".join([TEXT] * 900))._.frames) == 900
-    frames = nlp.get_pipe("cnn_srl")._surround(
+    frames = nlp.get_pipe("cnn_srl")._find_windows(
         [Doc(nlp.vocab, ["x"] * 500)], numpy.array([[200, 201]])
     )
     assert frames.tolist() == [[140, 200, 201, 261]]

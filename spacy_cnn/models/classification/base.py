@@ -76,7 +76,8 @@ def run(model: Classifier, docs: list[Doc], is_train: bool) -> ForwardPass:
     texts = docs if expand is None else expand.predict(docs)
     Xr, backprop_tok2vec = encode(model.get_ref("tok2vec"), texts, is_train)
     if model.attrs["by_sentence"]:
-        Xr = Ragged(Xr.dataXd, model.ops.asarray1i(sentence_lengths(texts, informal=True)))
+        lengths: Array = sentence_lengths(texts, informal=True)
+        Xr = Ragged(Xr.dataXd, model.ops.asarray1i(lengths))
     activations, backprop_filters = model.get_ref("filters")(Xr, is_train)
     features, backprop_reduce = model.get_ref("reduce")((activations, texts), is_train)
     logits, backprop_output = model.get_ref("output_layer")(

@@ -61,8 +61,8 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[CategoryOutp
     """Encode the docs, and score their sentences."""
     tok2vec, filters, pool, output, _ = model.layers
     # Corpora hold lone sentences, so read each alone.
-    sentences = model.ops.asarray1i(sentence_lengths(docs, informal=True))
-    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train, sentences)
+    lengths: Array = sentence_lengths(docs, informal=True)
+    Xr, backprop_tok2vec = encode(tok2vec, docs, is_train, model.ops.asarray1i(lengths))
     Hr, backprop_filters = filters(Xr, is_train)
     features, backprop_pool = pool(Hr, is_train)
     logits, backprop_output = output(features, is_train)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import spacy
-from helpers import EXAMPLES, LESSONS, fit, write_samples
+from helpers import EXAMPLES, TOY_CORPORA, fit, write_samples
 from hypothesis import settings
 from spacy.training import Example
 
@@ -95,7 +95,7 @@ def trained(samples, tmp_path_factory):
 
     @cache
     def get(config):
-        file, steps = LESSONS[config]
+        file, steps = TOY_CORPORA[config]
         return fit(tmp_path_factory.mktemp(config), config, samples / file, steps)
 
     return get

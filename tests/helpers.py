@@ -20,7 +20,7 @@ TEXTS = [row["text"] for row in REVIEWS]
 MIXED = "The food was delicious but the waiter was rude."
 
 
-LESSONS = {
+TOY_CORPORA = {
     "pos": ("tagged.spacy", 25),
     "chunk": ("ents.spacy", 25),
     "ner": ("tagged.spacy", 25),
@@ -45,8 +45,8 @@ def write_samples(folder):
     """Write the toy corpora, converted where a config wants .spacy files."""
     runpy.run_path(EXAMPLES / "make_samples.py")["main"](folder)
     columns = {"tagged": "word,tag,chunks,ents,roles", "ents": "word,-,ents,-,-"}
-    for name, own in columns.items():
-        convert([folder / "tagged.tsv"], folder / f"{name}.spacy", columns=own)
+    for name, layout in columns.items():
+        convert([folder / "tagged.tsv"], folder / f"{name}.spacy", columns=layout)
     convert([folder / "classes.csv"], folder / "classes.spacy", label_column="label")
     convert([folder / "categories.jsonl"], folder / "categories.spacy")
     return folder
@@ -115,9 +115,9 @@ def findings(nlp, docs):
         {
             "tags": [token.tag_ for token in doc],
             "ents": [[ent.text, ent.label_] for ent in doc.ents],
-            "spans": {key: [[s.text, s.label_] for s in own] for key, own in doc.spans.items()},
+            "spans": {key: [[s.text, s.label_] for s in group] for key, group in doc.spans.items()},
             "frames": [[f"{a.label_} {a}" for a in frame.arguments] for frame in doc._.frames],
-            "categories": [[own.name, own.polarity] for own in doc._.aspect_categories],
+            "categories": [[found.name, found.polarity] for found in doc._.aspect_categories],
             "translation": doc._.translation,
             "numbers": Roughly(
                 [*doc.cats.values(), *(ranker.relevance(doc, [doc, "Lima"]) if ranker else ())]

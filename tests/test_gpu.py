@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
-from helpers import CONFIGS, EXAMPLES, LESSONS, TEXTS, describe, findings, fit
+from helpers import CONFIGS, EXAMPLES, TEXTS, TOY_CORPORA, describe, findings, fit
 from thinc.api import require_cpu
 from thinc.compat import has_cupy_gpu
 
@@ -26,9 +26,9 @@ def read(nlp):
     return findings(nlp, [*nlp.pipe(ODD), *map(nlp, ODD)])
 
 
-@pytest.mark.parametrize("config", [*LESSONS, *ASPECT_CONFIGS])
+@pytest.mark.parametrize("config", [*TOY_CORPORA, *ASPECT_CONFIGS])
 def test_what_a_gpu_trains_reads_alike_on_a_cpu(samples, tmp_path, config):
-    file, steps = LESSONS.get(config, ("aspects.spacy", 150))
+    file, steps = TOY_CORPORA.get(config, ("aspects.spacy", 150))
     convert([EXAMPLES / "annotated.jsonl"], samples / "aspects.spacy")
     folder = fit(tmp_path, config, samples / file, steps, gpu_id=0)
     nlp = spacy.load(folder)

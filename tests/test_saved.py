@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from helpers import EXAMPLES, LESSONS, findings, fit, python, write_samples
+from helpers import EXAMPLES, TOY_CORPORA, findings, fit, python, write_samples
 from spacy.tokens import Doc
 
 from spacy_cnn.annotations import Annotation, AspectMark, annotate
@@ -150,7 +150,7 @@ def shrink(block):
 
 
 def save(factory, samples):
-    file, steps = LESSONS.get(CONFIGS[factory], ("aspects.spacy", 60))
+    file, steps = TOY_CORPORA.get(CONFIGS[factory], ("aspects.spacy", 60))
     config = spacy.util.load_config(EXAMPLES.parent / f"configs/{CONFIGS[factory]}.cfg")
     shrink(config["components"])
     config["nlp"]["lang"] = "xx"  # English would copy in megabytes of bundled weights.
@@ -158,8 +158,8 @@ def save(factory, samples):
     nlp = spacy.load(fit(samples / factory, samples / "small.cfg", samples / file, 2 * steps))
     component = nlp.get_pipe(factory).to_bytes(exclude=["vocab"])
     saved = {"config": nlp.config.to_str(), "component": component, "findings": run(nlp)}
-    for own in saved["findings"]:
-        own["numbers"] = list(own["numbers"])
+    for found in saved["findings"]:
+        found["numbers"] = list(found["numbers"])
     write(factory, saved)
 
 

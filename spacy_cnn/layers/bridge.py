@@ -54,6 +54,11 @@ def as_floats(values: Array, model: Model) -> Array:
     return model.ops.asarray(values, dtype="float32")
 
 
+def as_lengths(lengths: numpy.ndarray, model: Model) -> Array:
+    """Move lengths computed on the host to the model's device, as a `Ragged` takes them."""
+    return model.ops.xp.asarray(lengths, dtype="int32")
+
+
 def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
     """Move indices computed on the host to the device of `like`."""
     indices = torch.from_numpy(values)

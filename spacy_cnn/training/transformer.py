@@ -12,7 +12,7 @@ from thinc.util import get_torch_default_device
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from ..layers.bridge import Array, as_array, as_index, as_tensor
+from ..layers.bridge import Array, as_array, as_index, as_lengths, as_tensor
 from ..layers.kernels import dropout
 from ..text.token_batches import TokenBatch
 
@@ -139,7 +139,7 @@ class Transformer:
             vectors.backward(as_tensor(d_vectors))
             return []
 
-        lengths = model.ops.asarray(tokens.lengths, dtype="int32")
+        lengths = as_lengths(tokens.lengths, model)
         return Ragged(as_array(vectors, model), lengths), backprop
 
 

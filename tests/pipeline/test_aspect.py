@@ -115,7 +115,9 @@ def test_annotations_survive_doc_serialisation(nlp, expected):
     bare = DocBin().from_bytes(DocBin(docs=docs).to_bytes()).get_docs(vocab)
     assert [labelled(doc) for doc in bare] == [labelled(doc) for doc in docs]
     joined = Doc.from_docs(docs[:2])
-    assert [own[2:] for own in describe(joined)[0]] == [a[2:] for d in expected[:2] for a in d[0]]
+    assert [aspect[2:] for aspect in describe(joined)[0]] == [
+        a[2:] for d in expected[:2] for a in d[0]
+    ]
 
 
 @pytest.mark.parametrize("name", ["en_core_web_sm", "en_core_web_md"])

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import spacy
 import srsly
-from helpers import CONFIGS, LESSONS, findings
+from helpers import CONFIGS, TOY_CORPORA, findings
 
 TEXTS = [
     "Mira Okafor sold the old boat in Lima. We waited an hour.",
@@ -27,13 +27,13 @@ ONE_A_FACTORY = [
     "translation",
 ]
 
-every_config = pytest.mark.parametrize("config", LESSONS)
+every_config = pytest.mark.parametrize("config", TOY_CORPORA)
 every_factory = pytest.mark.parametrize("config", ONE_A_FACTORY)
 
 
 def test_every_config_has_a_lesson():
     aspects = {"aspect", "aspect_finetune", "aspect_poria", "sentiment"}
-    assert {path.stem for path in CONFIGS.glob("*.cfg")} == {*LESSONS, *aspects}
+    assert {path.stem for path in CONFIGS.glob("*.cfg")} == {*TOY_CORPORA, *aspects}
 
 
 @every_config
@@ -140,7 +140,7 @@ def test_a_factorys_default_model_is_its_configs(factory, config):
 
 @every_factory
 def test_the_evaluate_command_prints_its_scores(cli, trained, samples, config):
-    done = cli("evaluate", trained(config), samples / LESSONS[config][0], "-o", "scores.json")
+    done = cli("evaluate", trained(config), samples / TOY_CORPORA[config][0], "-o", "scores.json")
     assert done.status == 0 and any(
         line.endswith(" 100.00") and "token_" not in line for line in done.out.splitlines()
     )

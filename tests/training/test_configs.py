@@ -17,9 +17,9 @@ from spacy_cnn.corpora import Judgement, Labelled, to_doc
 
 
 def fit(folder, config, records, steps, dev=None, **overrides):
-    for name, own in (("train", records), ("dev", dev or records)):
+    for name, part in (("train", records), ("dev", dev or records)):
         blank, overrides[f"paths.{name}"] = spacy.blank("en"), str(folder / f"{name}.spacy")
-        docs = DocBin(docs=(to_doc(blank, record) for record in own), store_user_data=True)
+        docs = DocBin(docs=(to_doc(blank, record) for record in part), store_user_data=True)
         docs.to_disk(overrides[f"paths.{name}"])
     overrides |= {"training.max_steps": steps, "training.eval_frequency": steps}
     train(CONFIGS / f"{config}.cfg", folder, overrides=overrides)
@@ -44,8 +44,8 @@ def relabel(records, rename):
 )
 def test_each_config_learns_its_training_data(tmp_path, records, config, score):
     stars = {"positive": "5", "neutral": "3", "negative": "1"}
-    own = relabel(records[:12], lambda mark: stars[mark.polarity])
-    nlp = fit(tmp_path, config, own, 120, **{"nlp.lang": "de"})
+    starred = relabel(records[:12], lambda mark: stars[mark.polarity])
+    nlp = fit(tmp_path, config, starred, 120, **{"nlp.lang": "de"})
     assert nlp.meta["performance"][score] > 0.85
     assert nlp.pipeline[0][1].labels == ("1", "3", "5")
     assert nlp.pipeline[0][1].cfg["calibration"] != [1, 0]
@@ -64,8 +64,8 @@ def test_fine_tuning_learns_a_new_label_and_keeps_the_rest(tmp_path, records, nl
     assert labelled(tuned("The lamp was nice, yet awful too.")) == [("lamp", "conflict")]
     for key in ("aspects", "opinions"):
         before, after = (
-            {(i, *span) for i, doc in enumerate(own.pipe(TEXTS)) for span in labelled(doc, key)}
-            for own in (nlp, tuned)
+            {(i, *span) for i, doc in enumerate(model.pipe(TEXTS)) for span in labelled(doc, key)}
+            for model in (nlp, tuned)
         )
         assert len(before & after) > 0.85 * len(before)
 

@@ -89,7 +89,9 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
     while (done := cli(*command)).status:
         last = done.err.splitlines()[-1]
         assert done.status == 2 and last.startswith("Error: out/") and "File too large" in last
-        assert {name: own for name, own in snapshot("out").items() if ".pt" not in name} == earlier
+        assert {
+            name: data for name, data in snapshot("out").items() if ".pt" not in name
+        } == earlier
         failed.append(Path(last.split(": ")[1]).stem.partition("-")[0])
         assert len(failed) < 10
     stages = ["teacher", "hints", "table", "draft", "uncertainties", "labels", "student"]
@@ -162,9 +164,12 @@ def test_passages_hold_every_word_once():
     assert max(len(passage.split()) for passage in passages) == 64
 
 
-def test_choosing_favours_doubt_and_a_larger_budget_extends_a_smaller():
-    passages, doubts = [f"text {i}" for i in range(1000)], numpy.tile([0.1, 1.0], 500)
-    few, more = choose_passages(passages, doubts, 200), choose_passages(passages, doubts, 400)
+def test_choosing_favours_uncertainty_and_a_larger_budget_extends_a_smaller():
+    passages, uncertainties = [f"text {i}" for i in range(1000)], numpy.tile([0.1, 1.0], 500)
+    few, more = (
+        choose_passages(passages, uncertainties, 200),
+        choose_passages(passages, uncertainties, 400),
+    )
     assert len(few) == 100 and more[:100] == few
     assert sum(int(passage.split()[1]) % 2 for passage in few) > 90
 

@@ -122,7 +122,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
     Xr, backprop_tok2vec = encode_batch(tok2vec, batch, is_train)
     term_scores, backprop_terms = terms(Xr, is_train)
     opinion_scores, backprop_opinions = opinions(Xr, is_train)
-    signal_scores, backprop_signals = Xr.dataXd[:, :0], None
+    signal_scores, backprop_signals = model.ops.alloc2f(len(Xr.data), 0), None
     if signals:
         Yr, backprop_signals = signals[0](Xr, is_train)
         signal_scores = Yr.dataXd

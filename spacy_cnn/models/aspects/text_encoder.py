@@ -8,7 +8,7 @@ from thinc.types import Ragged
 
 from ...concurrency import limit_threads_after_fork
 from ...layers import TDNN, SentenceContext
-from ...layers.bridge import Array
+from ...layers.bridge import Array, as_lengths
 from ...layers.parameters import check_integers
 from ...text.token_batches import TextWords
 from ...text.words import fold_word
@@ -51,8 +51,8 @@ def build_text_encoder(
 def forward(model: Model, batch: TextWords, is_train: bool) -> tuple[Ragged, Callable]:
     """Embed, convolve, add each sentence's summary, and convolve again."""
     embed, lower, context, *upper = model.layers
-    lengths = model.ops.asarray(batch.lengths, dtype="int32")
-    sentence_lengths = model.ops.asarray(batch.sentence_lengths, dtype="int32")
+    lengths = as_lengths(batch.lengths, model)
+    sentence_lengths = as_lengths(batch.sentence_lengths, model)
     X, backprop_embed = embed_strings(embed, batch.words, fold_word, is_train)
     Xr, backprop_lower = lower(Ragged(X, lengths), is_train)
     Xr, backprop_context = context(Ragged(Xr.dataXd, sentence_lengths), is_train)

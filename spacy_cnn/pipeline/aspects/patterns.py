@@ -64,8 +64,7 @@ class AspectPatterns(Pipe):
         opinion_tokens = {token.i for span in opinions for token in relocate(span)}
         terms = apply_rules(doc, found, opinion_tokens, rules)
         if terms != found or finder is self._fallback:
-            spans = (doc[start:end] for start, end in terms)
-            marks = [AspectMark(span.start_char, span.end_char, "") for span in spans]
+            marks = [AspectMark(doc[i].idx, doc[i:j].end_char, "") for i, j in terms]
             annotations = finder.classify([doc], [marks], certain=False)
             finder.set_annotations([doc], finder.apply_threshold(annotations))
         return doc

@@ -129,7 +129,7 @@ class _GoldText:
         aspects, opinions = self.annotation
         signals = numpy.full((len(self.offsets), REQUEST + 1), -1, "float32")
         # A term with no opinion of its own, such as the loser of a comparison, counts too.
-        marks = [*(opinions or ()), *(aspect for aspect in aspects if not aspect.links)]
+        marks: list[Mark] = [*(opinions or ()), *(aspect for aspect in aspects if not aspect.links)]
         polarities = {mark.polarity for mark in marks}
         if opinions is not None and not self.is_partial and polarities <= _POLARITIES:
             signals[:, [COMPLAINT, PRAISE]] = 0

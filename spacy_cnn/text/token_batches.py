@@ -11,22 +11,31 @@ from operator import itemgetter
 from typing import Self
 
 import numpy
-from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .offsets import token_offsets
-from .token_arrays import gather, hash_words, is_among
+from .sentences import sentence_lengths
 from .tokenizer import make_doc
 from .words import split_words
 
-_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
 _SENTENCE_ENDS = frozenset(".!?。！？\r\n \t")  # A word that begins with a space is a line break.
 _LONGEST_SENTENCE = 64
 
 
-class DocTokens:
+class _Sentences:
+    @cached_property
+    def sentence_lengths(self) -> numpy.ndarray:
+        raise NotImplementedError
+
+    @cached_property
+    def sentence_ids(self) -> numpy.ndarray:
+        """(tokens,): the number of each one's sentence."""
+        return numpy.arange(len(self.sentence_lengths)).repeat(self.sentence_lengths)
+
+
+class DocTokens(_Sentences):
     """The tokens of Docs."""
 
     def __init__(self, docs: Sequence[Doc]) -> None:
@@ -65,12 +74,12 @@ class DocTokens:
         return token_offsets(self.docs)
 
     @cached_property
-    def sentence_ids(self) -> numpy.ndarray:
-        """(tokens,): a number that grows at each stop. "The service? Awful." is one sentence."""
-        return is_among(gather(self.docs, ORTH), _STOPS).cumsum()
+    def sentence_lengths(self) -> numpy.ndarray:
+        """(sentences,): the number of tokens in each."""
+        return sentence_lengths(self.docs, informal=True)
 
 
-class TextWords:
+class TextWords(_Sentences):
     """The words of raw texts, whatever a pipeline's tokenizer made of them."""
 
     def __init__(
@@ -119,11 +128,6 @@ class TextWords:
             parts = -(-lengths[i] // _LONGEST_SENTENCE)
             is_start[edges[i] + numpy.arange(parts) * lengths[i] // parts] = True
         return numpy.diff(is_start.nonzero()[0])
-
-    @cached_property
-    def sentence_ids(self) -> numpy.ndarray:
-        """(words,): the number of each one's sentence."""
-        return numpy.arange(len(self.sentence_lengths)).repeat(self.sentence_lengths)
 
 
 TokenBatch = DocTokens | TextWords

@@ -10,7 +10,7 @@ import numpy
 from thinc.api import Model
 
 from ..layers.bridge import Array
-from ..models.aspects.architecture import encode_batch
+from ..models.aspects.architecture import encode_batch, get_batch_type
 from ..models.encoder import Encoded
 from ..text.token_batches import TokenBatch
 
@@ -27,7 +27,9 @@ def tapped(model: Model, listen: Callable[[Array], Array | None]) -> Iterator[No
         extra = listen(vectors.dataXd)
         return vectors, lambda dY: backprop(dY + extra)
 
-    model.layers[0] = Model("tap", forward, layers=[encoder], attrs={"reads_batches": True})
+    model.layers[0] = Model(
+        "tap", forward, layers=[encoder], attrs={"batch_type": get_batch_type(model)}
+    )
     try:
         yield
     finally:

@@ -42,7 +42,7 @@ class Teacher:
         self.transformer = Transformer(name, bfloat16=bfloat16)
         self._reach = student.model.get_ref("polarity").attrs["reach"]
         layers = [
-            self.transformer.as_encoder(),
+            self.transformer.as_encoder(get_batch_type(student.model)),
             Window(nH=256, window_size=0),
             Window(nH=256, window_size=0),
             AspectCNN(nH=128, window_size=0, reach=self._reach),

@@ -48,10 +48,10 @@ class Transformer:
                     lambda _module, _inputs, X: dropout(X, self._dropout_rate)
                 )
 
-    def as_encoder(self) -> Model[TokenBatch, Ragged]:
+    def as_encoder(self, batch_type: type[TokenBatch]) -> Model[TokenBatch, Ragged]:
         """Wrap the encoder for Thinc. Its gradients gather on the torch parameters."""
         dims = {"nO": self.module.config.hidden_size}
-        attrs = {"dropout_rate": 0.0, "reads_batches": True}
+        attrs = {"dropout_rate": 0.0, "batch_type": batch_type}
         return Model("transformer", self._forward, dims=dims, attrs=attrs)
 
     def parameters(self) -> list[torch.nn.Parameter]:

@@ -24,7 +24,7 @@ def decode(tags, signals):
         for (rows, column), score in given.items():
             scores[list(rows), column] = score
     found = find_opinions(
-        Model("aspect", None, refs={"opinions_crf": crf}, layers=[crf]),
+        Model("aspect", None, refs={"opinions_crf": crf, "signals": crf}, layers=[crf]),
         Scores(None, tag_scores, None, None, signal_scores),
         TextWords.from_texts(None, ["a b c. d e f"]),
         LABELS,

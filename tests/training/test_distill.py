@@ -150,7 +150,7 @@ def test_other_weights_or_partial_marks_do_not_share_a_cache(tiny_bert, tmp_path
 
 
 def test_the_teacher_reads_a_doc_longer_than_its_window_to_the_end(tiny_bert):
-    encoder = Transformer(tiny_bert, bfloat16=False).as_encoder()
+    encoder = Transformer(tiny_bert, bfloat16=False).as_encoder(TextWords)
     texts = ["the soup " * 200 + end for end in ("good", "bad")]
     good, bad = numpy.split(encoder.predict(TextWords.from_texts(None, texts)).data, 2)
     assert good.shape == (401, 16)

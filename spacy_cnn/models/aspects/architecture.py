@@ -47,11 +47,12 @@ OutT = tuple[Scores, numpy.ndarray]
 def build_aspect_model(
     tok2vec: Model[list[Doc], list[Floats2d]], terms: Model, opinions: Model, polarity: Model
 ) -> Model[InT, OutT]:
-    """Tag terms and opinions among a Doc's tokens, each under a CRF, and classify the terms.
+    """Tag terms and opinions in a text, each under a CRF, and classify the terms.
 
     The input is a batch of tokens and a (spans, 2) array of the rows to classify, or None for the
     terms that the model finds itself. The output is the scores and those spans.
 
+    `tok2vec` is any of spaCy's kind, or a `TextEncoder`, which reads the raw text.
     `terms` and `opinions` score tokens, as `Window` does, and `polarity` is an `AspectCNN`.
     """
     return _build(tok2vec, terms, opinions, polarity)
@@ -59,16 +60,16 @@ def build_aspect_model(
 
 @registry.architectures("spacy_cnn.Aspect.v2")
 def build_aspect_model_v2(
-    tok2vec: Model[TextWords, Ragged],
+    tok2vec: Model,
     terms: Model,
     opinions: Model,
     polarity: Model,
     signals: Model,
 ) -> Model[InT, OutT]:
-    """Do as v1 on the words of the raw text, and also judge each sentence and mark requests.
+    """Do as v1, and also judge each sentence and mark requests.
 
-    `tok2vec` is a `TextEncoder`, so the pipeline's tokenizer makes no difference. `signals` scores
-    tokens, as `Window` does: whether their sentence complains or praises, and whether they request.
+    `signals` scores tokens, as `Window` does: whether their sentence complains or praises, and
+    whether they ask for something. A link may cross the end of a sentence, which in v1 it may not.
     """
     return _build(tok2vec, terms, opinions, polarity, signals=signals)
 
@@ -88,7 +89,7 @@ def _build(tok2vec: Model, terms: Model, opinions: Model, polarity: Model, **mor
 
 def get_batch_type(model: Model) -> type[DocTokens] | type[TextWords]:
     """Return the kind of batch that an aspect model reads."""
-    return TextWords if model.has_ref("signals") else DocTokens
+    return model.get_ref("tok2vec").attrs.get("batch_type", DocTokens)
 
 
 def count_signals(model: Model) -> int:
@@ -109,7 +110,7 @@ def set_label_counts(model: Model, polarities: int, opinions: int) -> None:
 
 def encode_batch(tok2vec: Model, batch: TokenBatch, is_train: bool) -> Encoded:
     """Give each token a vector, from an encoder of batches or from a `tok2vec` of Docs."""
-    if tok2vec.attrs.get("reads_batches"):
+    if "batch_type" in tok2vec.attrs:
         return tok2vec(batch, is_train)
     assert isinstance(batch, DocTokens)
     return encode(tok2vec, batch.docs, is_train)

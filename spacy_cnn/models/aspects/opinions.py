@@ -13,10 +13,10 @@ from thinc.api import Model
 
 from ...annotations.aspects import NEGATIVE, POSITIVE
 from ...layers.indexing import span_rows
-from ...text.token_batches import TextWords, TokenBatch
+from ...text.token_batches import TokenBatch
 from ..calibration import sigmoid
 from ..tagging.bilou import decode, softmax
-from .architecture import COMPLAINT, PRAISE, REQUEST, Scores
+from .architecture import COMPLAINT, PRAISE, REQUEST, Scores, count_signals
 
 _SIGNAL_COLUMNS = {NEGATIVE: COMPLAINT, POSITIVE: PRAISE}
 _KEEP_FROM = 0.35  # The probability of its sentence at which a tagged opinion stays.
@@ -43,9 +43,8 @@ def find_opinions(
         return Opinions(spans, label_ids, numpy.zeros(0), numpy.zeros(0, bool))
     # (tokens, labels): the probability that a token lies in an opinion of each label.
     inside = softmax(scores.opinions).T[1:].reshape(len(labels), 4, -1).sum(1).T
-    has_signals = isinstance(batch, TextWords) and set(labels) <= _SIGNAL_COLUMNS.keys()
+    has_signals = bool(count_signals(model)) and set(labels) <= _SIGNAL_COLUMNS.keys()
     if has_signals:
-        assert isinstance(batch, TextWords)
         sizes, columns = batch.sentence_lengths, [_SIGNAL_COLUMNS[label] for label in labels]
         sums = numpy.add.reduceat(scores.signals[:, columns], sizes.cumsum() - sizes)
         by_sentence = sigmoid(sums / sizes[:, None])
@@ -68,7 +67,7 @@ def _follow_sentences(
     label_ids: numpy.ndarray,
     inside: numpy.ndarray,
     by_sentence: numpy.ndarray,
-    batch: TextWords,
+    batch: TokenBatch,
 ) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Drop the opinions that their sentence denies, and add one for each that it lacks.
 

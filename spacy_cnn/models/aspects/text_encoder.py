@@ -19,7 +19,7 @@ from ..embedding.word_lookup import Embed, embed_strings
 def build_text_encoder(
     embed: Embed, dilations: Sequence[int], context_after: int = 3, window_size: int = 1
 ) -> Model[TextWords, Ragged]:
-    """Encode the words of a raw text, for `Aspect.v2`: a TDNN with a view of the whole sentence.
+    """Encode the words of a raw text, for `Aspect`: a TDNN with a view of the whole sentence.
 
     Words are found by one rule and folded, so that letter case, apostrophes, spacing, HTML and
     mojibake change nothing. `embed` is a `WordLookup.v1` with no features or static vectors. A
@@ -44,7 +44,7 @@ def build_text_encoder(
         layers=layers,
         dims={"nO": width},
         refs={"embed": embed},
-        attrs={"reads_batches": True},
+        attrs={"batch_type": TextWords},
     )
 
 

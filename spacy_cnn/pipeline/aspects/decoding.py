@@ -6,17 +6,22 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
+from spacy.attrs import ORTH
 from thinc.api import Model
 
 from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
 from ...annotations.aspects import NEGATIVE
 from ...layers.aspect_cnn import slot_rows
 from ...layers.indexing import span_rows
-from ...models.aspects.architecture import Scores
+from ...models.aspects.architecture import Scores, count_signals
 from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
 from ...models.tagging.bilou import rate_spans, softmax
+from ...text.token_arrays import gather, hash_words, is_among
 from ...text.token_batches import DocTokens, TokenBatch
+
+# Aspect.v1 links no opinion across these, and its saved models must keep their answers.
+_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
 
 
 def decode_annotations(
@@ -44,7 +49,9 @@ def decode_annotations(
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
-        links = _find_links(scores.links, terms, opinions.spans, batch)
+        links = _find_links(
+            scores.links, terms, opinions.spans, batch, within_stops=not count_signals(model)
+        )
     term_offsets = _to_offsets(terms, batch)
 
     annotations = []
@@ -103,7 +110,12 @@ def _mark_opinions(
 
 
 def _find_links(
-    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, batch: TokenBatch
+    link_scores: numpy.ndarray,
+    terms: numpy.ndarray,
+    opinions: numpy.ndarray,
+    batch: TokenBatch,
+    *,
+    within_stops: bool,
 ) -> dict[int, list[int]]:
     """Return, by a term's index, the indices of the opinions that any of its slots points at."""
     if not len(opinions):
@@ -114,8 +126,9 @@ def _find_links(
     opinion_at[span_rows(opinions)] = numpy.arange(len(opinions)).repeat(sizes)
     slots = slot_rows(terms, batch.lengths, reach=link_scores.shape[1] // 2 - 1)
     is_link = (link_scores > 0) & (opinion_at[slots] >= 0)
-    if isinstance(batch, DocTokens):  # Aspect.v1 links only within a sentence.
-        is_link &= batch.sentence_ids[slots] == batch.sentence_ids[terms[:, :1]]
+    if within_stops and isinstance(batch, DocTokens):
+        stops_before = is_among(gather(batch.docs, ORTH), _STOPS).cumsum()
+        is_link &= stops_before[slots] == stops_before[terms[:, :1]]
     pairs = zip(is_link.nonzero()[0].tolist(), opinion_at[slots[is_link]].tolist(), strict=True)
     links = defaultdict(list)
     for term, opinion in dict.fromkeys(pairs):

@@ -118,9 +118,13 @@ def compare_searches(texts: list[str], queries: list[str], output: Path) -> None
         lambda query: bm25.retrieve(bm25s.tokenize(query, **options), k=10, show_progress=False),
         queries,
     )
-    exact = (index.cells.vectors @ ranker.vectors(queries, "query").T).argpartition(-10, 0)[-10:].T
+    exact = (
+        (index.clusters.vectors @ ranker.vectors(queries, "query").T).argpartition(-10, 0)[-10:].T
+    )
     recall = mean(
-        len({hit.number for hit in index.search(query, 10, 0.0)} & set(index.cells.numbers[rows]))
+        len(
+            {hit.number for hit in index.search(query, 10, 0.0)} & set(index.clusters.numbers[rows])
+        )
         / 10
         for query, rows in zip(queries, exact, strict=True)
     )

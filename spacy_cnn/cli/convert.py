@@ -140,8 +140,10 @@ def _read_aspects(
             "count as unknown."
         )
     records = standardize(records, renames)
-    has_marks = any(record.judgements or record.categories for record in records)
-    return records * has_marks, lambda part: (to_doc(nlp, record, spans_key) for record in part)
+    has_annotations = any(record.judgements or record.categories for record in records)
+    return records * has_annotations, lambda part: (
+        to_doc(nlp, record, spans_key) for record in part
+    )
 
 
 def _read_tokens(nlp: "Language", files: list[Path], columns: str) -> Converted:
@@ -164,8 +166,8 @@ def _read_classes(
     separator: str | None,
     renames: Mapping[str, str],
 ) -> Converted:
-    from ..corpora.classes import Classified, read_labels, settle_labels, to_docs
-    from ..corpora.values import placed, read_text
+    from ..corpora.classes import Classified, read_labels, standardize_labels, to_docs
+    from ..corpora.values import locate_errors, read_text
     from ..files.sources import open_tables
     from ..files.table import is_blank
     from ..reviews.analysis import choose_sources
@@ -178,20 +180,26 @@ def _read_classes(
     )
     with ExitStack() as resources:
         tables = [
-            own for path in files for own in open_tables(path, wanted.is_text_name, resources)
+            table for path in files for table in open_tables(path, wanted.is_text_name, resources)
         ]
         # One at a time, or a table of texts without spaces would be left out as holding notes.
-        for table, columns in (own for one in tables for own in choose_sources([one], wanted, say)):
+        for table, columns in (
+            source for one in tables for source in choose_sources([one], wanted, say)
+        ):
             for row in table.rows():
                 if row.error:
                     raise ValueError(f"{table.name}, line {row.line}: {row.error}")
                 text, value = row.fields.get(columns.text), row.fields.get(columns.group or "")
                 has_lists |= isinstance(value, list) or value == "[]"
-                with placed(f"{table.name}, line {row.line}"):
+                with locate_errors(f"{table.name}, line {row.line}"):
                     text = "" if is_blank(text) else read_text(str(text))
                     records.append(Classified(text, read_labels(value, separator)))
-    records = settle_labels(records, renames)
-    kept = [own for own in records if own.text.strip() and (own.labels or separator or has_lists)]
+    records = standardize_labels(records, renames)
+    kept = [
+        record
+        for record in records
+        if record.text.strip() and (record.labels or separator or has_lists)
+    ]
     if len(kept) < len(records):
         say(f"Left out {len(records) - len(kept):,} rows with no text or no class.")
     labels = sorted({label for record in kept for label in record.labels})
@@ -202,7 +210,10 @@ def _count_labels(docs: Iterable["Doc"]) -> str:
     counts: Counter[str] = Counter()
     for doc in docs:
         spans = [
-            span for key, own in doc.spans.items() if not key.endswith("opinions") for span in own
+            span
+            for key, group in doc.spans.items()
+            if not key.endswith("opinions")
+            for span in group
         ]
         counts.update(span.label_ or "no polarity" for span in (*spans, *doc.ents))
         counts.update(label for label, value in doc.cats.items() if value)

@@ -34,16 +34,17 @@ def evaluate(
 
     nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
     readers = {Ranker: make_pair_corpus, Translator: make_parallel_corpus}
-    paired = next((readers[type(own)] for _, own in nlp.pipeline if type(own) in readers), None)
+    pair_readers = [readers[type(pipe)] for _, pipe in nlp.pipeline if type(pipe) in readers]
     if data.is_dir() or data.suffix == ".spacy":
         with wrap_read_errors(str(data)):
             examples = list(Corpus(data)(nlp))
-    elif paired:
-        examples = list(paired(str(data))(nlp))
+    elif pair_readers:
+        examples = list(pair_readers[0](str(data))(nlp))
     else:
         raise ValueError(f"{data} is not a .spacy file. Make one with `spacy-cnn convert`.")
     scores = nlp.evaluate(examples)
-    if not any("sc" in example.reference.spans for example in examples):  # Copies, for spaCy.
+    if not any("sc" in example.reference.spans for example in examples):
+        # These scores then only repeat the aspects', for `spacy evaluate` to show.
         scores = {name: value for name, value in scores.items() if "spans_sc_" not in name}
     if not any(
         isinstance(value, float) and name != "speed" and not name.startswith("token_")
@@ -58,11 +59,13 @@ def evaluate(
 
 def format_scores(scores: dict[str, Any], prefix: str = "") -> str:
     """Lay out nested scores one a line, as percentages."""
-    lines = [
-        format_scores(value, f"{prefix}{name}.")
-        if isinstance(value, dict)
-        else f"{prefix + name:<48}{value * (1 if name == 'speed' else 100):>10.2f}"
-        for name, value in scores.items()
-        if value not in (None, {}) and not isinstance(value, str)
-    ]
+    lines = []
+    for name, value in scores.items():
+        if value in (None, {}) or isinstance(value, str):
+            continue
+        if isinstance(value, dict):
+            lines.append(format_scores(value, f"{prefix}{name}."))
+        else:
+            shown = value if name == "speed" else 100 * value
+            lines.append(f"{prefix + name:<48}{shown:>10.2f}")
     return "\n".join(lines)

@@ -50,13 +50,13 @@ def search(
     ranker = find_ranker(spacy.load(model))
     if collection:
         with open_texts(collection, text_column) as texts:
-            found = Index.build(ranker, texts)
-        found.save(index)
-        say(f"{index}: {len(found.texts):,} texts")
+            searcher = Index.build(ranker, texts)
+        searcher.save(index)
+        say(f"{index}: {len(searcher.texts):,} texts")
     else:
-        found = Index.load(ranker, index)
+        searcher = Index.load(ranker, index)
     for query in _read_queries(queries or []):
-        hits = found.search(query, count, KEYWORD_WEIGHT if keywords is None else keywords)
+        hits = searcher.search(query, count, KEYWORD_WEIGHT if keywords is None else keywords)
         if as_json:
             rows = [{"row": hit.number + 1, "score": hit.score, "text": hit.text} for hit in hits]
             typer.echo(to_json({"query": query, "hits": rows}))

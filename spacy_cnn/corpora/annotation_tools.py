@@ -10,7 +10,7 @@ Report = Callable[[str], None]
 """Told of each annotation that could not be used."""
 
 
-class Mark(NamedTuple):
+class ToolSpan(NamedTuple):
     """A span as a tool gives it. `quoted` is its text, if the tool says."""
 
     start: int
@@ -24,34 +24,36 @@ def read_label_studio(task: dict[str, Any], report: Report) -> Labelled | None:
     fields = task.get("data", task)
     if "data" not in task:  # The JSON-MIN export.
         lists = (value for value in task.values() if isinstance(value, list))
-        regions = [own for values in lists for own in values if isinstance(own, dict)]
+        regions = [item for values in lists for item in values if isinstance(item, dict)]
     else:
         done = [
-            own
-            for own in task.get("annotations", task.get("completions", []))
-            if not own.get("was_cancelled") and not own.get("skipped")
+            annotation
+            for annotation in task.get("annotations", task.get("completions", []))
+            if not annotation.get("was_cancelled") and not annotation.get("skipped")
         ]
         if not done:
             return None
-        chosen = next((own for own in done if own.get("ground_truth")), done[-1])
+        chosen = next(
+            (annotation for annotation in done if annotation.get("ground_truth")), done[-1]
+        )
         by_id: dict[Any, dict] = {}  # A region's label and its choices are separate results.
         for i, result in enumerate(chosen["result"]):
             by_id.setdefault(result.get("id", i), {}).update(result.get("value", {}))
         regions = list(by_id.values())
-    marks = [
-        Mark(
-            own["start"],
-            own["end"],
-            [*own.get("choices", ()), *own.get("labels", ()), ""][0],
-            own.get("text"),
+    tool_spans = [
+        ToolSpan(
+            region["start"],
+            region["end"],
+            [*region.get("choices", ()), *region.get("labels", ()), ""][0],
+            region.get("text"),
         )
-        for own in regions
-        if "start" in own
+        for region in regions
+        if "start" in region
     ]
     texts = [value for value in fields.values() if isinstance(value, str)]
     is_named = "text" in fields or not texts
-    text = fields["text"] if is_named else max(texts, key=lambda own: own.count(" "))
-    return align_marks(text, marks, report, utf16_first=True)
+    text = fields["text"] if is_named else max(texts, key=lambda value: value.count(" "))
+    return align_spans(text, tool_spans, report, utf16_first=True)
 
 
 def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
@@ -59,8 +61,10 @@ def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
     if task.get("answer", "accept") != "accept":
         return None
     spans = [span for span in task.get("spans") or () if span.get("answer", "accept") == "accept"]
-    marks = [Mark(span["start"], span["end"], span["label"], span.get("text")) for span in spans]
-    record = align_marks(task["text"], marks, report)
+    tool_spans = [
+        ToolSpan(span["start"], span["end"], span["label"], span.get("text")) for span in spans
+    ]
+    record = align_spans(task["text"], tool_spans, report)
     # The binary view asks about one span, and says nothing of the other words.
     return record._replace(is_partial=record.is_partial or task.get("_view_id") == "ner")
 
@@ -68,36 +72,40 @@ def read_prodigy(task: dict[str, Any], report: Report) -> Labelled | None:
 def read_doccano(task: dict[str, Any], report: Report) -> Labelled:
     """Read a document whose spans are triples, or objects with `start_offset` and `end_offset`."""
     spans = next((task[key] for key in ("entities", "label", "labels") if key in task), ())
-    marks = [
-        Mark(span["start_offset"], span["end_offset"], span["label"])
+    tool_spans = [
+        ToolSpan(span["start_offset"], span["end_offset"], span["label"])
         if isinstance(span, dict)
-        else Mark(*span[:3])
+        else ToolSpan(*span[:3])
         for span in spans
     ]
-    return align_marks(
-        task["data" if "data" in task and "text" not in task else "text"], marks, report
+    return align_spans(
+        task["data" if "data" in task and "text" not in task else "text"], tool_spans, report
     )
 
 
-def align_marks(
-    text: str, marks: Iterable[Mark], report: Report, *, utf16_first: bool = False
+def align_spans(
+    text: str, tool_spans: Iterable[ToolSpan], report: Report, *, utf16_first: bool = False
 ) -> Labelled:
-    """Check each mark against the text. If one fails, the doc's unmarked words become unknown."""
+    """Check each span against the text. If one fails, the doc's unmarked words become unknown."""
     text = read_text(text)
     readings, judgements, is_partial = list(_readings(text, utf16_first)), [], False
-    for mark in marks:
-        start, end = read_integer(mark.start), read_integer(mark.end)
-        spans = [(own[start], own[end]) for own in readings if 0 <= start < end < len(own)]
+    for tool_span in tool_spans:
+        start, end = read_integer(tool_span.start), read_integer(tool_span.end)
+        spans = [
+            (reading[start], reading[end])
+            for reading in readings
+            if 0 <= start < end < len(reading)
+        ]
         spans = [span for span in spans if text[slice(*span)].strip()]
-        if mark.quoted is None:
+        if tool_span.quoted is None:
             spans = [span for span in spans if _is_whole_words(text, span)]
         else:
-            words = read_text(mark.quoted).replace("\\n", "\n").split()
+            words = read_text(tool_span.quoted).replace("\\n", "\n").split()
             spans = [span for span in spans if text[slice(*span)].split(None, len(words)) == words]
         if spans:
-            judgements.append(Judgement(spans[0], mark.label))
+            judgements.append(Judgement(spans[0], tool_span.label))
         else:
-            report(f"offsets {start} to {end} do not hold {mark.quoted or 'whole words'!r}")
+            report(f"offsets {start} to {end} do not hold {tool_span.quoted or 'whole words'!r}")
             is_partial = True
     return Labelled(text, judgements, is_partial=is_partial)
 

@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..text.tokenizer import make_doc
-from .values import read_label, read_literal, usual_spellings
+from .values import commonest_spellings, read_label, read_literal
 
 MOST_CLASSES = 5000
-"""Every Doc stores a number for each."""
+"""A limit, since every Doc stores a number for each class."""
 
 
 class Classified(NamedTuple):
@@ -30,21 +30,23 @@ def read_labels(value: Any, separator: str | None) -> list[str]:
     elif re.fullmatch(r"\[[\d\s,]*\]", cell):
         value = re.findall(r"\d+", cell)
     if isinstance(value, dict):
-        value = [label for label, own in value.items() if float(own or 0) >= 0.5]
+        value = [label for label, score in value.items() if float(score or 0) >= 0.5]
     if not isinstance(value, list):
         value = value.split(separator) if separator and isinstance(value, str) else [value]
-    names = (read_label(unicodedata.normalize("NFKC", read_label(own))) for own in value)
+    names = (read_label(unicodedata.normalize("NFKC", read_label(item))) for item in value)
     return list(filter(None, names))
 
 
-def settle_labels(records: Sequence[Classified], renames: Mapping[str, str]) -> list[Classified]:
+def standardize_labels(
+    records: Sequence[Classified], renames: Mapping[str, str]
+) -> list[Classified]:
     """Spell each class one way, whatever its letter case, then rename or drop it."""
-    usual = usual_spellings(label for record in records for label in record.labels)
-    usual |= {old.casefold(): new for old, new in renames.items()}
-    if len(set(usual.values())) > MOST_CLASSES:
+    spellings = commonest_spellings(label for record in records for label in record.labels)
+    spellings |= {old.casefold(): new for old, new in renames.items()}
+    if len(set(spellings.values())) > MOST_CLASSES:
         raise ValueError(f"There are over {MOST_CLASSES:,} classes. Check --label-column.")
     return [
-        Classified(text, sorted({usual[label.casefold()] for label in labels} - {""}))
+        Classified(text, sorted({spellings[label.casefold()] for label in labels} - {""}))
         for text, labels in records
     ]
 

@@ -50,7 +50,7 @@ def read_columns(lines: Iterable[str], names: Sequence[str], vocab: Vocab) -> It
     document: list[Sentence] = []
     sentences = list(_sentences(lines, names))
     schemes = {
-        i: _find_scheme(own.columns[i] for own in sentences)
+        i: _find_scheme(sentence.columns[i] for sentence in sentences)
         for i, name in enumerate(names)
         if name not in _PLAIN
     }
@@ -68,9 +68,8 @@ def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]
     first, starts_document, has_roles = 0, False, names[-1] == "roles"
     for number, line in enumerate([*lines, ""], 1):
         line = line.strip(" \t\r\n")
-        cells = [
-            own for cell in line.split("\t" if "\t" in line else " ") if (own := cell.strip(" "))
-        ]
+        parts = line.split("\t" if "\t" in line else " ")
+        cells = [part.strip(" ") for part in parts if part.strip(" ")]
         if not rows and (re.match(r"# [\w ]+ = |# newdoc|# newpar", line)):
             continue
         if not line or cells[0] == _NEW_DOCUMENT:
@@ -97,25 +96,30 @@ def _to_doc(
     sentences: list[Sentence], names: Sequence[str], schemes: dict[int, str], vocab: Vocab
 ) -> Doc:
     def column(name: str) -> list[str]:
-        return [cell for own in sentences for cell in own.columns[names.index(name)]]
+        return [cell for sentence in sentences for cell in sentence.columns[names.index(name)]]
 
-    starts = [i == 0 for own in sentences for i in range(len(own.columns[0]))]
-    # With no spaces given, spaCy keeps these tokens in training instead of finding its own.
+    starts = [i == 0 for sentence in sentences for i in range(len(sentence.columns[0]))]
+    # With no spaces given, spaCy keeps these tokens in training instead of tokenising again.
     doc = Doc(vocab, column("word"), sent_starts=starts)  # type: ignore[arg-type]
-    placed = list(zip(sentences, (i for i, is_first in enumerate(starts) if is_first), strict=True))
+    first_tokens = [i for i, is_first in enumerate(starts) if is_first]
     for i, name in enumerate(names):
         if name == "tag":
             for token, tag in zip(doc, column(name), strict=True):
                 token.tag_ = "" if tag in _UNKNOWN else tag
         elif name == "roles":
-            set_frames(
-                doc, [_frame(tags, own.line, at) for own, at in placed for tags in own.columns[i:]]
-            )
+            frames = [
+                _frame(tags, sentence.line, first)
+                for sentence, first in zip(sentences, first_tokens, strict=True)
+                for tags in sentence.columns[i:]
+            ]
+            set_frames(doc, frames)
         elif i in schemes:
             spans = [
-                Span(doc, at + start, at + end, label)
-                for own, at in placed
-                for start, end, label in read_span_tags(own.columns[i], own.line, schemes[i])
+                Span(doc, first + start, first + end, label)
+                for sentence, first in zip(sentences, first_tokens, strict=True)
+                for start, end, label in read_span_tags(
+                    sentence.columns[i], sentence.line, schemes[i]
+                )
             ]
             unknown = [doc[j : j + 1] for j, tag in enumerate(column(name)) if tag in _UNKNOWN]
             if name == "ents":

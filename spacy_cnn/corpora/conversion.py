@@ -11,11 +11,13 @@ from typing import Any
 from ..files.sources import read_rows, wrap_read_errors
 from ..files.table import Row, normalize_name
 from ..files.text import read_text_file
+from .analysed import read_analysed
 from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
-from .aspect_tables import TEXT_NAMES, read_pyabsa, read_table
-from .formats import READERS, read_analysed, read_labelled
-from .judgements import Labelled, checked
-from .values import placed, usual_spellings
+from .aspect_tables import read_table
+from .formats import READERS, read_labelled
+from .judgements import Category, Labelled, clean_record
+from .pyabsa import read_pyabsa
+from .values import TEXT_NAMES, commonest_spellings, locate_errors
 
 _TASK_READERS = {
     "label-studio": read_label_studio,
@@ -49,7 +51,7 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
         return read_labelled(path, format)
     if format == "pyabsa":
         with wrap_read_errors(str(path)):
-            return list(map(checked, read_pyabsa(read_text_file(path), report)))
+            return list(map(clean_record, read_pyabsa(read_text_file(path), report)))
     rows = list(read_rows(path, lambda name: normalize_name(name) in TEXT_NAMES))
     for row in rows:
         if row.error:
@@ -61,36 +63,45 @@ def read_annotations(path: Path, format: str | None, report: Report) -> list[Lab
             return list(read_analysed(rows))
         if format in _TASK_READERS:
             return list(_read_tasks(rows, format, report))
-        return list(map(checked, read_table(rows, report))) if rows else []
+        return list(map(clean_record, read_table(rows))) if rows else []
 
 
 def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
     """Spell polarities as the bundled model does. Others, such as stars, stay as they are."""
-    categories = [own for record in records for own in record.categories or ()]
-    given = [mark.polarity for record in records for mark in record.judgements]
-    given += [polarity for _, polarity, _ in categories]
-    numbers = {name for name in set(given) - renames.keys() if re.fullmatch(r"[-+]?\d+", name)}
+    categories = [category for record in records for category in record.categories or ()]
+    labels = [judgement.polarity for record in records for judgement in record.judgements]
+    labels += [category.polarity for category in categories]
+    polarities = _standard_polarities(labels, renames)
+    category_names = commonest_spellings(category.name for category in categories)
+    standardized = []
+    for record in records:
+        judgements = [
+            judgement._replace(polarity=polarities[judgement.polarity])
+            for judgement in record.judgements
+        ]
+        renamed = record.categories and [
+            Category(category_names[name.casefold()], polarities[polarity], passage)
+            for name, polarity, passage in record.categories
+        ]
+        standardized.append(record._replace(judgements=judgements, categories=renamed))
+    return standardized
+
+
+def _standard_polarities(labels: list[str], renames: Mapping[str, str]) -> dict[str, str]:
+    """Map each label to its standard spelling, or to the name that the user gave it."""
+    numbers = {label for label in set(labels) - renames.keys() if re.fullmatch(r"[-+]?\d+", label)}
     are_signs = numbers <= _SIGNS.keys() and not numbers.isdisjoint({"-1", "+1"})
     if numbers and not are_signs and numbers <= {"0", "1", "2"}:
         raise ValueError(
             f"The labels {sorted(numbers)} mean different things in different tools. Name each, "
             "as in --label 0=negative --label 1=positive."
         )
-    spellings = {**usual_spellings(given), **_SPELLINGS, **(_SIGNS if are_signs else {})}
-    usual = {name: spellings[name.casefold()] for name in set(given)}
-    names = {name: renames.get(name, renames.get(own, own)) for name, own in usual.items()}
-    category_names = usual_spellings(name for name, _, _ in categories)
-    return [
-        record._replace(
-            judgements=[mark._replace(polarity=names[mark.polarity]) for mark in record.judgements],
-            categories=record.categories
-            and [
-                (category_names[name.casefold()], names[own], at)
-                for name, own, at in record.categories
-            ],
-        )
-        for record in records
-    ]
+    spellings = {**commonest_spellings(labels), **_SPELLINGS, **(_SIGNS if are_signs else {})}
+    polarities = {}
+    for label in set(labels):
+        standard = spellings[label.casefold()]
+        polarities[label] = renames.get(label, renames.get(standard, standard))
+    return polarities
 
 
 def split(records: Sequence[Any], dev_share: float) -> tuple[list[Any], list[Any]]:
@@ -98,9 +109,9 @@ def split(records: Sequence[Any], dev_share: float) -> tuple[list[Any], list[Any
     texts = list(dict.fromkeys(record.text for record in records))
     count = min(max(round(dev_share * len(texts)), 1), len(texts) - 1) if dev_share else 0
     held_out = set(random.Random(0).sample(texts, count))
-    return [record for record in records if record.text not in held_out], [
-        record for record in records if record.text in held_out
-    ]
+    train = [record for record in records if record.text not in held_out]
+    dev = [record for record in records if record.text in held_out]
+    return train, dev
 
 
 def _text_format(start: str) -> str | None:
@@ -141,7 +152,7 @@ def _record_format(records: list[dict[str, Any]]) -> str:
 
 def _read_tasks(rows: Iterable[Row], format: str, report: Report) -> Iterator[Labelled]:
     for row in rows:
-        own_report = partial(lambda line, message: report(f"record {line}: {message}"), row.line)
-        with placed(f"{format} record {row.line}"):
-            if record := _TASK_READERS[format](row.fields, own_report):
-                yield checked(record)
+        report_record = partial(lambda line, message: report(f"record {line}: {message}"), row.line)
+        with locate_errors(f"{format} record {row.line}"):
+            if record := _TASK_READERS[format](row.fields, report_record):
+                yield clean_record(record)

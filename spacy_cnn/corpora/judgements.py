@@ -32,30 +32,43 @@ class Judgement(NamedTuple):
     opinion: Offsets | None = None
 
 
+class Category(NamedTuple):
+    """A category that a text speaks of, its polarity, and the passage if not the entire text."""
+
+    name: str
+    polarity: str
+    passage: Offsets | None = None
+
+
 class Labelled(NamedTuple):
     """A text and its judgements."""
 
     text: str
     judgements: Sequence[Judgement]
     has_opinions: bool = False
-    """Whether opinions are marked at all."""
+    """Whether opinions are annotated at all."""
     is_partial: bool = False
     """Whether unmarked words are unknown, rather than known not to be aspects."""
     problems: Sequence[str] = ()
-    """Marks that were left out because they do not fit the text."""
-    categories: Sequence[tuple[str, str, Offsets | None]] | None = None
-    """The name, polarity and any passage of each, or None if they are not marked at all."""
+    """A message for each annotation that was left out because it does not fit the text."""
+    categories: Sequence[Category] | None = None
+    """None if categories are not annotated at all."""
     requests: Collection[Offsets] | None = None
-    """The opinions that ask for something, or None if requests are not marked at all."""
+    """The opinions that ask for something, or None if requests are not annotated at all."""
 
 
-def checked(record: Labelled) -> Labelled:
-    """Return a record as read from a file, with its text and labels fit for `to_doc`."""
+def clean_record(record: Labelled) -> Labelled:
+    """Check and normalise the text and labels of a record from a file, as `to_doc` needs."""
+    judgements = [
+        judgement._replace(polarity=read_label(judgement.polarity))
+        for judgement in record.judgements
+    ]
+    categories = record.categories and [
+        Category(read_label(name), read_label(polarity), passage)
+        for name, polarity, passage in record.categories
+    ]
     return record._replace(
-        text=read_text(record.text),
-        judgements=[own._replace(polarity=read_label(own.polarity)) for own in record.judgements],
-        categories=record.categories
-        and [(read_label(name), read_label(own), at) for name, own, at in record.categories],
+        text=read_text(record.text), judgements=judgements, categories=categories
     )
 
 
@@ -95,13 +108,7 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
         doc, spans_key, Annotation(aspect_marks, opinion_marks if labelled.has_opinions else None)
     )
     if labelled.categories is not None and len(doc):
-        starts = [token.idx for token in doc]
-        mentions = (
-            (bisect_left(starts, start), bisect_left(starts, end), name, polarity, 1.0)
-            for name, polarity, passage in labelled.categories
-            for start, end in [passage or (0, len(text))]
-        )
-        set_categories(doc, [mention for mention in mentions if mention[0] < mention[1]])
+        _add_categories(doc, labelled.categories, len(text))
     if labelled.is_partial:
         doc.spans[spans_key].attrs["partial"] = True
     if labelled.has_opinions and labelled.requests is not None:
@@ -109,7 +116,18 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
     return doc
 
 
+def _add_categories(doc: Doc, categories: Sequence[Category], text_length: int) -> None:
+    token_starts = [token.idx for token in doc]
+    mentions = []
+    for name, polarity, passage in categories:
+        start, end = (bisect_left(token_starts, edge) for edge in passage or (0, text_length))
+        if start < end:
+            mentions.append((start, end, name, polarity, 1.0))
+    set_categories(doc, mentions)
+
+
 def _trim(text: str, span: Offsets) -> Offsets:
+    """Move a span's edges past any whitespace inside them."""
     start, end = span
     inside = text[start:end]
     if not 0 <= start < end <= len(text) or inside.isspace():
@@ -118,6 +136,7 @@ def _trim(text: str, span: Offsets) -> Offsets:
 
 
 def _split_at(doc: Doc, edges: set[int]) -> Doc:
+    """Return a Doc in which each of the character offsets is a token boundary."""
     words, spaces = [], []
     for token in doc:
         cuts = [0, *(i for i in range(1, len(token)) if token.idx + i in edges), len(token)]

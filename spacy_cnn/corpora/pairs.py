@@ -2,11 +2,10 @@
 
 import math
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.training import Example
@@ -16,7 +15,7 @@ from ..annotations.relevance import Judged, set_candidates
 from ..annotations.translation import set_translation
 from ..files.sources import read_rows, wrap_read_errors
 from ..text.tokenizer import make_doc
-from .values import placed, read_integer, read_text
+from .values import locate_errors, read_integer, read_text
 
 Reader = Callable[[Language], Iterator[Example]]
 
@@ -24,6 +23,18 @@ _OTHER_LABELS = {"score", "relevance", "relevant", "is_relevant", "grade", "rati
 
 LONGEST_SIDE = 2000
 """Characters in one side of a translation pair. Attention is quadratic in it."""
+
+
+class _Query(NamedTuple):
+    """A query, the first line that has it, and its candidates by their text."""
+
+    line: int
+    text: str
+    candidates: dict[str, Judged]
+
+    @property
+    def is_answered(self) -> bool:
+        return any(candidate.label for candidate in self.candidates.values())
 
 
 @registry.readers("spacy_cnn.PairCorpus.v1")
@@ -34,23 +45,26 @@ def make_pair_corpus(path: str | None) -> Reader:
     """
 
     def read(nlp: Language) -> Iterator[Example]:
-        queries: dict[str, dict[str, Judged]] = defaultdict(dict)
-        firsts, empty = dict[str, tuple[int, str]](), []
+        queries: dict[str, _Query] = {}
+        empty = []
         for line, pair in _read_pairs(path, ("query", "candidate")):
-            with wrap_read_errors(str(path)), placed(f"line {line}"):
-                judged = _judge(pair)
-            if not (key := " ".join(pair["query"].split())) or not judged.text.strip():
+            with wrap_read_errors(str(path)), locate_errors(f"line {line}"):
+                judged = _read_candidate(pair)
+            key = " ".join(pair["query"].split())
+            if not key or not judged.text.strip():
                 empty.append(line)
                 continue
-            firsts.setdefault(key, (line, pair["query"]))
-            queries[key][judged.text] = max(judged, queries[key].get(judged.text, judged))
-        answered = [query for query, own in queries.items() if any(j.label for j in own.values())]
-        _report(path, empty, "pairs with an empty side", True)
-        unanswered = sorted(firsts[query][0] for query in queries.keys() - set(answered))
-        _report(path, unanswered, "queries with no relevant candidate", bool(answered))
+            candidates = queries.setdefault(key, _Query(line, pair["query"], {})).candidates
+            candidates[judged.text] = max(judged, candidates.get(judged.text, judged))
+        answered = [query for query in queries.values() if query.is_answered]
+        unanswered = [query.line for query in queries.values() if not query.is_answered]
+        _warn_skipped(path, empty, "pairs with an empty side")
+        _warn_skipped(path, unanswered, "queries with no relevant candidate")
+        if not answered:
+            raise ValueError(f"{path} has no usable pairs.")
         for query in answered:
-            reference = make_doc(nlp, firsts[query][1])
-            set_candidates(reference, queries[query].values())
+            reference = make_doc(nlp, query.text)
+            set_candidates(reference, query.candidates.values())
             yield Example(make_doc(nlp, reference.text), reference)
 
     return read
@@ -70,8 +84,10 @@ def make_parallel_corpus(path: str | None) -> Reader:
                 long.append(line)
             else:
                 kept.append(sides)
-        _report(path, empty, "pairs with an empty side", True)
-        _report(path, long, f"pairs with a side of over {LONGEST_SIDE:,} characters", bool(kept))
+        _warn_skipped(path, empty, "pairs with an empty side")
+        _warn_skipped(path, long, f"pairs with a side of over {LONGEST_SIDE:,} characters")
+        if not kept:
+            raise ValueError(f"{path} has no usable pairs.")
         for source, target in kept:
             reference = make_doc(nlp, source)
             set_translation(reference, target)
@@ -84,11 +100,10 @@ def _read_pairs(path: str | None, sides: Sequence[str]) -> Iterator[tuple[int, d
     if path is None:
         raise ValueError("Pass the JSON Lines files as --paths.train and --paths.dev.")
     with wrap_read_errors(path):
-        for number, fields, error in read_rows(
-            Path(path), lambda key: key.strip().lower() in sides
-        ):
-            pair = {key.strip().lower(): own for key, own in fields.items()}
-            with placed(f"line {number}"):
+        rows = read_rows(Path(path), lambda key: key.strip().lower() in sides)
+        for number, fields, error in rows:
+            pair = {key.strip().lower(): value for key, value in fields.items()}
+            with locate_errors(f"line {number}"):
                 for side in sides:
                     if not isinstance(pair.get(side), str):
                         cause = f", as it {error}" if error else ""
@@ -97,7 +112,7 @@ def _read_pairs(path: str | None, sides: Sequence[str]) -> Iterator[tuple[int, d
             yield number, pair
 
 
-def _judge(pair: dict[str, Any]) -> Judged:
+def _read_candidate(pair: dict[str, Any]) -> Judged:
     if "label" not in pair and (others := sorted(pair.keys() & _OTHER_LABELS)):
         raise ValueError(f"name {others[0]!r} 'label', or remove it")
     if (stage := read_integer(pair.get("stage", 0))) < 0:
@@ -108,10 +123,8 @@ def _judge(pair: dict[str, Any]) -> Judged:
     raise ValueError(f"the label {pair['label']!r} is not a number")
 
 
-def _report(path: str | None, lines: list[int], what: str, has_others: bool) -> None:
+def _warn_skipped(path: str | None, lines: list[int], what: str) -> None:
     if lines:
         warnings.warn(
             f"{path}: skipped {len(lines):,} {what}, the first on line {lines[0]}.", stacklevel=2
         )
-    if not has_others:
-        raise ValueError(f"{path} has no usable pairs.")

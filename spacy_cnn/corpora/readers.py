@@ -27,7 +27,8 @@ def make_aspect_corpus(
         records = read_labelled(Path(path), format)
         if problems := [problem for record in records for problem in record.problems]:
             warnings.warn(
-                f"{path}: left out {len(problems):,} marks. The first: {problems[0]}.", stacklevel=2
+                f"{path}: left out {len(problems):,} annotations. The first: {problems[0]}.",
+                stacklevel=2,
             )
         for labelled in records:
             yield Example(make_doc(nlp, labelled.text), to_doc(nlp, labelled, spans_key))

@@ -1,4 +1,4 @@
-"""The values in annotated files, checked: texts, labels, offsets and Python's lists."""
+"""Reading and checking the values in annotated files: texts, labels, offsets and lists."""
 
 import ast
 import re
@@ -13,25 +13,28 @@ from ..files.table import is_blank
 from ..files.text import replace_surrogates
 
 LONGEST_TEXT = 1_000_000
-"""Characters, which is spaCy's own limit."""
+"""Characters. This is spaCy's default limit."""
 
 TOO_LONG = f"a text is over {LONGEST_TEXT:,} characters long"
 
 LONGEST_RECORD = 50_000
 """Characters in a Python list, or in a line that holds a sentence and its terms."""
 
+TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "reviewbody", "comment", "feedback")
+"""The usual names of a column of annotated texts, normalised."""
+
 
 @contextmanager
-def placed(place: str) -> Iterator[None]:
-    """Say where a record is that lacks a part, or has one of the wrong shape."""
+def locate_errors(location: str) -> Iterator[None]:
+    """Turn the errors that a malformed record causes into a ValueError that says where it is."""
     try:
         yield
     except KeyError as error:
-        raise ValueError(f"{place}: {error} is missing or unknown") from error
+        raise ValueError(f"{location}: {error} is missing or unknown") from error
     except (TypeError, AttributeError, IndexError, OverflowError) as error:
-        raise ValueError(f"{place} is not laid out as its format is ({error})") from error
+        raise ValueError(f"{location} is not laid out as its format is ({error})") from error
     except ValueError as error:
-        raise ValueError(f"{place}: {error}") from error
+        raise ValueError(f"{location}: {error}") from error
 
 
 def read_text(value: Any) -> str:
@@ -47,15 +50,13 @@ def read_label(value: Any) -> str:
     """Return a label, with 1 and "1.0" alike, or "" if there is none."""
     if isinstance(value, list | dict):
         raise ValueError(f"{reprlib.repr(value)} is not a label")
-    name = (
-        ""
-        if is_blank(value)
-        else unicodedata.normalize("NFC", replace_surrogates(str(value))).strip()
-    )
+    if is_blank(value):
+        return ""
+    name = unicodedata.normalize("NFC", replace_surrogates(str(value))).strip()
     return re.sub(r"^([-+]?\d+)\.0+$", r"\1", name.replace("−", "-"))
 
 
-def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+def commonest_spellings(labels: Iterable[str]) -> dict[str, str]:
     """Map each label, case-folded, to its commonest spelling."""
     return {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
 
@@ -69,7 +70,7 @@ def read_integer(value: Any) -> int:
 
 
 def read_literal(text: str) -> Any:
-    """Return a list or a dict as Python prints it."""
+    """Parse a list or a dict that is written as Python prints it."""
     if len(text) > LONGEST_RECORD:
         raise ValueError(f"a list is over {LONGEST_RECORD:,} characters long")
     try:

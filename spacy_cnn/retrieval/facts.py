@@ -28,8 +28,8 @@ _ROLES = {
     **dict.fromkeys(["relation", "relationship", "predicate", "property", "attribute"], "relation"),
     **dict.fromkeys(["object", "value", "tail", "target"], "object"),
 }
-_SHARPNESS = 15.0  # Weighs a mention's likeness against a relation's score.
-_READINGS = 8
+_SIMILARITY_WEIGHT = 15.0  # Weighs a mention's similarity against a relation's score.
+_MOST_PARSES = 8
 
 
 class Fact(NamedTuple):
@@ -46,6 +46,21 @@ class Answer(NamedTuple):
     values: list[str]
     facts: list[Fact]
     score: float
+
+
+class _Link(NamedTuple):
+    """A relation as seen from an entity: its subject, or its object if `is_inverse`."""
+
+    relation: str
+    is_inverse: bool
+
+
+class _Parse(NamedTuple):
+    """A question split into an entity and a pattern, with a score for the entity's mention."""
+
+    score: float
+    entity: int
+    pattern: str
 
 
 def read_facts(path: Path) -> list[Fact]:
@@ -89,53 +104,52 @@ class FactTable:
     def __init__(self, ranker: Ranker, facts: Iterable[Fact]) -> None:
         """Index the facts by their subjects and their objects."""
         self.ranker = ranker
-        links: dict[str, dict[tuple[str, bool], list[Fact]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        links: dict[str, dict[_Link, list[Fact]]] = defaultdict(lambda: defaultdict(list))
         key, spell = cache(name_key), cache(name_relation)
+        link = cache(_Link)
         for fact in dict.fromkeys(facts):
-            links[key(fact.subject)][spell(fact.relation), False].append(fact)
-            links[key(fact.object)][spell(fact.relation), True].append(fact)
+            links[key(fact.subject)][link(spell(fact.relation), False)].append(fact)
+            links[key(fact.object)][link(spell(fact.relation), True)].append(fact)
         if not links:
             raise ValueError("The table has no facts.")
         self._names, self._links = Names(list(links)), list(links.values())
-        ranker.vectors([])  # Refuses a ranker that has none.
+        ranker.vectors([])  # This refuses a ranker that does not encode texts as vectors.
         self._relations: dict[str, numpy.ndarray] = {}
 
     def ask(self, question: str) -> Answer | None:
         """Return the best answer, or None if no entity or none of its relations fits.
 
-        A relation fits if it reaches the ranker's cutoff, and scores above its own inverse.
+        A relation fits if it reaches the ranker's cutoff, and scores above its inverse.
         """
-        readings = sorted(self._readings(question), reverse=True)[:_READINGS]
-        patterns = self.ranker.vectors([reading[2] for reading in readings], "query")
+        parses = sorted(self._parse(question), reverse=True)[:_MOST_PARSES]
+        vectors = self.ranker.vectors([parse.pattern for parse in parses], "query")
+        vectors = vectors * self.ranker.model.attrs["gamma"]
         cutoff, best = self.ranker.cfg["cutoff"], None
-        for (weight, entity, _), pattern in zip(
-            readings, patterns * self.ranker.model.attrs["gamma"], strict=True
-        ):
-            for (name, is_inverse), facts in self._links[entity].items():
-                scores = (self._relation(name) @ pattern).tolist()
-                score, rival = scores[is_inverse], scores[not is_inverse]
-                fits = score > rival and (cutoff is None or score >= cutoff)
-                if fits and (best is None or score + weight > best.score):
+        for parse, vector in zip(parses, vectors, strict=True):
+            for (relation, is_inverse), facts in self._links[parse.entity].items():
+                forward, inverse = (self._relation_vectors(relation) @ vector).tolist()
+                score, opposite = (inverse, forward) if is_inverse else (forward, inverse)
+                fits = score > opposite and (cutoff is None or score >= cutoff)
+                if fits and (best is None or score + parse.score > best.score):
                     values = [fact.subject if is_inverse else fact.object for fact in facts]
-                    best = Answer(list(dict.fromkeys(values)), facts, score + weight)
+                    best = Answer(list(dict.fromkeys(values)), facts, score + parse.score)
         return best
 
-    def _relation(self, name: str) -> numpy.ndarray:
+    def _relation_vectors(self, name: str) -> numpy.ndarray:
         """Return the vectors of a relation and of its inverse."""
         if name not in self._relations:
             self._relations[name] = self.ranker.vectors([name, INVERSE + name])
         return self._relations[name]
 
-    def _readings(self, question: str) -> Iterator[tuple[float, int, str]]:
-        """Yield the weight, entity and pattern of each name, alone and with words beside it."""
-        found = list(self._names.find(self.ranker.nlp.make_doc(question)))
-        for name, own in product(self._names.choose(found), found):
-            if own.entity == name.entity and own.start <= name.start and name.end <= own.end:
-                weight = _SHARPNESS * (own.likeness - 1) + numpy.log(own.length)
-                pattern = question[: own.start] + PLACEHOLDER + question[own.end :]
-                yield float(weight), own.entity, pattern
+    def _parse(self, question: str) -> Iterator[_Parse]:
+        """Yield a parse for each chosen mention, and each longer mention that contains it."""
+        mentions = list(self._names.find(self.ranker.nlp.make_doc(question)))
+        for chosen, mention in product(self._names.choose(mentions), mentions):
+            contains_chosen = mention.start <= chosen.start and chosen.end <= mention.end
+            if mention.entity == chosen.entity and contains_chosen:
+                score = _SIMILARITY_WEIGHT * (mention.similarity - 1) + numpy.log(mention.length)
+                pattern = question[: mention.start] + PLACEHOLDER + question[mention.end :]
+                yield _Parse(float(score), mention.entity, pattern)
 
 
 def name_relation(name: str) -> str:

@@ -15,7 +15,7 @@ from ..files.output import atomic_write
 from ..files.sources import wrap_read_errors
 from ..layers.parameters import check_integers, check_share
 from ..pipeline.ranking.ranker import Ranker
-from .clusters import Cells, largest
+from .clusters import Clusters, top_indices
 from .keywords import Keywords
 from .rankers import fingerprint
 
@@ -30,7 +30,7 @@ class Hit(NamedTuple):
     """A text that a search found."""
 
     number: int
-    """Its place in the collection, from 0."""
+    """Its position in the collection, from 0."""
     score: float
     text: str
 
@@ -38,16 +38,20 @@ class Hit(NamedTuple):
 class Index:
     """Finds texts by a ranker's vectors, by BM25, or by a blend of the two."""
 
-    def __init__(self, ranker: Ranker, texts: list[str], cells: Cells, keywords: Keywords) -> None:
-        """Use `build` or `load`."""
-        self.ranker, self.texts, self.cells, self.keywords = ranker, texts, cells, keywords
+    def __init__(
+        self, ranker: Ranker, texts: list[str], clusters: Clusters, keywords: Keywords
+    ) -> None:
+        """Hold the parts of an index. To make one, call `build` or `load`."""
+        self.ranker, self.texts, self.clusters, self.keywords = ranker, texts, clusters, keywords
 
     @classmethod
     def build(cls, ranker: Ranker, texts: Iterable[str]) -> "Index":
         """Encode a collection. Empty texts keep their numbers, and are never found."""
         if isinstance(texts, str):
             raise TypeError("Pass the texts as a list of strings.")
-        kept, terms, keywords = list[str](), list[list[str]](), Keywords(ranker.nlp)
+        keywords = Keywords(ranker.nlp)
+        kept: list[str] = []
+        terms: list[list[str]] = []
         stems: dict[str, str] = {}  # So that each is held once.
 
         def read() -> Iterator[Doc]:
@@ -62,15 +66,15 @@ class Index:
             raise ValueError("The collection has no texts.")
         keywords.index(terms)
         vectors[[not text.strip() for text in kept]] = 0
-        return cls(ranker, kept, Cells.build(vectors), keywords)
+        return cls(ranker, kept, Clusters.build(vectors), keywords)
 
     def save(self, path: str | Path) -> None:
-        """Write the index, whole or not at all."""
+        """Write the index atomically."""
         members = {
             "index.json": {"format": FORMAT, "model": fingerprint(self.ranker)},
             "texts.json": self.texts,
-            **{f"{name}.npy": array for name, array in self.cells._asdict().items()},
-            **self.keywords.members,
+            **{f"{name}.npy": array for name, array in self.clusters._asdict().items()},
+            **self.keywords.to_members(),
         }
         with atomic_write(Path(path)) as draft, zipfile.ZipFile(draft, "w") as archive:
             for name, value in members.items():
@@ -85,52 +89,54 @@ class Index:
         """Read an index, if it is sound and this ranker made it."""
         with wrap_read_errors(f"the index {path}"), Path(path).open("rb") as file:
             read = partial(_read_member, file)
-            about = read("index.json")
-            if about["format"] > FORMAT:
+            metadata = read("index.json")
+            if metadata["format"] > FORMAT:
                 raise ValueError("a newer spacy-cnn made it. Upgrade to use it")
-            if about["model"] != fingerprint(ranker):
+            if metadata["model"] != fingerprint(ranker):
                 raise ValueError("another model made it. Index the collection again with this one")
             texts, keywords = read("texts.json"), Keywords(ranker.nlp)
-            cells = Cells(*(read(f"{name}.npy") for name in Cells._fields))
+            clusters = Clusters(*(read(f"{name}.npy") for name in Clusters._fields))
             keywords.load(read)
-            if not len(texts) == len(cells.vectors) == keywords.size:
+            if not len(texts) == len(clusters.vectors) == keywords.size:
                 raise ValueError(_DAMAGED)
-        return cls(ranker, texts, cells, keywords)
+        return cls(ranker, texts, clusters, keywords)
 
     def search(
         self, query: str, count: int = 10, keyword_weight: float = KEYWORD_WEIGHT
     ) -> list[Hit]:
         """Return the best texts, best first.
 
-        A text scores its cosine and its share of the best BM25 score, the second with this weight.
+        A text's score is a weighted mean of its cosine and its share of the best BM25 score.
         """
         check_integers("search", 1, count=count)
         check_share("search", keyword_weight=keyword_weight)
         if not query.strip():
             return []
-        doc, size, lists = self.ranker.nlp.make_doc(query), max(count, _SHORTLIST), []
+        doc, size = self.ranker.nlp.make_doc(query), max(count, _SHORTLIST)
+        shortlists = []
         if keyword_weight > 0:
             matches = self.keywords.scores(doc)
-            best = largest(matches, size)
-            lists.append(best[matches[best] > 0])
+            best = top_indices(matches, size)
+            shortlists.append(best[matches[best] > 0])
         if keyword_weight < 1:
             vector = self.ranker.vectors([doc], "query")[0]
-            lists.append(self.cells.nearest(vector, size))
-        numbers = numpy.unique(numpy.concatenate(lists))
+            shortlists.append(self.clusters.nearest(vector, size))
+        numbers = numpy.unique(numpy.concatenate(shortlists))
         scores = numpy.zeros(len(numbers))
         if keyword_weight > 0:
             scores += keyword_weight * matches[numbers] / matches[numbers].max(initial=1e-9)
         if keyword_weight < 1:
-            scores += (1 - keyword_weight) * (self.cells.vectors[self.cells.rows[numbers]] @ vector)
+            scores += (1 - keyword_weight) * self.clusters.cosines(vector, numbers)
         order = (-scores).argsort(kind="stable")
         hits = (Hit(int(numbers[i]), float(scores[i]), self.texts[numbers[i]]) for i in order)
         return list(islice((hit for hit in hits if hit.text.strip()), count))
 
 
 def is_index(path: Path) -> bool:
-    """Tell whether a file is empty or starts as an index does, whatever made it or follows."""
+    """Tell whether a file is empty or starts like an index, which may be damaged further on."""
     with path.open("rb") as file:
-        return not (start := file.read(40)) or start.endswith(b"index.json")
+        start = file.read(40)  # A zip file's first header, which ends in its first member's name.
+    return not start or start.endswith(b"index.json")
 
 
 def _read_member(file: BinaryIO, name: str) -> Any:

@@ -16,24 +16,25 @@ LONGEST_QUESTION = 100
 
 _NUMBER = re.compile(r"\d+|[+#]+|\b[ivx]+\b")  # What a typo must not change: Henry VIII, C++.
 _LONGEST_MENTION = 10
-_LEAST_LIKENESS = 0.7
+_MIN_SIMILARITY = 0.7
 _PREPOSITIONS = {"of", "in", "from", "on", "at", "for", "with", "near"}
 # Without capitals, only the words that often begin or end an English name can show its extent.
 _QUALIFIER = re.compile(
     r"(north|south|(north|south)?(east|west))(ern)?|central|equatorial|new|upper|lower|saint"
 )
-_KINDS = {"city", "county", "island", "islands", "republic"}
+_PLACE_NOUNS = {"city", "county", "island", "islands", "republic"}
 
 
 class Mention(NamedTuple):
-    """Characters of a question that are like an entity's name."""
+    """A span of a question that resembles an entity's name. Mentions sort by similarity."""
 
-    likeness: float
+    similarity: float
     length: int
     start: int
     end: int
     entity: int
     key: str
+    """The span's text, as `name_key` spells it."""
 
 
 class Names:
@@ -42,53 +43,58 @@ class Names:
     def __init__(self, names: list[str]) -> None:
         """Index the entities' names, as `name_key` spells them."""
         self._names = names
-        holders: dict[str, list[int]] = defaultdict(list)
-        sizes = []
-        for number, trigrams in enumerate(map(_trigrams, names)):
-            sizes.append(len(trigrams))
+        postings: dict[str, list[int]] = defaultdict(list)
+        trigram_counts = []
+        for entity, trigrams in enumerate(map(_trigrams, names)):
+            trigram_counts.append(len(trigrams))
             for trigram in trigrams:
-                holders[trigram].append(number)
-        self._holders = {trigram: numpy.array(own) for trigram, own in holders.items()}
-        self._sizes = numpy.array(sizes)
+                postings[trigram].append(entity)
+        self._postings = {trigram: numpy.array(entities) for trigram, entities in postings.items()}
+        self._trigram_counts = numpy.array(trigram_counts)
 
     def find(self, doc: Doc) -> Iterator[Mention]:
-        """Yield each run of characters that is like a name."""
+        """Yield a mention for each span and each name that it resembles."""
         if len(doc) > LONGEST_QUESTION:
             raise ValueError(f"A question can have {LONGEST_QUESTION} tokens, not {len(doc):,}.")
         for start in range(len(doc)):
             for end in range(start + 1, min(start + _LONGEST_MENTION, len(doc)) + 1):
-                span = doc[start:end]
-                if not _could_be_name(span):
-                    continue
-                key = name_key(span.text)
-                trigrams = _trigrams(key)
-                lists = [self._holders[own] for own in trigrams if own in self._holders]
-                if lists and len(lists) >= _LEAST_LIKENESS**2 * len(trigrams):
-                    entities, shared = numpy.unique(numpy.concatenate(lists), return_counts=True)
-                    cosines = shared / numpy.sqrt(len(trigrams) * self._sizes[entities])
-                    for i in (cosines >= _LEAST_LIKENESS).nonzero()[0]:
-                        name = self._names[entities[i]]
-                        if _NUMBER.findall(name) == _NUMBER.findall(key):
-                            place = len(span.text), span.start_char, span.end_char
-                            yield Mention(cosines[i], *place, entities[i], key)
+                if _could_be_name(span := doc[start:end]):
+                    yield from self._match(span)
 
     def choose(self, mentions: list[Mention]) -> list[Mention]:
-        """Of overlapping mentions keep the longest whole name, or else the likest part of one."""
+        """Choose mentions that do not overlap.
+
+        Complete names come first, the longest of them first. Parts of names follow, by similarity.
+        """
         ranked = {}
-        for own in sorted(mentions):  # So each entity is left with its likest.
-            name = self._names[own.entity]
-            missing = _unspelt(name, own.key)
+        for mention in sorted(mentions):  # So each entity is left with its most similar mention.
+            name = self._names[mention.entity]
+            missing = _missing_words(name, mention.key)
             # Neither "virginia" nor "of mexico" is short for West Virginia or the Gulf of Mexico.
-            is_cut = any(map(_QUALIFIER.fullmatch, missing)) or (
-                missing and own.key.split()[0] in _PREPOSITIONS
+            is_fragment = any(map(_QUALIFIER.fullmatch, missing)) or (
+                missing and mention.key.split()[0] in _PREPOSITIONS
             )
-            if not is_cut and not _unspelt(own.key, name):
-                ranked[own.entity] = 0 if missing else own.length, own
+            if not is_fragment and not _missing_words(mention.key, name):
+                priority = 0 if missing else mention.length
+                ranked[mention.entity] = priority, mention
         chosen: list[Mention] = []
-        for _, own in sorted(ranked.values(), reverse=True):
-            if all(own.end <= other.start or own.start >= other.end for other in chosen):
-                chosen.append(own)
+        for _, mention in sorted(ranked.values(), reverse=True):
+            if all(mention.end <= other.start or mention.start >= other.end for other in chosen):
+                chosen.append(mention)
         return chosen
+
+    def _match(self, span: Span) -> Iterator[Mention]:
+        key = name_key(span.text)
+        trigrams = _trigrams(key)
+        postings = [self._postings[trigram] for trigram in trigrams if trigram in self._postings]
+        if not postings or len(postings) < _MIN_SIMILARITY**2 * len(trigrams):
+            return  # No name can share enough of the trigrams.
+        entities, shared = numpy.unique(numpy.concatenate(postings), return_counts=True)
+        cosines = shared / numpy.sqrt(len(trigrams) * self._trigram_counts[entities])
+        for i in (cosines >= _MIN_SIMILARITY).nonzero()[0]:
+            if _NUMBER.findall(self._names[entities[i]]) == _NUMBER.findall(key):
+                start, end = span.start_char, span.end_char
+                yield Mention(cosines[i], end - start, start, end, entities[i], key)
 
 
 def _could_be_name(span: Span) -> bool:
@@ -96,28 +102,31 @@ def _could_be_name(span: Span) -> bool:
     doc, first, last = span.doc, span[0], span[-1]
     if first.is_punct or last.is_punct:
         return False
-    if all(own.is_stop and (own.is_lower or not own.i) for own in span):
+    if all(token.is_stop and (token.is_lower or token.i == 0) for token in span):
         return False
-    before = [own for own in doc[: span.start] if own.text != "-"][-1:]
-    after = [own for own in doc[span.end :] if own.text != "-"][:1]
-    previous, following = ("".join(own.lower_ for own in side) for side in (before, after))
+    before = [token for token in doc[: span.start] if token.text != "-"][-1:]
+    after = [token for token in doc[span.end :] if token.text != "-"][:1]
+    previous = before[0].lower_ if before else ""
+    following = after[0].lower_ if after else ""
     is_qualified = bool(_QUALIFIER.fullmatch(previous))
-    if any(own.is_lower for own in doc) and first.is_title and last.is_title:
-        is_joined = any(own.i and own.is_title and not own.is_stop for own in before + after)
-        return not (is_joined or (is_qualified and not previous.endswith("ern")))
+    if any(token.is_lower for token in doc) and first.is_title and last.is_title:
+        has_capital_neighbour = any(
+            token.i > 0 and token.is_title and not token.is_stop for token in before + after
+        )
+        return not (has_capital_neighbour or (is_qualified and not previous.endswith("ern")))
     is_hyphenated = re.match(r"-\w", doc.text[span.end_char :])
-    return not (is_qualified or is_hyphenated or following in _KINDS)
+    return not (is_qualified or is_hyphenated or following in _PLACE_NOUNS)
 
 
-def _unspelt(key: str, other: str) -> list[str]:
-    """Return the words that the other lacks, even with a typo, as "north" for "south carolina"."""
+def _missing_words(key: str, other: str) -> list[str]:
+    """Return the words of `key` that `other` lacks, even allowing for a typo."""
     initials, trigrams = {word[0] for word in other.split()}, _trigrams(other)
-    return [
-        word
-        for word in key.split()
-        if word not in other
-        and len(_trigrams(word) & trigrams) < (0.3 if word[0] in initials else 0.7) * len(word)
-    ]
+    missing = []
+    for word in key.split():
+        needed_share = 0.3 if word[0] in initials else 0.7
+        if word not in other and len(_trigrams(word) & trigrams) < needed_share * len(word):
+            missing.append(word)
+    return missing
 
 
 def name_key(name: str) -> str:
@@ -129,5 +138,5 @@ def name_key(name: str) -> str:
 
 
 def _trigrams(key: str) -> set[str]:
-    marked = f" {key} "
-    return {marked[i : i + 3] for i in range(len(key))}
+    padded = f" {key} "
+    return {padded[i : i + 3] for i in range(len(key))}

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ..corpora.formats import read_categories
+from ..corpora.analysed import read_categories
 from ..files.dates import read_date
 from ..files.table import is_blank
 from ..text.cleaning import clean

@@ -109,14 +109,16 @@ def test_what_cannot_be_aligned_is_reported_and_not_taught_as_nothing(cli):
     ("name", "right", "wrong"),
     [("doccano.jsonl", "[7, 11,", "[4, 9,"), ("semeval.xml", 'from="7"', 'from="0"')],
 )
-def test_one_bad_offset_costs_only_its_mark(cli, name, right, wrong):
+def test_one_bad_offset_costs_only_its_span(cli, name, right, wrong):
     assert "1 annotations could not" in convert(cli, name, FILES[name].replace(right, wrong)).err
     assert [labelled(doc) for doc in read("all.spacy")] == [GOLD[1:]]
 
 
 def test_analysed_rows_convert_whatever_their_columns(cli):
-    mark = {"start": 7, "end": 11, "polarity": "Conflict", "column": "Body"}
-    rows = lines({"Body": TEXT, "aspects": [mark]}, {"Body": "Gut", "aspects": [], "skipped": "x"})
+    aspect = {"start": 7, "end": 11, "polarity": "Conflict", "column": "Body"}
+    rows = lines(
+        {"Body": TEXT, "aspects": [aspect]}, {"Body": "Gut", "aspects": [], "skipped": "x"}
+    )
     convert(cli, "a.jsonl", rows, "--label", "conflict=mixed")
     assert [labelled(doc) for doc in read("all.spacy")] == [[("soup", "mixed")]]
 
@@ -137,7 +139,7 @@ def test_ambiguous_numbers_are_asked_about(cli):
     assert labelled(read("all.spacy")[0]) == [("tea", "negative")]
 
 
-def test_partial_docs_teach_only_their_marks(cli, nlp):
+def test_partial_docs_teach_only_their_spans(cli, nlp):
     convert(cli, "a.csv", FILES["table.csv"], "--partial")
     pipe = nlp.get_pipe("cnn_aspect")
     pipe.require_weights()

@@ -19,11 +19,11 @@ def read(text, columns):
 
 @given(st.lists(st.tuples(st.integers(1, 3), st.sampled_from(["A", "B-C", None])), max_size=6))
 def test_every_scheme_gives_the_spans_that_spacy_tagged(runs):
-    spans, at = [], 0
+    spans, length = [], 0
     for size, label in runs:
-        spans += [(at, at + size, label)] * bool(label)
-        at += size
-    doc = spacy.tokens.Doc(VOCAB, ["x"] * at)
+        spans += [(length, length + size, label)] * bool(label)
+        length += size
+    doc = spacy.tokens.Doc(VOCAB, ["x"] * length)
     bilou = offsets_to_biluo_tags(
         doc, [(2 * start, 2 * end - 1, label) for start, end, label in spans]
     )

@@ -20,7 +20,7 @@ from spacy_cnn.corpora import (
     read_labelled,
     to_doc,
 )
-from spacy_cnn.corpora.classes import Classified, read_labels, settle_labels
+from spacy_cnn.corpora.classes import Classified, read_labels, standardize_labels
 from spacy_cnn.corpora.conversion import read_annotations, standardize
 from spacy_cnn.text.tokenizer import make_doc
 
@@ -37,21 +37,25 @@ def write(path: Path, format, words, chosen):
     """Write one text, in which the chosen words are positive aspects."""
     text = " ".join(words)
     starts = [len(" ".join([*words[:i], ""])) for i in chosen]
-    marks = [(at, at + len(words[i]), words[i]) for at, i in zip(starts, chosen, strict=True)]
-    spans = [{"start": a, "end": b, "text": term} for a, b, term in marks]
-    wide = [len(text[:at].encode("utf-16-le")) // 2 for at in range(len(text) + 1)]
-    regions = [{"start": wide[a], "end": wide[b], "labels": ["POS"]} for a, b, _ in marks]
-    targets = [{"text": t, "location": {"begin": a}, "sentiment": "positive"} for a, _, t in marks]
-    terms = (f'<aspectTerm term={quoteattr(t)} from="{a}" polarity="pos"/>' for a, _, t in marks)
+    located = [
+        (start, start + len(words[i]), words[i]) for start, i in zip(starts, chosen, strict=True)
+    ]
+    spans = [{"start": a, "end": b, "text": term} for a, b, term in located]
+    wide = [len(text[:i].encode("utf-16-le")) // 2 for i in range(len(text) + 1)]
+    regions = [{"start": wide[a], "end": wide[b], "labels": ["POS"]} for a, b, _ in located]
+    targets = [
+        {"text": t, "location": {"begin": a}, "sentiment": "positive"} for a, _, t in located
+    ]
+    terms = (f'<aspectTerm term={quoteattr(t)} from="{a}" polarity="pos"/>' for a, _, t in located)
     content = {
         "jsonl": {
             "text": text,
-            "aspects": [{**own, "polarity": "pos", "opinions": [own]} for own in spans],
+            "aspects": [{**span, "polarity": "pos", "opinions": [span]} for span in spans],
             "opinions": [],
             "categories": [{"category": "food", "polarity": "pos", "start": 0, "end": 1}],
         },
-        "prodigy": {"text": text, "spans": [{**own, "label": "pos"} for own in spans]},
-        "doccano": {"text": text, "label": [[a, b, "pos"] for a, b, _ in marks]},
+        "prodigy": {"text": text, "spans": [{**span, "label": "pos"} for span in spans]},
+        "doccano": {"text": text, "label": [[a, b, "pos"] for a, b, _ in located]},
         "label-studio": [
             {"data": {"text": text}, "annotations": [{"result": [{"value": r} for r in regions]}]}
         ],
@@ -68,7 +72,7 @@ def write(path: Path, format, words, chosen):
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.write(content if isinstance(content, str) else json.dumps(content))
         if format == "table":
-            rows = [(text, term, "pos", start) for start, _, term in marks]
+            rows = [(text, term, "pos", start) for start, _, term in located]
             csv.writer(stream).writerows([("text", "aspect", "polarity", "start"), *rows])
     return path
 
@@ -120,7 +124,7 @@ def test_offsets_may_be_floats_or_text(folder, format, spelt):
     assert labelled(read_docs(path, format)[0]) == [("soup", "positive")]
 
 
-def test_training_straight_from_a_file_tells_of_marks_that_do_not_fit(folder):
+def test_training_straight_from_a_file_tells_of_spans_that_do_not_fit(folder):
     path = write(folder / "a", "tsa_md", ["Good", "soup"], [1])
     path.write_text(path.read_text().replace("5", "0"))
     with pytest.warns(UserWarning, match="'soup' is not at offset 0"):
@@ -129,8 +133,8 @@ def test_training_straight_from_a_file_tells_of_marks_that_do_not_fit(folder):
 
 
 def test_an_empty_target_is_an_implicit_one(folder):
-    mark = '<Opinion target="" category="FOOD" polarity="positive" from="0" to="0"/>'
-    (folder / "a").write_text(f"<s><sentence><text>Tasty.</text>{mark}</sentence></s>")
+    opinion = '<Opinion target="" category="FOOD" polarity="positive" from="0" to="0"/>'
+    (folder / "a").write_text(f"<s><sentence><text>Tasty.</text>{opinion}</sentence></s>")
     (record,) = read_labelled(folder / "a", "semeval")
     assert (record.judgements, record.is_partial) == ([], False)
 
@@ -183,7 +187,7 @@ def test_printed_classes_are_read_back(labels):
 
 def test_a_column_of_ids_is_not_taken_for_classes():
     with pytest.raises(ValueError, match="over 5,000 classes"):
-        settle_labels([Classified("a", [str(i)]) for i in range(5001)], {})
+        standardize_labels([Classified("a", [str(i)]) for i in range(5001)], {})
 
 
 @pytest.mark.parametrize(
@@ -207,4 +211,4 @@ def test_damaged_pairs_give_examples_or_a_message(folder, data):
     (folder / "a.jsonl").write_bytes(data)
     for make in (make_pair_corpus, make_parallel_corpus):
         with result_or_message("a.jsonl"):
-            assert [own.reference.to_bytes() for own in make(str(folder / "a.jsonl"))(NLP)]
+            assert [example.reference.to_bytes() for example in make(str(folder / "a.jsonl"))(NLP)]

@@ -72,8 +72,8 @@ def test_keywords_score_as_the_library_does_and_read_its_files(nlp, tmp_path):
 @example([Fact("1", "capital", "1"), Fact("a", "source", "b")], ",", Fact._fields, False)
 @given(FACTS, st.sampled_from(",;\t"), st.permutations(Fact._fields), st.booleans())
 def test_facts_come_back_as_written(path, facts, delimiter, columns, has_header):
-    facts = [own._replace(object=f"{own.object}{delimiter} too") for own in facts]
-    rows = [columns, *([getattr(own, name) for name in columns] for own in facts)]
+    facts = [fact._replace(object=f"{fact.object}{delimiter} too") for fact in facts]
+    rows = [columns, *([getattr(fact, name) for name in columns] for fact in facts)]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL)
         writer.writerows(rows if has_header else facts)

@@ -199,7 +199,7 @@ def test_cells_find_the_nearest_vectors_of_a_large_collection():
         + 0.3 * rng.normal(size=(12_000, 16))
     ).astype("f")
     X /= numpy.linalg.norm(X, axis=1, keepdims=True)
-    built = clusters.Cells.build(X)
+    built = clusters.Clusters.build(X)
     assert len(built.centres) > 1 and (built.vectors[built.rows] == X).all()
     for query in X[:20]:
         assert set(built.nearest(query, 5)) == set((X @ query).argsort()[-5:])

@@ -99,6 +99,7 @@ setup(
         "PyStemmer>=2.2.0.3",
         "python-calamine>=0.12,<1",
         "python-dateutil>=2.9",
+        "regex>=2023.10",
         "sacrebleu>=2.4,<3",
         "sentencepiece>=0.2",
         "tqdm>=4.66",

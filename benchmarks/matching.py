@@ -26,7 +26,7 @@ from spacy.training import Example
 from spacy_cnn.annotations.relevance import get_candidates, score_rankings
 from spacy_cnn.corpora import make_pair_corpus
 from spacy_cnn.retrieval import FactTable, Index, find_ranker
-from spacy_cnn.retrieval.facts import name_relation
+from spacy_cnn.retrieval.answering import name_relation
 from spacy_cnn.retrieval.index import KEYWORD_WEIGHT
 from spacy_cnn.retrieval.keywords import Keywords
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_cnn.retrieval import Fact
-from spacy_cnn.retrieval.facts import PLACEHOLDER, name_relation
+from spacy_cnn.retrieval.answering import PLACEHOLDER, name_relation
 
 Pairs = Iterator[dict[str, Any]]
 

@@ -71,4 +71,4 @@ def result_or_message(name):
     except ValueError as error:
         assert name in str(error)
         slips = TypeError, AttributeError, KeyError, IndexError, MemoryError, RecursionError
-        assert type(error.__cause__) not in slips or re.search(r"line \d", str(error))
+        assert type(error.__cause__) not in slips or re.search(r"(line|record) \d", str(error))

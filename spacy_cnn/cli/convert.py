@@ -1,11 +1,11 @@
 """`spacy-cnn convert`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
@@ -15,8 +15,12 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-Converted = tuple[Sequence[Any], Callable[[Sequence[Any]], Iterable["Doc"]]]
-"""Records that each have a `text`, and a function from some of them to Docs."""
+
+class Corpus(NamedTuple):
+    """Records that each have a `text`, and a function from some of them to Docs."""
+
+    records: Sequence[Any]
+    to_docs: Callable[[Sequence[Any]], Iterable["Doc"]]
 
 
 def convert(
@@ -38,7 +42,9 @@ def convert(
     ] = None,
     columns: Annotated[
         str | None,
-        Option(help="For a token a line: what each column holds, as in word,tag,chunks,ents."),
+        Option(
+            help="For a token a line or CSV row: each column's name, as in word,tag,chunks,ents."
+        ),
     ] = None,
     label_column: Annotated[
         str | None, Option(help="For a table of texts and classes: the classes' column.")
@@ -61,11 +67,10 @@ def convert(
     spans_key: Annotated[str, Option(help="The span group to write.")] = "aspects",
 ) -> None:
     """Make .spacy training data: aspects and categories, tags and roles, or classes."""
-    targets = (
-        [output]
-        if output.suffix == ".spacy"
-        else [output / "train.spacy", output / "dev.spacy"][: 1 + (dev_share > 0)]
-    )
+    is_folder = output.suffix != ".spacy"
+    targets = [output / "train.spacy"] if is_folder else [output]
+    if is_folder and dev_share > 0:
+        targets.append(output / "dev.spacy")
     check_outputs(targets, files)
     if any("=" not in rename for rename in label or ()):
         raise ValueError("Write --label as OLD=NEW.")
@@ -74,39 +79,85 @@ def convert(
     if (text_column or label_separator) and not label_column:
         raise ValueError("--text-column and --label-separator go with --label-column.")
 
-    import spacy
     from spacy.tokens import DocBin
 
     from ..corpora.conversion import split
     from ..corpora.values import read_label
     from ..files.output import atomic_write, sync
 
-    nlp = spacy.blank(lang)
-    renames = {
-        read_label(old): new for old, _, new in (rename.partition("=") for rename in label or ())
-    }
+    nlp = _blank_pipeline(lang)
+    renames = {}
+    for rename in label or ():
+        old, _, new = rename.partition("=")
+        renames[read_label(old)] = new
     if columns:
-        records, to_docs = _read_tokens(nlp, files, columns)
+        corpus = _read_tokens(nlp, files, columns)
     elif label_column:
-        records, to_docs = _read_classes(
-            nlp, files, text_column, label_column, label_separator, renames
-        )
+        corpus = _read_classes(nlp, files, text_column, label_column, label_separator, renames)
     else:
-        records, to_docs = _read_aspects(nlp, files, format, renames, spans_key, partial_)
-    if not records:
-        raise ValueError("Found no accepted annotations to convert.")
-    parts = split(records, dev_share) if len(targets) > 1 else [records]
+        corpus = _read_aspects(nlp, files, format, renames, spans_key, partial_)
+    if not corpus.records:
+        raise ValueError("Found no annotations to convert.")
+    parts = split(corpus.records, dev_share) if len(targets) > 1 else [corpus.records]
     if not all(parts):
         raise ValueError("There is only one text, so none can be held out. Name one .spacy file.")
     reports = []
     with ExitStack() as drafts:  # A new training set beside an old development set would leak.
         for path, part in zip(targets, parts, strict=True):
-            docs = list(to_docs(part))
+            docs = list(corpus.to_docs(part))
             draft = drafts.enter_context(atomic_write(path))
             DocBin(docs=docs, store_user_data=True).to_disk(draft)
             sync(draft)
             reports.append(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
+        if [path.name for path in targets] == ["train.spacy"]:
+            _check_old_dev_set(nlp, targets[0].with_name("dev.spacy"), docs, may_change=is_folder)
     say("\n".join(reports))
+
+
+def _blank_pipeline(lang: str) -> "Language":
+    import spacy
+
+    try:
+        language = spacy.util.get_lang_class(lang)
+    except (ImportError, AttributeError, IndexError, TypeError, ValueError):
+        raise ValueError(
+            f"spaCy has no language {lang!r}. Give --lang a code such as en or de, or xx for any."
+        ) from None
+    try:
+        return spacy.blank(language.lang or lang)
+    except ImportError as error:  # Its tokenizer is a separate package.
+        raise ValueError(f"--lang {lang}: {' '.join(str(error).split())}") from None
+
+
+def _check_old_dev_set(nlp: "Language", path: Path, train: list["Doc"], may_change: bool) -> None:
+    """Take the texts that are now in training out of an earlier development set, or else warn."""
+    from spacy.tokens import DocBin
+
+    from ..files.output import atomic_write
+    from ..files.sources import wrap_read_errors
+
+    if not path.is_file():
+        return
+    try:
+        with wrap_read_errors(str(path)):
+            dev = list(DocBin().from_disk(path).get_docs(nlp.vocab))
+    except ValueError as error:
+        say(f"{error} It is left as it is.")
+        return
+    train_texts = {doc.text for doc in train}
+    kept = [doc for doc in dev if doc.text not in train_texts]
+    shared = len(dev) - len(kept)
+    if not shared:
+        say(f"{path}: kept, as none of its texts is in training.")
+    elif not may_change:
+        say(f"{path}: {shared:,} of its texts are now in training, so its scores will be too high.")
+    elif kept:
+        with atomic_write(path) as draft:
+            DocBin(docs=kept, store_user_data=True).to_disk(draft)
+        say(f"{path}: removed {shared:,} texts that are now in training, and kept {len(kept):,}.")
+    else:
+        path.unlink()
+        say(f"{path}: removed, as all of its texts are now in training.")
 
 
 def _read_aspects(
@@ -116,46 +167,46 @@ def _read_aspects(
     renames: Mapping[str, str],
     spans_key: str,
     is_partial: bool,
-) -> Converted:
+) -> Corpus:
     from ..corpora import to_doc
     from ..corpora.conversion import read_annotations, standardize
+    from ..corpora.values import POLARITIES
 
-    problems: list[str] = []
-
-    def report(path: Path, message: str) -> None:
-        problems.append(message)
-        say(f"{path}: {message}")
-
-    records = []
-    for path in files:
-        for record in read_annotations(path, format, partial(report, path)):
-            records += [record._replace(is_partial=record.is_partial or is_partial)] * bool(
-                record.text.strip()
-            )
-            for problem in record.problems:
-                report(path, problem)
-    if problems:
+    records = read_annotations(files, format, renames, say)
+    if problems := [problem for record in records for problem in record.problems]:
+        say("\n".join(problems))
         say(
             f"{len(problems):,} annotations could not be aligned. In their texts, unmarked words "
             "count as unknown."
         )
-    records = standardize(records, renames)
-    has_annotations = any(record.judgements or record.categories for record in records)
-    return records * has_annotations, lambda part: (
-        to_doc(nlp, record, spans_key) for record in part
-    )
+    records = [
+        record._replace(is_partial=record.is_partial or is_partial)
+        for record in standardize(records, renames)
+        if record.text.strip()
+    ]
+    if not any(record.judgements or record.categories for record in records):
+        raise ValueError(
+            f"Found no annotated aspects in {', '.join(map(str, files))}. For texts and their "
+            "classes, pass --label-column."
+        )
+    labels = {judgement.polarity for record in records for judgement in record.judgements}
+    if len(labels) == 1 and labels.isdisjoint(["", *POLARITIES, *renames.values()]):
+        (name,) = labels
+        say(f"Every span's polarity is {name!r}. If that is no polarity, pass --label {name}=")
+    return Corpus(records, lambda part: (to_doc(nlp, record, spans_key) for record in part))
 
 
-def _read_tokens(nlp: "Language", files: list[Path], columns: str) -> Converted:
+def _read_tokens(nlp: "Language", files: list[Path], columns: str) -> Corpus:
     from ..corpora.columns import read_columns
     from ..files.sources import wrap_read_errors
     from ..files.text import read_text_file
 
-    names, docs = [name.strip() for name in columns.split(",")], list["Doc"]()
+    names = [name.strip() for name in columns.split(",")]
+    docs: list[Doc] = []
     for path in files:
         with wrap_read_errors(str(path)):
             docs += read_columns(read_text_file(path), names, nlp.vocab)
-    return docs, lambda part: part
+    return Corpus(docs, lambda part: part)
 
 
 def _read_classes(
@@ -165,58 +216,59 @@ def _read_classes(
     label_column: str,
     separator: str | None,
     renames: Mapping[str, str],
-) -> Converted:
+) -> Corpus:
     from ..corpora.classes import Classified, read_labels, standardize_labels, to_docs
     from ..corpora.values import locate_errors, read_text
-    from ..files.sources import open_tables
     from ..files.table import is_blank
-    from ..reviews.analysis import choose_sources
-    from ..reviews.columns import Wanted
 
-    wanted, records, has_lists = (
-        Wanted(text_column, "none", "none", "none", label_column),
-        [],
-        False,
-    )
-    with ExitStack() as resources:
-        tables = [
-            table for path in files for table in open_tables(path, wanted.is_text_name, resources)
-        ]
-        # One at a time, or a table of texts without spaces would be left out as holding notes.
-        for table, columns in (
-            source for one in tables for source in choose_sources([one], wanted, say)
-        ):
-            for row in table.rows():
-                if row.error:
-                    raise ValueError(f"{table.name}, line {row.line}: {row.error}")
-                text, value = row.fields.get(columns.text), row.fields.get(columns.group or "")
-                has_lists |= isinstance(value, list) or value == "[]"
-                with locate_errors(f"{table.name}, line {row.line}"):
-                    text = "" if is_blank(text) else read_text(str(text))
-                    records.append(Classified(text, read_labels(value, separator)))
+    records = []
+    is_multilabel = bool(separator)  # A text may then have no class.
+    for location, text, value in _class_cells(files, text_column, label_column):
+        is_multilabel |= isinstance(value, list) or value == "[]"
+        with locate_errors(location):
+            text = "" if is_blank(text) else read_text(str(text))
+            records.append(Classified(text, read_labels(value, separator)))
     records = standardize_labels(records, renames)
     kept = [
-        record
-        for record in records
-        if record.text.strip() and (record.labels or separator or has_lists)
+        record for record in records if record.text.strip() and (record.labels or is_multilabel)
     ]
     if len(kept) < len(records):
         say(f"Left out {len(records) - len(kept):,} rows with no text or no class.")
     labels = sorted({label for record in kept for label in record.labels})
-    return kept * bool(labels), lambda part: to_docs(nlp, part, labels)
+    return Corpus(kept if labels else [], lambda part: to_docs(nlp, part, labels))
+
+
+def _class_cells(
+    files: list[Path], text_column: str | None, label_column: str
+) -> Iterator[tuple[str, Any, Any]]:
+    """Yield each row's location, its text and its cell of classes."""
+    from ..files.sources import open_tables
+    from ..reviews.analysis import choose_sources
+    from ..reviews.columns import Wanted
+
+    wanted = Wanted(text_column, title="none", date="none", rating="none", group=label_column)
+    with ExitStack() as resources:
+        sources = []
+        for path in files:
+            for table in open_tables(path, wanted.is_text_name, resources):
+                # One by one, or a table of texts without spaces would be left out as mere notes.
+                sources += choose_sources([table], wanted, say)
+        for table, columns in sources:
+            for row in table.rows():
+                location = f"{table.name}, line {row.line}"
+                if row.error:
+                    raise ValueError(f"{location}: {row.error}")
+                yield location, row.fields.get(columns.text), row.fields.get(columns.group or "")
 
 
 def _count_labels(docs: Iterable["Doc"]) -> str:
     counts: Counter[str] = Counter()
     for doc in docs:
-        spans = [
-            span
-            for key, group in doc.spans.items()
-            if not key.endswith("opinions")
-            for span in group
-        ]
-        counts.update(span.label_ or "no polarity" for span in (*spans, *doc.ents))
+        groups = [group for key, group in doc.spans.items() if not key.endswith("opinions")]
+        counts.update(span.label_ or "no polarity" for span in chain(*groups, doc.ents))
         counts.update(label for label, value in doc.cats.items() if value)
         counts.update("tags" for tag in doc.to_array("TAG") if tag)
     shown = [f"{count:,} {name}" for name, count in counts.most_common(12)]
-    return ", ".join(shown + ["…"] * (len(counts) > 12)) or "no labels"
+    if len(counts) > len(shown):
+        shown.append("…")
+    return ", ".join(shown) or "no labels"

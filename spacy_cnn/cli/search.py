@@ -1,9 +1,10 @@
 """`spacy-cnn search` and `spacy-cnn ask`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
+from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -97,5 +98,20 @@ def ask(
                 say(f"  from: {', '.join(fact)}" + ", …" * (len(used) > 1))
 
 
-def _read_queries(given: list[str]) -> Iterable[str]:
-    return (line.rstrip("\r\n") for line in sys.stdin) if given == ["-"] else given
+def _read_queries(given: list[str]) -> Iterator[str]:
+    for query in given:
+        yield from _read_input_lines() if query == "-" else [query]
+
+
+def _read_input_lines() -> Iterator[str]:
+    """Yield each line as it comes. Its encoding is found as a file's is, from what comes first."""
+    from ..files.sources import wrap_read_errors
+    from ..files.text import find_encoding, read_lines
+
+    with wrap_read_errors("standard input"):
+        raw: Any = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        stream = BufferedReader(raw, buffer_size=2**20)  # To see more of a file than 8 kB.
+        if start := stream.peek():
+            encoding = find_encoding(lambda: BytesIO(start))
+            for line in read_lines(lambda: stream, encoding):
+                yield line.lstrip("\ufeff").rstrip("\r\n")  # Joined files each start with a BOM.

@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ..annotations.aspects import NEGATIVE
 from ..files.table import Row
 from .judgements import Category, Judgement, Labelled, Offsets, clean_record
 from .values import locate_errors, read_integer
@@ -15,13 +16,18 @@ _MOST_COLUMNS = 100
 
 
 def read_analysed(rows: Sequence[Row]) -> Iterator[Labelled]:
-    """Yield a record for each row's text in each column that a finding names, or else in "text"."""
+    """Yield a record for each row's text in each column that a finding names, or else in "text".
+
+    Requests count as annotated if any finding in any row has the key "request".
+    """
     columns: dict[str, None] = {}
+    has_requests = False
     for number, row, _ in rows:
         with locate_errors(f"record {number}"):
             for findings in (row.get("aspects"), row.get("opinions"), read_categories(row)):
                 for finding in findings or ():
                     columns[finding.get("column", "text")] = None
+                    has_requests |= "request" in finding
     if len(columns) > _MOST_COLUMNS:
         raise ValueError(f"its annotations name over {_MOST_COLUMNS} columns")
     for number, row, _ in rows:
@@ -32,7 +38,7 @@ def read_analysed(rows: Sequence[Row]) -> Iterator[Labelled]:
                 continue
             for column in columns or ["text"]:
                 if isinstance(row.get(column), str) and row[column]:
-                    yield clean_record(_read_column(row, column))
+                    yield clean_record(_read_column(row, column, has_requests))
 
 
 def read_categories(row: Mapping[str, Any]) -> list[Finding] | None:
@@ -45,7 +51,7 @@ def read_categories(row: Mapping[str, Any]) -> list[Finding] | None:
     return None
 
 
-def _read_column(row: dict[str, Any], column: str) -> Labelled:
+def _read_column(row: dict[str, Any], column: str, has_requests: bool) -> Labelled:
     text, problems = row[column], []
 
     def aligned(findings: Iterable[Finding] | None) -> Iterator[tuple[Offsets, Finding]]:
@@ -60,14 +66,21 @@ def _read_column(row: dict[str, Any], column: str) -> Labelled:
                 problems.append(f"the offsets of {wanted} point at {reprlib.repr(found)}")
 
     has_opinions = "opinions" in row
-    judgements = []
+    judgements, requests, complaints = [], set(), set()
     for span, opinion in aligned(row.get("opinions")):
         judgements.append(Judgement(None, opinion["polarity"], span))
+        if opinion.get("request"):
+            requests.add(span)
     for term, aspect in aligned(row.get("aspects")):
         judgements.append(Judgement(term, aspect["polarity"]))
-        for span, _ in aligned(aspect.get("opinions")):
-            if has_opinions:
-                judgements.append(Judgement(term, aspect["polarity"], span))
+        for span, opinion in aligned(aspect.get("opinions")):
+            if not has_opinions:
+                continue
+            judgements.append(Judgement(term, aspect["polarity"], span))
+            if opinion.get("request", aspect.get("request")):
+                requests.add(span)
+            elif aspect["polarity"] == NEGATIVE:
+                complaints.add(span)  # Were it a request, this aspect would be one too.
     return Labelled(
         text,
         judgements,
@@ -75,6 +88,7 @@ def _read_column(row: dict[str, Any], column: str) -> Labelled:
         is_partial=bool(problems),
         problems=problems,
         categories=_column_categories(row, column),
+        requests=requests - complaints if has_requests else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Tables with a row for each aspect of a text, such as SetFitABSA's."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _COLUMN_NAMES = {
     "ordinal": ("ordinal",),
     "start": ("start", "from"),
 }
+_CLASS_NAMES = ("label", "labels", "class", "category", "sentiment", "polarity", "target", "cats")
 _NO_TERM = ("", "null", "none", "noaspectterm")
 _LONGEST_TERM = 1000
 
@@ -35,6 +37,7 @@ class _AspectRow(NamedTuple):
 
 def read_table(rows: Sequence[Row]) -> Iterator[Labelled]:
     """Read rows of text, aspect or category, and polarity. `ordinal` or `start` picks a term."""
+    rows = [flat for row in rows for flat in _unnest(row)]
     names = dict.fromkeys(name for row in rows for name in row.fields)
     normalized = {name: normalize_name(name) for name in names}
     columns = {
@@ -43,7 +46,11 @@ def read_table(rows: Sequence[Row]) -> Iterator[Labelled]:
     }
     needed = ("text", "category" if columns["category"] else "aspect", "polarity")
     if missing := [role for role in needed if not columns[role]]:
-        raise ValueError(f"it has no {' or '.join(missing)} column among {list(names)[:40]}")
+        raise ValueError(
+            f"it has no {' or '.join(missing)} column among {list(names)[:40]}. For texts and "
+            f"their classes, pass --label-column {_guess_class_column(normalized)}. For a token "
+            "on each line, pass --columns"
+        )
     by_text: dict[str, dict[str, list[_AspectRow]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         filled = {
@@ -55,6 +62,23 @@ def read_table(rows: Sequence[Row]) -> Iterator[Labelled]:
         by_text[cells["text"]][cells["aspect"].strip()].append(_AspectRow(row.line, **cells))
     for text, by_term in by_text.items():
         yield _to_record(text, by_term, has_categories=bool(columns["category"]))
+
+
+def _unnest(row: Row) -> list[Row]:
+    """Return a row for each aspect that a row lists under "labels", as PyABSA's quadruples do."""
+    items = row.fields.get("labels")
+    if not isinstance(items, list) or not items:
+        return [row]
+    if not all(isinstance(item, dict) and "aspect" in item for item in items):
+        return [row]
+    return [row._replace(fields=row.fields | item) for item in items]
+
+
+def _guess_class_column(normalized: dict[str, str]) -> str:
+    """Name the likely column of classes, as a shell needs it, given the normalised names."""
+    others = [name for name, key in normalized.items() if key not in TEXT_NAMES]
+    likely = [name for name in others if normalized[name] in _CLASS_NAMES]
+    return shlex.quote((likely or others)[0]) if likely or len(others) == 1 else "NAME"
 
 
 def _to_record(text: str, by_term: dict[str, list[_AspectRow]], has_categories: bool) -> Labelled:

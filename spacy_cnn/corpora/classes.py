@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..text.tokenizer import make_doc
-from .values import commonest_spellings, read_label, read_literal
+from .values import commonest_spellings, read_label, read_printed
 
 MOST_CLASSES = 5000
 """A limit, since every Doc stores a number for each class."""
@@ -25,8 +25,8 @@ class Classified(NamedTuple):
 def read_labels(value: Any, separator: str | None) -> list[str]:
     """Return the classes in a cell: one, a list, `cats`, or several with a separator."""
     cell = value.strip() if isinstance(value, str) else ""
-    if cell.startswith(("['", '["', "{'", '{"')):  # As pandas writes a list, an array or a dict.
-        value = read_literal(re.sub(r"""(?<=['"])\s+(?=['"])""", ", ", cell))
+    if cell.startswith(("['", '["', "{'", '{"')):
+        value = read_printed(cell)
     elif re.fullmatch(r"\[[\d\s,]*\]", cell):
         value = re.findall(r"\d+", cell)
     if isinstance(value, dict):

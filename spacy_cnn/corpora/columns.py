@@ -7,48 +7,33 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..annotations.frames import Argument, FrameOffsets, set_frames
+from .token_lines import ALIASES, Sentence, read_sentences
 
-_NEW_DOCUMENT = "-DOCSTART-"
 _UNKNOWN = ("-", "_")
-_PLAIN = ("word", "tag", "roles", "-")
-_ALIASES = {
-    **dict.fromkeys(["word", "token", "form"], "word"),
-    **dict.fromkeys(["tag", "pos"], "tag"),
-    **dict.fromkeys(["ents", "ner", "entity", "entities"], "ents"),
-    **dict.fromkeys(["chunk", "chunks"], "chunks"),
-}
+_PLAIN = ("word", "tag", "roles", "sentence", "-")
 _TAG = re.compile(r"([BILUES])-(.+)", re.IGNORECASE)
 _BRACKETS = re.compile(r"(?:\(([^*()]+))?\*(\))?")
-
-
-class Sentence(NamedTuple):
-    """The cells of consecutive lines."""
-
-    line: int
-    columns: list[tuple[str, ...]]
-    starts_document: bool
 
 
 def read_columns(lines: Iterable[str], names: Sequence[str], vocab: Vocab) -> Iterator[Doc]:
     """Yield a Doc for each document that "-DOCSTART-" begins, and else for each sentence.
 
-    `names` says what each column holds: "word", "tag", "ents", "-" to skip it, "roles" for it
-    and all that follow, or else the name of a span group.
+    `names` says what each column holds: "word", "tag", "ents", "sentence" for the sentence's
+    number, "-" to skip it, "roles" for it and all that follow, or else the name of a span group.
     """
-    names = [_ALIASES.get(name.lower(), name) for name in names]
+    names = [ALIASES.get(name.lower(), name) for name in names]
     used = [name for name in names if name != "-"]
     if "word" not in used or "" in used or len(set(used)) < len(used) or "roles" in names[:-1]:
         raise ValueError(
             "Name each column once, as in word,tag,-,ents. One is 'word', and 'roles' comes last."
         )
     document: list[Sentence] = []
-    sentences = list(_sentences(lines, names))
+    sentences = list(read_sentences(list(lines), names))
     schemes = {
         i: _find_scheme(sentence.columns[i] for sentence in sentences)
         for i, name in enumerate(names)
@@ -61,35 +46,6 @@ def read_columns(lines: Iterable[str], names: Sequence[str], vocab: Vocab) -> It
         document.append(sentence)
     if document:
         yield _to_doc(document, names, schemes, vocab)
-
-
-def _sentences(lines: Iterable[str], names: Sequence[str]) -> Iterator[Sentence]:
-    rows: list[list[str]] = []
-    first, starts_document, has_roles = 0, False, names[-1] == "roles"
-    for number, line in enumerate([*lines, ""], 1):
-        line = line.strip(" \t\r\n")
-        parts = line.split("\t" if "\t" in line else " ")
-        cells = [part.strip(" ") for part in parts if part.strip(" ")]
-        if not rows and (re.match(r"# [\w ]+ = |# newdoc|# newpar", line)):
-            continue
-        if not line or cells[0] == _NEW_DOCUMENT:
-            if rows:
-                yield Sentence(first, list(zip(*rows, strict=True)), starts_document)
-                rows, starts_document = [], False
-            starts_document |= bool(line)
-            continue
-        if len(cells) == 10 and names[0] == "-" and re.fullmatch(r"\d+[-.]\d+", cells[0]):
-            raise ValueError(f"line {number} is CoNLL-U, which `spacy convert` reads")
-        if not rows:
-            first = number
-        wanted = len(names)
-        if has_roles:
-            wanted = len(rows[0]) if rows else max(len(cells), wanted - 1)
-        if len(cells) != wanted:
-            raise ValueError(
-                f"line {number} has {len(cells)} columns, not {wanted} ({','.join(names)})"
-            )
-        rows.append(cells)
 
 
 def _to_doc(
@@ -108,7 +64,7 @@ def _to_doc(
                 token.tag_ = "" if tag in _UNKNOWN else tag
         elif name == "roles":
             frames = [
-                _frame(tags, sentence.line, first)
+                _frame(tags, sentence.lines, first)
                 for sentence, first in zip(sentences, first_tokens, strict=True)
                 for tags in sentence.columns[i:]
             ]
@@ -118,7 +74,7 @@ def _to_doc(
                 Span(doc, first + start, first + end, label)
                 for sentence, first in zip(sentences, first_tokens, strict=True)
                 for start, end, label in read_span_tags(
-                    sentence.columns[i], sentence.line, schemes[i]
+                    sentence.columns[i], sentence.lines, schemes[i]
                 )
             ]
             unknown = [doc[j : j + 1] for j, tag in enumerate(column(name)) if tag in _UNKNOWN]
@@ -143,7 +99,7 @@ def _find_scheme(sentences: Iterable[Sequence[str]]) -> str:
     return "IOB2" if counts["B"] >= counts["I"] else "IOB1"
 
 
-def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument]:
+def read_span_tags(tags: Sequence[str], lines: Sequence[int], scheme: str) -> list[Argument]:
     """Return the spans of one sentence's tags."""
     spans: list[list] = []
     prefixes = [tag[0].upper() for tag in tags]
@@ -151,7 +107,7 @@ def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument
     for i, tag in enumerate([*tags, "O"]):
         match = _TAG.fullmatch(tag)
         if not match and tag not in ("O", "o", *_UNKNOWN):
-            raise ValueError(f"line {line + i}: {tag!r} is not a tag such as O, B-ORG or I-ORG")
+            raise ValueError(f"line {lines[i]}: {tag!r} is not a tag such as O, B-ORG or I-ORG")
         prefix, label = (prefixes[i], match[2]) if match else ("O", None)
         continues = prefix in "ILE" and label == open_label
         is_broken = {
@@ -162,7 +118,7 @@ def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument
         if is_broken:
             before = tags[i - 1] if i else "the start of a sentence"
             after = tag if i < len(tags) else "the end of a sentence"
-            raise ValueError(f"line {line + i}: {after} cannot follow {before} in {scheme}")
+            raise ValueError(f"line {lines[i]}: {after} cannot follow {before} in {scheme}")
         if continues:
             spans[-1][1] = i + 1
         elif label:
@@ -171,22 +127,22 @@ def read_span_tags(tags: Sequence[str], line: int, scheme: str) -> list[Argument
     return [Argument(start, end, label) for start, end, label in spans]
 
 
-def _frame(cells: Sequence[str], line: int, shift: int) -> FrameOffsets:
+def _frame(cells: Sequence[str], lines: Sequence[int], shift: int) -> FrameOffsets:
     arguments: list[Argument] = []
     start, role = 0, None
     for i, cell in enumerate(cells):
         match = _BRACKETS.fullmatch(cell)
         if not match or (match[1] and role) or (match[2] and not (match[1] or role)):
-            raise ValueError(f"line {line + i}: {cell!r} does not fit the brackets above it")
+            raise ValueError(f"line {lines[i]}: {cell!r} does not fit the brackets above it")
         if match[1]:
             start, role = i, match[1]
         if match[2] and role:
             arguments.append(Argument(shift + start, shift + i + 1, role))
             role = None
     if role:
-        raise ValueError(f"line {line + start}: the bracket of {role} is never closed")
+        raise ValueError(f"line {lines[start]}: the bracket of {role} is never closed")
     predicate = next((argument for argument in arguments if argument.role == "V"), None)
     if predicate is None:
-        raise ValueError(f"line {line}: a column of roles has no predicate, (V*)")
+        raise ValueError(f"line {lines[0]}: a column of roles has no predicate, (V*)")
     others = [argument for argument in arguments if argument != predicate]
     return FrameOffsets(predicate.start, predicate.end, others)

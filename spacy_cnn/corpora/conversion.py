@@ -2,68 +2,106 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..files.sources import read_rows, wrap_read_errors
+from ..files.sources import open_tables, wrap_read_errors
 from ..files.table import Row, normalize_name
 from ..files.text import read_text_file
 from .analysed import read_analysed
-from .annotation_tools import Report, read_doccano, read_label_studio, read_prodigy
 from .aspect_tables import read_table
+from .detection import find_record_format, find_text_format
 from .formats import READERS, read_labelled
 from .judgements import Category, Labelled, clean_record
 from .pyabsa import read_pyabsa
-from .values import TEXT_NAMES, commonest_spellings, locate_errors
+from .tools.doccano import read_doccano
+from .tools.label_studio import read_label_studio
+from .tools.prodigy import read_prodigy
+from .tools.tasks import Say, Task
+from .values import POLARITIES, TEXT_NAMES, commonest_spellings
 
-_TASK_READERS = {
-    "label-studio": read_label_studio,
-    "prodigy": read_prodigy,
-    "doccano": read_doccano,
-}
-FORMATS = tuple(dict.fromkeys([*_TASK_READERS, "table", "setfit", "pyabsa", *READERS]))
+_TOOLS = ("label-studio", "prodigy", "doccano")
+FORMATS = (*_TOOLS, "table", "setfit", "pyabsa", *READERS)
 
-_SPELLINGS = {
-    **dict.fromkeys(["positive", "pos", "+"], "positive"),
-    **dict.fromkeys(["negative", "neg", "-"], "negative"),
-    **dict.fromkeys(["neutral", "neu", "neut"], "neutral"),
-    "conflict": "conflict",
-}
+_KNOWN_COLUMNS = (*TEXT_NAMES, "annotationid", "createdat")
 _SIGNS = {"1": "positive", "+1": "positive", "0": "neutral", "-1": "negative"}
 
 
-def read_annotations(path: Path, format: str | None, report: Report) -> list[Labelled]:
-    """Read a file in one of `FORMATS`, telling the format from the content unless it is given."""
+def read_annotations(
+    paths: Sequence[Path], format: str | None, renames: Mapping[str, str], say: Say
+) -> list[Labelled]:
+    """Read files in any of `FORMATS`, telling each one's from its content unless it is given.
+
+    A tool's files are read together, since one text may be annotated in several of them.
+    """
     if format is not None and format not in FORMATS:
         raise ValueError(f"Unknown format {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    records: list[Labelled] = []
+    tasks: dict[str, list[Task]] = defaultdict(list)
+    for path in paths:
+        if text_format := _choose_text_format(path, format):
+            records += _name_file(path, _read_text(path, text_format, say))
+            continue
+        tables = _read_tables(path, say)
+        rows = [row for table in tables.values() for row in table]
+        record_format = format or find_record_format([row.fields for row in rows])
+        if record_format in _TOOLS:
+            for name, table in tables.items():
+                tasks[record_format] += [
+                    Task(f"{name}, record {row.line}", row.fields) for row in table
+                ]
+        elif rows:
+            read = read_analysed if record_format == "jsonl" else read_table
+            with wrap_read_errors(str(path)):
+                records += _name_file(path, [clean_record(record) for record in read(rows)])
+    records += read_label_studio(tasks["label-studio"], say, renames)
+    records += read_prodigy(tasks["prodigy"], say)
+    records += read_doccano(tasks["doccano"], say, renames.keys())
+    return records
+
+
+def _choose_text_format(path: Path, format: str | None) -> str | None:
+    """Return the format of a file that is not JSON or a table, or else None."""
     if format is None:
-        with path.open("rb") as stream:
-            format = _text_format(
-                stream.read(4000)
-                .replace(b"\0", b"")
-                .lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
-                .decode("latin-1")
-            )
-    if format in READERS and format != "jsonl":
+        return find_text_format(path)
+    if format == "pyabsa":  # Its triplets are laid out as DMASTE's.
+        return "dmaste" if find_text_format(path) == "dmaste" else format
+    return format if format in READERS and format != "jsonl" else None
+
+
+def _read_text(path: Path, format: str, say: Say) -> list[Labelled]:
+    if format != "pyabsa":
         return read_labelled(path, format)
-    if format == "pyabsa":
-        with wrap_read_errors(str(path)):
-            return list(map(clean_record, read_pyabsa(read_text_file(path), report)))
-    rows = list(read_rows(path, lambda name: normalize_name(name) in TEXT_NAMES))
-    for row in rows:
-        if row.error:
-            report(f"line {row.line}: {row.error}")
-    rows = [row for row in rows if not row.error]
     with wrap_read_errors(str(path)):
-        format = format or _record_format([row.fields for row in rows])
-        if format == "jsonl":
-            return list(read_analysed(rows))
-        if format in _TASK_READERS:
-            return list(_read_tasks(rows, format, report))
-        return list(map(clean_record, read_table(rows))) if rows else []
+        records = read_pyabsa(read_text_file(path), lambda message: say(f"{path}: {message}"))
+        return list(map(clean_record, records))
+
+
+def _read_tables(path: Path, say: Say) -> dict[str, list[Row]]:
+    """Return the sound rows of each table in a file, by its name, and report the broken ones."""
+    tables: dict[str, list[Row]] = defaultdict(list)
+    with ExitStack() as resources:
+        for table in open_tables(path, _is_known_column, resources):
+            for row in table.rows():
+                if row.error:
+                    say(f"{table.name}: left out line {row.line}, which {row.error}.")
+                else:
+                    tables[table.name].append(row)
+    return tables
+
+
+def _is_known_column(name: str) -> bool:
+    return normalize_name(name) in _KNOWN_COLUMNS
+
+
+def _name_file(path: Path, records: list[Labelled]) -> list[Labelled]:
+    return [
+        record._replace(problems=[f"{path}: {problem}" for problem in record.problems])
+        for record in records
+    ]
 
 
 def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list[Labelled]:
@@ -96,7 +134,7 @@ def _standard_polarities(labels: list[str], renames: Mapping[str, str]) -> dict[
             f"The labels {sorted(numbers)} mean different things in different tools. Name each, "
             "as in --label 0=negative --label 1=positive."
         )
-    spellings = {**commonest_spellings(labels), **_SPELLINGS, **(_SIGNS if are_signs else {})}
+    spellings = {**commonest_spellings(labels), **POLARITIES, **(_SIGNS if are_signs else {})}
     polarities = {}
     for label in set(labels):
         standard = spellings[label.casefold()]
@@ -112,47 +150,3 @@ def split(records: Sequence[Any], dev_share: float) -> tuple[list[Any], list[Any
     train = [record for record in records if record.text not in held_out]
     dev = [record for record in records if record.text in held_out]
     return train, dev
-
-
-def _text_format(start: str) -> str | None:
-    lines = [line for line in start.splitlines() if line.strip()][:3]
-    if start.startswith("<"):
-        return "semeval"
-    if (
-        lines
-        and not start.startswith(("{", '["', "[{"))
-        and (
-            "$T$" in lines[0]
-            or all(re.fullmatch(r"\S+ (O|[BI]-\w+) \S+\s*", line) for line in lines)
-        )
-    ):
-        return "pyabsa"
-    return None
-
-
-def _record_format(records: list[dict[str, Any]]) -> str:
-    lists = {
-        key: value
-        for record in islice(records, 1000)
-        for key, value in record.items()
-        if isinstance(value, list) and value
-    }
-    keys = {key for record in islice(records, 1000) for key in record}
-    if (
-        any(isinstance(record.get("data"), dict) for record in records[:1])
-        or "annotation_id" in keys
-    ):
-        return "label-studio"
-    if "aspects" in lists or ("categories" in lists and isinstance(lists["categories"][0], dict)):
-        return "jsonl"
-    if "spans" in keys or "_input_hash" in keys:
-        return "prodigy"
-    return "doccano" if lists.keys() & {"label", "labels", "entities"} else "table"
-
-
-def _read_tasks(rows: Iterable[Row], format: str, report: Report) -> Iterator[Labelled]:
-    for row in rows:
-        report_record = partial(lambda line, message: report(f"record {line}: {message}"), row.line)
-        with locate_errors(f"{format} record {row.line}"):
-            if record := _TASK_READERS[format](row.fields, report_record):
-                yield clean_record(record)

@@ -11,9 +11,8 @@ from ..files.table import Row
 from ..text.detokenize import detokenize
 from ..text.tokenizer import UNSPACED
 from .judgements import Category, Judgement, Labelled, Offsets, clean_record
-from .values import locate_errors, read_integer, read_literal, read_text
+from .values import POLARITIES, locate_errors, read_integer, read_literal, read_text
 
-_ABBREVIATIONS = {"pos": "positive", "neg": "negative", "neu": "neutral"}
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SPACED_LETTER = re.compile(rf"[^\W{UNSPACED}]")
 
@@ -79,7 +78,7 @@ def parse_dmaste(line: str) -> Labelled:
         return offsets[indices[0]][0], offsets[indices[-1]][1]
 
     judgements = [
-        Judgement(span(term), _ABBREVIATIONS[label.lower()], span(opinion))
+        Judgement(span(term), POLARITIES[label.lower()], span(opinion))
         for term, opinion, label in read_literal(rest.partition("####")[0])
     ]
     return Labelled(text, judgements, has_opinions=True)
@@ -97,7 +96,7 @@ def parse_m_absa(line: str) -> Labelled:
     text = detokenize(tokens.split())[0]
     terms, categories = [], []
     for term, category, label in triples:
-        polarity = _ABBREVIATIONS.get(label.strip().lower()[:3], "")
+        polarity = POLARITIES.get(label.strip().lower()[:3], "")
         categories.append(Category(category, polarity))
         if term != "NULL":
             terms.append(_Term(term, polarity))

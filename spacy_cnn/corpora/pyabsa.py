@@ -1,12 +1,20 @@
 """Readers for PyABSA's formats, which repeat a sentence for each of its aspects."""
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..text.detokenize import detokenize
-from .judgements import Judgement, Labelled
+from ..text.tokenizer import UNSPACED
+from .judgements import Judgement, Labelled, Offsets
 from .values import LONGEST_TEXT, TOO_LONG
+
+_MARKED_TERM = re.compile(r"\[(?:B-)?ASP\]([^][]*)\[(?:E-)?ASP\]")
+_FILLERS = ("-100", "-999")
+_UNSPACED = rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]"  # With their punctuation.
+_ADDED_SPACE = re.compile(rf"(?<={_UNSPACED}) | (?={_UNSPACED})")
 
 
 class _Term(NamedTuple):
@@ -23,17 +31,21 @@ class _Sentence(NamedTuple):
 
 
 def read_pyabsa(lines: Iterable[str], report: Callable[[str], None]) -> Iterator[Labelled]:
-    """Read three lines for each aspect, or a token, tag and polarity on each line."""
-    lines = [line.strip() for line in lines]
-    if any("$T$" in line for line in lines[:3]):
+    """Read three lines for each aspect, a token on each line, or sentences with marked terms."""
+    lines = [line.strip(" \t\r\n") for line in lines]
+    lines = ["" if line.startswith("-DOCSTART") else line for line in lines]
+    first_lines = [line for line in lines if line][:3]
+    if any("$T$" in line for line in first_lines):
         sentences = _read_triples(lines, report)
+    elif any(_MARKED_TERM.search(line) for line in first_lines):
+        sentences = (_read_marked(line) for line in lines if line)
     else:
         sentences = _read_tagged(lines)
     terms_by_tokens: dict[tuple[str, ...], list[_Term]] = defaultdict(list)
     for sentence in sentences:
         terms_by_tokens[tuple(sentence.tokens)] += sentence.terms
     for tokens, terms in terms_by_tokens.items():
-        text, offsets = detokenize(tokens)
+        text, offsets = _join(tokens)
         judged = {(term.start, term.end) for term in terms if term.polarity}
         judgements = [
             Judgement((offsets[start][0], offsets[end - 1][1]), polarity)
@@ -43,8 +55,34 @@ def read_pyabsa(lines: Iterable[str], report: Callable[[str], None]) -> Iterator
         yield Labelled(text, judgements)
 
 
+def _join(tokens: tuple[str, ...]) -> tuple[str, list[Offsets]]:
+    """Detokenise, without the spaces that PyABSA puts between Chinese characters."""
+    text, offsets = detokenize(tokens)
+    added = [match.start() for match in _ADDED_SPACE.finditer(text)]
+    offsets = [
+        (start - bisect_left(added, start), end - bisect_left(added, end)) for start, end in offsets
+    ]
+    return _ADDED_SPACE.sub("", text), offsets
+
+
+def _read_marked(line: str) -> _Sentence:
+    """Read `The [B-ASP]soup[E-ASP] was cold $LABEL$ Negative`, or its older spelling."""
+    sentence, *rest = re.split(r"\$LABEL\$|!sent!", line, maxsplit=1)
+    first, *parts = _MARKED_TERM.split(sentence)
+    polarities = [polarity.strip() for polarity in "".join(rest).split(",")]
+    if len(polarities) != len(parts) // 2:
+        polarities = [""] * (len(parts) // 2)
+    tokens, terms = first.split(), []
+    for term, after, polarity in zip(parts[::2], parts[1::2], polarities, strict=True):
+        if words := term.split():
+            known = "" if polarity in _FILLERS else polarity
+            terms.append(_Term(len(tokens), len(tokens) + len(words), known))
+        tokens += [*words, *after.split()]
+    return _Sentence(tokens, terms)
+
+
 def _read_triples(lines: list[str], report: Callable[[str], None]) -> Iterator[_Sentence]:
-    lines = [line for line in lines if line]
+    lines = [line for line in lines if line.strip()]
     if len(lines) % 3:
         raise ValueError(
             "its lines do not come in threes: a sentence with $T$, a term and a polarity"
@@ -67,19 +105,19 @@ def _read_tagged(lines: list[str]) -> Iterator[_Sentence]:
     sentences: list[list[list[str]]] = [[]]
     for line in lines:
         cells = line.rsplit(None, 2)
-        if not cells:
+        if not line:
             sentences.append([])
         elif len(cells) == 3:
             sentences[-1].append(cells)
-        else:
+        elif not (len(cells) == 2 and re.fullmatch(r"O|[BIES]-\w+", cells[0])):  # A space's tag.
             raise ValueError(f"the line {line!r} is not a token, a tag and a polarity")
     # -1 can be the filler or "negative". The filler is what words outside any aspect carry.
-    fillers = {"-100", "-999"}
+    fillers = set(_FILLERS)
     fillers |= {polarity for rows in sentences for _, tag, polarity in rows if tag == "O"}
     for rows in filter(None, sentences):
         terms: list[_Term] = []
         for i, (_, tag, polarity) in enumerate(rows):
-            if tag.startswith("I") and terms and terms[-1].end == i:
+            if tag.startswith(("I", "E")) and terms and terms[-1].end == i:
                 terms[-1] = terms[-1]._replace(end=i + 1)
             elif tag != "O":
                 terms.append(_Term(i, i + 1, "" if polarity in fillers else polarity))

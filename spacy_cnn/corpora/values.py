@@ -23,6 +23,14 @@ LONGEST_RECORD = 50_000
 TEXT_NAMES = ("text", "sentence", "review", "reviewtext", "reviewbody", "comment", "feedback")
 """The usual names of a column of annotated texts, normalised."""
 
+POLARITIES = {
+    **dict.fromkeys(["positive", "pos", "+"], "positive"),
+    **dict.fromkeys(["negative", "neg", "-"], "negative"),
+    **dict.fromkeys(["neutral", "neu", "neut"], "neutral"),
+    "conflict": "conflict",
+}
+"""The standard name for each case-folded spelling of a polarity."""
+
 
 @contextmanager
 def locate_errors(location: str) -> Iterator[None]:
@@ -67,6 +75,11 @@ def read_integer(value: Any) -> int:
         if float(value).is_integer():
             return int(float(value))
     raise ValueError(f"{reprlib.repr(value)} is not a whole number")
+
+
+def read_printed(cell: str) -> Any:
+    """Parse a list, an array or a dict as pandas writes it. An array has no commas."""
+    return read_literal(re.sub(r"""(?<=['"])\s+(?=['"])""", ", ", cell))
 
 
 def read_literal(text: str) -> Any:

@@ -1,6 +1,7 @@
 """Answering queries with a `cnn_ranker`: from a search index, or from a table of facts."""
 
-from .facts import Answer, Fact, FactTable, read_facts
+from .answering import Answer, FactTable
+from .facts import Fact, read_facts
 from .index import Hit, Index
 from .rankers import find_ranker
 

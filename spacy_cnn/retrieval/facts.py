@@ -1,35 +1,19 @@
-"""Answering questions from a table of facts, after Yih et al. (2014)."""
+"""Reading a table of facts from a file."""
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
-from itertools import product
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy
+from typing import Any, NamedTuple
 
 from ..files.sources import open_tables
-from ..files.table import normalize_name
-from ..pipeline.ranking.ranker import Ranker
-from .names import Names, name_key
+from ..files.table import Row, Table, is_blank, normalize_name
 
-PLACEHOLDER = "X"
-"""Stands for the entity in a question's pattern."""
+_ENDS = (("subject", "object"), ("head", "tail"), ("entity", "value"), ("source", "target"))
+"""The pairs of names for a fact's two ends, the surest first."""
 
-INVERSE = "inverse "
-"""Goes before a relation's name when its object is given and its subject asked for."""
-
-_ROLES = {
-    **dict.fromkeys(["subject", "entity", "head", "source"], "subject"),
-    **dict.fromkeys(["relation", "relationship", "predicate", "property", "attribute"], "relation"),
-    **dict.fromkeys(["object", "value", "tail", "target"], "object"),
-}
-_SIMILARITY_WEIGHT = 15.0  # Weighs a mention's similarity against a relation's score.
-_MOST_PARSES = 8
+_RELATIONS = ("relation", "predicate", "relationship", "property", "attribute")
+_KNOWN_NAMES = {*_RELATIONS, *(name for pair in _ENDS for name in pair)}
 
 
 class Fact(NamedTuple):
@@ -40,119 +24,49 @@ class Fact(NamedTuple):
     object: str
 
 
-class Answer(NamedTuple):
-    """What a question asks for, and the facts that say so."""
-
-    values: list[str]
-    facts: list[Fact]
-    score: float
-
-
-class _Link(NamedTuple):
-    """A relation as seen from an entity: its subject, or its object if `is_inverse`."""
-
-    relation: str
-    is_inverse: bool
-
-
-class _Parse(NamedTuple):
-    """A question split into an entity and a pattern, with a score for the entity's mention."""
-
-    score: float
-    entity: int
-    pattern: str
-
-
 def read_facts(path: Path) -> list[Fact]:
     """Read a table of subject, relation and object: in that order, unless a header names them."""
-    facts = []
     with ExitStack() as resources:
-        for table in open_tables(path, lambda name: normalize_name(name) in _ROLES, resources):
-            roles = [_ROLES.get(normalize_name(str(cell))) for cell in table.header]
-            rows = [(row.line, row.fields, row.error) for row in table.rows()]
-            relations = [list(fields.values())[1:2] for _, fields, _ in rows]
-            is_wide = len(rows) > 3 and len(set(map(str, relations))) == len(rows)
-            is_header = sum(map(bool, roles)) >= 2
-            # A fact that holds a word such as "value" would turn those above it into titles.
-            if (is_wide and table.header and not any(roles)) or (
-                table.titles and sum(map(bool, roles)) == 1
-            ):
-                raise ValueError(f"{table.name}: name the columns subject, relation and object.")
-            if table.header and not is_header:  # It is a fact.
-                rows.insert(0, (1, dict(enumerate(table.header)), None))  # type: ignore[arg-type]
-            for line, fields, error in rows:
-                named = {
-                    _ROLES.get(normalize_name(str(name))): value for name, value in fields.items()
-                }
-                is_named = named.keys() >= set(Fact._fields)
-                cells = [named[role] for role in Fact._fields] if is_named else fields.values()
-                texts = ["" if cell is None else str(cell).strip() for cell in cells]
-                if error or len(texts) != 3 or not all(texts):
-                    problem = error or "needs a subject, a relation and an object"
-                    raise ValueError(f"{table.name}, line {line}: {problem}.")
-                facts.append(Fact(*texts))
-    return facts
+        tables = open_tables(path, _is_known_name, resources)
+        return [fact for table in tables for fact in _read_table(table)]
 
 
-class FactTable:
-    """Splits a question into a mention and a pattern, and matches them to an entity and a relation.
-
-    The ranker matches patterns. Mentions are matched by the cosine of their letter trigrams, the
-    paper's input without its learnt layers, which works for names that no training has seen.
-    """
-
-    def __init__(self, ranker: Ranker, facts: Iterable[Fact]) -> None:
-        """Index the facts by their subjects and their objects."""
-        self.ranker = ranker
-        links: dict[str, dict[_Link, list[Fact]]] = defaultdict(lambda: defaultdict(list))
-        key, spell = cache(name_key), cache(name_relation)
-        link = cache(_Link)
-        for fact in dict.fromkeys(facts):
-            links[key(fact.subject)][link(spell(fact.relation), False)].append(fact)
-            links[key(fact.object)][link(spell(fact.relation), True)].append(fact)
-        if not links:
-            raise ValueError("The table has no facts.")
-        self._names, self._links = Names(list(links)), list(links.values())
-        ranker.vectors([])  # This refuses a ranker that does not encode texts as vectors.
-        self._relations: dict[str, numpy.ndarray] = {}
-
-    def ask(self, question: str) -> Answer | None:
-        """Return the best answer, or None if no entity or none of its relations fits.
-
-        A relation fits if it reaches the ranker's cutoff, and scores above its inverse.
-        """
-        parses = sorted(self._parse(question), reverse=True)[:_MOST_PARSES]
-        vectors = self.ranker.vectors([parse.pattern for parse in parses], "query")
-        vectors = vectors * self.ranker.model.attrs["gamma"]
-        cutoff, best = self.ranker.cfg["cutoff"], None
-        for parse, vector in zip(parses, vectors, strict=True):
-            for (relation, is_inverse), facts in self._links[parse.entity].items():
-                forward, inverse = (self._relation_vectors(relation) @ vector).tolist()
-                score, opposite = (inverse, forward) if is_inverse else (forward, inverse)
-                fits = score > opposite and (cutoff is None or score >= cutoff)
-                if fits and (best is None or score + parse.score > best.score):
-                    values = [fact.subject if is_inverse else fact.object for fact in facts]
-                    best = Answer(list(dict.fromkeys(values)), facts, score + parse.score)
-        return best
-
-    def _relation_vectors(self, name: str) -> numpy.ndarray:
-        """Return the vectors of a relation and of its inverse."""
-        if name not in self._relations:
-            self._relations[name] = self.ranker.vectors([name, INVERSE + name])
-        return self._relations[name]
-
-    def _parse(self, question: str) -> Iterator[_Parse]:
-        """Yield a parse for each chosen mention, and each longer mention that contains it."""
-        mentions = list(self._names.find(self.ranker.nlp.make_doc(question)))
-        for chosen, mention in product(self._names.choose(mentions), mentions):
-            contains_chosen = mention.start <= chosen.start and chosen.end <= mention.end
-            if mention.entity == chosen.entity and contains_chosen:
-                score = _SIMILARITY_WEIGHT * (mention.similarity - 1) + numpy.log(mention.length)
-                pattern = question[: mention.start] + PLACEHOLDER + question[mention.end :]
-                yield _Parse(float(score), mention.entity, pattern)
+def _read_table(table: Table) -> Iterator[Fact]:
+    rows = list(table.rows())
+    known_names = sum(_is_known_name(str(cell)) for cell in table.header)
+    # With an entity in each row and a relation in each column, the second column never repeats.
+    second_cells = {str(list(row.fields.values())[1:2]) for row in rows}
+    is_wide = bool(table.header) and not known_names and 3 < len(rows) == len(second_cells)
+    # A fact that holds a word such as "value" would turn those above it into titles.
+    if is_wide or (table.titles and known_names == 1):
+        raise ValueError(f"{table.name}: name the columns subject, relation and object.")
+    if table.header and known_names < 2:  # What was taken for the header is a fact.
+        rows.insert(0, Row(1, {str(i): cell for i, cell in enumerate(table.header)}))
+    choose_columns = cache(_choose_columns)
+    for row in rows:
+        columns = choose_columns(tuple(row.fields))
+        if columns is None and len(row.fields) > 3 and not row.error:
+            raise ValueError(f"{table.name}: name the columns subject, relation and object.")
+        cells: list[Any] = [row.fields[name] for name in columns or ()]
+        if row.error or not cells or any(map(is_blank, cells)):
+            problem = row.error or "needs a subject, a relation and an object"
+            raise ValueError(f"{table.name}, line {row.line}: {problem}.")
+        yield Fact(*(str(cell).strip() for cell in cells))
 
 
-def name_relation(name: str) -> str:
-    """Spell a relation as words, so that `/people/placeOf_birth` is "people place of birth"."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+def _choose_columns(names: Sequence[str]) -> list[str] | None:
+    """Return the columns of the subject, the relation and the object, if that is clear."""
+    by_key = {normalize_name(name): name for name in reversed(names)}
+    ends = next(([pair] for pair in _ENDS if by_key.keys() >= set(pair)), None)
+    if ends is None:  # Without a target, the source of a wider table is where a fact came from.
+        ends = list(_ENDS if len(names) == 3 else _ENDS[:-1])
+    choices = [[pair[0] for pair in ends], _RELATIONS, [pair[1] for pair in ends]]
+    chosen = [next((by_key[key] for key in keys if key in by_key), None) for keys in choices]
+    others = [name for name in names if name not in chosen]
+    if None not in chosen or (len(names) == 3 and chosen.count(None) == 1):
+        return [others[0] if name is None else name for name in chosen]
+    return list(names) if len(names) == 3 else None
+
+
+def _is_known_name(name: str) -> bool:
+    return normalize_name(name) in _KNOWN_NAMES

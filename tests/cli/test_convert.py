@@ -171,3 +171,41 @@ def test_evaluate_names_a_file_that_holds_no_docs(cli, name):
     Path(name).write_bytes(zlib.compress(b"\x01"))
     done = cli("evaluate", "bundled", name)
     assert done.status == 2 and name in done.err
+
+
+def table_of(*numbers):
+    return "text,aspect,polarity\n" + "".join(f"Tea {i} was bad,tea,neg\n" for i in numbers)
+
+
+def test_an_old_development_set_keeps_no_text_that_is_now_in_training(cli):
+    Path("a.csv").write_text(table_of(1, 2, 3))
+    cli("convert", "a.csv", "-o", "corpus/dev.spacy")
+    for numbers, left in [([4], 3), ([1, 4], 2)]:
+        Path("a.csv").write_text(table_of(*numbers))
+        assert cli("convert", "a.csv", "--dev-share", "0").status == 0
+        assert [labelled(doc) for doc in read("corpus/dev.spacy")] == [[("Tea", "negative")]] * left
+    Path("a.csv").write_text(table_of(1, 2, 3))
+    assert "2 of its texts are now in" in cli("convert", "a.csv", "-o", "corpus/train.spacy").err
+    cli("convert", "a.csv", "--dev-share", "0")
+    assert [path.name for path in Path("corpus").iterdir()] == ["train.spacy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.csv", "id,text,sentiment\n1,Fine soup,good\n", "--label-column sentiment"),
+        ("a.csv", "review,Main topic\nFine soup,food\n", "--label-column 'Main topic'"),
+        ("a.jsonl", lines({"text": "Fine soup", "label": ["food"]}), "--label-column label"),
+        ("a.jsonl", lines({"text": "Fine", "label": "food", "_input_hash": 1}), "--label-column"),
+        ("a.txt", "Ada B-NP B-PER\nran O O\n", "--columns"),
+    ],
+)
+def test_a_file_without_aspects_is_given_the_option_that_reads_it(cli, name, content, advice):
+    done = convert(cli, name, content)
+    assert done.status == 2 and advice in done.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("lang", ["english", "punctuation", "", "../en"])
+def test_an_unknown_language_is_refused_in_one_line(cli, lang):
+    done = convert(cli, "a.csv", FILES["table.csv"], "--lang", lang)
+    assert done.status == 2 and done.err.count("\n") == 1 and "such as en" in done.err

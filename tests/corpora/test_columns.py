@@ -78,3 +78,30 @@ def test_any_text_gives_docs_or_a_value_error(parts):
     for columns in ("word,ents", "word,roles", "tag,word,chunks"):
         with contextlib.suppress(ValueError):
             assert all(len(doc) for doc in read("".join(parts), columns))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ('Ada,B-P\n",",O\n\nGo,O\n', "word,ents"),
+        ("Token;Label\r\nAda;B-P\r\n,;O\r\n;\r\nGo;O\r\n", "word,ents"),
+        ('Ada, B-P\n",", O\n\nGo, O\n', "word,ents"),
+        ("word\ttag\nAda\tB-P\n,\tO\n\nGo\tO\n", "word,ents"),
+        ('Sentence #,Word,Tag\nSentence: 1,Ada,B-P\n,",",O\nSentence: 2,Go,O\n', "-,word,ents"),
+        ("Sentence #\tWord\tTag\nS 1\tAda\tB-P\n\t,\tO\nS 2\tGo\tO\n", "-,word,ents"),
+        ('7,Ada,B-P\n7,",",O\n8,Go,O\n', "sentence,word,ents"),
+        ("tokens,ner_tags\n\"['Ada', ',']\",['B-P' 'O']\n['Go'],['O']\n", "word,ents"),
+    ],
+)
+def test_tags_are_read_from_a_table(text, columns):
+    docs = read(text, columns)
+    assert [[token.text for token in doc] for doc in docs] == [["Ada", ","], ["Go"]]
+    assert [(ent.text, ent.label_) for doc in docs for ent in doc.ents] == [("Ada", "P")]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("form NN\n, ,\n", ["form", ","]), (", ,\n", [","]), ("ran V;PST\nis V;PRS\n", ["ran", "is"])],
+)
+def test_a_plain_file_is_not_taken_for_a_table(text, words):
+    assert [token.text for token in read(text, "word,tag")[0]] == words

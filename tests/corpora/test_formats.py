@@ -42,7 +42,7 @@ def write(path: Path, format, words, chosen):
     ]
     spans = [{"start": a, "end": b, "text": term} for a, b, term in located]
     wide = [len(text[:i].encode("utf-16-le")) // 2 for i in range(len(text) + 1)]
-    regions = [{"start": wide[a], "end": wide[b], "labels": ["POS"]} for a, b, _ in located]
+    regions = [{**span, "labels": ["POS"]} for span in spans]
     targets = [
         {"text": t, "location": {"begin": a}, "sentiment": "positive"} for a, _, t in located
     ]
@@ -55,7 +55,7 @@ def write(path: Path, format, words, chosen):
             "categories": [{"category": "food", "polarity": "pos", "start": 0, "end": 1}],
         },
         "prodigy": {"text": text, "spans": [{**span, "label": "pos"} for span in spans]},
-        "doccano": {"text": text, "label": [[a, b, "pos"] for a, b, _ in located]},
+        "doccano": {"text": text, "label": [[wide[a], wide[b], "pos"] for a, b, _ in located]},
         "label-studio": [
             {"data": {"text": text}, "annotations": [{"result": [{"value": r} for r in regions]}]}
         ],
@@ -85,7 +85,7 @@ WORDS = ["soup", "café", "😀", "суп", "R&D", "it’s", '27"', "<b>", "a\\b
 
 
 def read_docs(path, format):
-    records = read_annotations(path, format, lambda _: None)
+    records = read_annotations([path], format, {}, lambda _: None)
     return [to_doc(NLP, record) for record in standardize(records, {"0": "", "1": "", "2": ""})]
 
 
@@ -141,7 +141,7 @@ def test_an_empty_target_is_an_implicit_one(folder):
 
 def test_labels_that_differ_in_case_are_one(folder):
     (folder / "a.csv").write_text("text,category,polarity\nA b,Food,Mixed\nC d,FOOD,mixed\n")
-    first, second = standardize(read_annotations(folder / "a.csv", None, print), {})
+    first, second = standardize(read_annotations([folder / "a.csv"], None, {}, print), {})
     assert first.categories == second.categories
 
 

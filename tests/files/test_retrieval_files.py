@@ -1,8 +1,11 @@
 """A search index or a table of facts is read rightly, or refused clearly."""
 
 import csv
+import json
+import os
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import bm25s
 import numpy
@@ -13,6 +16,7 @@ from helpers import TEXTS
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from spacy_cnn.cli.search import _read_queries
 from spacy_cnn.retrieval import Fact, Index, find_ranker, read_facts
 from spacy_cnn.retrieval.keywords import Keywords
 
@@ -96,3 +100,47 @@ def test_damaged_facts_are_refused_or_have_three_parts(path, content):
     path.write_bytes(content)
     with suppress(ValueError):
         assert all(part and part == part.strip() for fact in read_facts(path) for part in fact)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "subject,relation,object,source\nChad,currency,franc,Almanac",
+        "source,value,Object,Relation,Subject\nAlmanac,0.9,franc,currency,Chad",
+        "entity,attribute,value,source\nChad,currency,franc,Almanac",
+        "source,target,relation,value\nChad,franc,currency,0.9",
+        "head,relation,tail,property,source\nChad,currency,franc,P38,",
+        "object,relation,country\nfranc,currency,Chad",
+    ],
+)
+def test_other_columns_of_a_table_of_facts_are_passed_over(path, content):
+    path.write_text(content)
+    assert read_facts(path) == [("Chad", "currency", "franc")]
+
+
+def test_where_a_fact_came_from_is_not_its_subject(path):
+    path.write_text("country,relation,object,source\nChad,currency,franc,Almanac")
+    with pytest.raises(ValueError, match="name the columns"):
+        read_facts(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("query", ["a", "The café didn’t open"])
+def test_queries_are_read_however_saved(cli, trained, saved, monkeypatch, encoding, query):
+    Path("a.index").write_bytes(saved[1])
+    Path("queries").write_bytes(f"{query}\r\n{query}\r\n".encode(encoding))
+    with Path("queries").open() as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        done = cli("search", trained("search"), "a.index", "-", "--json")
+    first, second = map(json.loads, done.out.splitlines())
+    assert first == second and first["query"] == query
+
+
+def test_a_piped_query_is_read_before_the_next_comes(monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", buffering=0) as pipe:
+        monkeypatch.setattr("sys.stdin", stdin)
+        queries = _read_queries(["-"])
+        for query in ("tea", "thé"):
+            pipe.write(f"{query}\n".encode())
+            assert next(queries) == query

@@ -1,0 +1,1 @@
+"""Readers for what annotation tools export: Label Studio, Prodigy and doccano."""

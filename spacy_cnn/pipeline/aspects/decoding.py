@@ -1,8 +1,7 @@
 """Turning the aspect model's scores for a batch into each text's annotation."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from itertools import accumulate, pairwise
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import numpy
@@ -11,8 +10,6 @@ from thinc.api import Model
 
 from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
 from ...annotations.aspects import NEGATIVE
-from ...layers.aspect_cnn import slot_rows
-from ...layers.indexing import span_rows
 from ...models.aspects.architecture import Scores, count_signals
 from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
@@ -42,26 +39,25 @@ def decode_annotations(
     scores = Scores(*map(model.ops.to_numpy, scores))
     opinions = find_opinions(model, scores, batch, state["opinion_labels"])
     opinion_marks = _mark_opinions(opinions, batch, state)
-    polarities, confidences, links = [], [], {}
+    text_edges = list(accumulate(batch.lengths.tolist(), initial=0))
+    polarities, confidences, links = [], [], []
     if len(terms):
         probabilities = softmax(scores.polarity).max(1)
         if not terms_are_certain:
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
-        links = _find_links(
-            scores.links, terms, opinions.spans, batch, within_stops=not count_signals(model)
-        )
+        limits = _find_limits(model, batch, text_edges)
+        links = _find_links(scores.links, terms, opinions.spans, limits)
     term_offsets = _to_offsets(terms, batch)
 
     annotations = []
-    text_edges = list(accumulate(batch.lengths.tolist(), initial=0))
     term_ranges = pairwise(_count_before(terms, text_edges))
     opinion_ranges = pairwise(_count_before(opinions.spans, text_edges))
     for term_range, (first, last) in zip(term_ranges, opinion_ranges, strict=True):
         aspects = []
         for i in range(*term_range):
-            linked = () if polarities[i] == NEUTRAL else links.get(i, ())
+            linked = [] if polarities[i] == NEUTRAL else links[i]
             is_request = polarities[i] == NEGATIVE and any(
                 opinion_marks[j].is_request for j in linked
             )
@@ -110,30 +106,34 @@ def _mark_opinions(
 
 
 def _find_links(
-    link_scores: numpy.ndarray,
-    terms: numpy.ndarray,
-    opinions: numpy.ndarray,
-    batch: TokenBatch,
-    *,
-    within_stops: bool,
-) -> dict[int, list[int]]:
-    """Return, by a term's index, the indices of the opinions that any of its slots points at."""
-    if not len(opinions):
-        return {}
-    # The extra last row stands for the slots outside a text, which are -1.
-    opinion_at = numpy.full(batch.lengths.sum() + 1, -1)
-    sizes = opinions[:, 1] - opinions[:, 0]
-    opinion_at[span_rows(opinions)] = numpy.arange(len(opinions)).repeat(sizes)
-    slots = slot_rows(terms, batch.lengths, reach=link_scores.shape[1] // 2 - 1)
-    is_link = (link_scores > 0) & (opinion_at[slots] >= 0)
-    if within_stops and isinstance(batch, DocTokens):
-        stops_before = is_among(gather(batch.docs, ORTH), _STOPS).cumsum()
-        is_link &= stops_before[slots] == stops_before[terms[:, :1]]
-    pairs = zip(is_link.nonzero()[0].tolist(), opinion_at[slots[is_link]].tolist(), strict=True)
-    links = defaultdict(list)
-    for term, opinion in dict.fromkeys(pairs):
-        links[term].append(opinion)
+    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, limits: list[int]
+) -> list[list[int]]:
+    """Return, for each term, the indices of the opinions that any of its slots points at.
+
+    No link crosses the `limits`: rows in order, from the batch's first to its end.
+    """
+    reach = link_scores.shape[1] // 2 - 1
+    starts, ends = opinions.T.tolist()
+    links = []
+    for (start, end), is_link in zip(terms.tolist(), (link_scores > 0).tolist(), strict=True):
+        # A term's slots are the rows up to its first, and then those from its last.
+        rows = [*range(start - reach, start + 1), *range(end - 1, end + reach)]
+        limit = bisect_right(limits, start)
+        low, high = limits[limit - 1], limits[limit]
+        linked = []
+        for row in compress(rows, is_link):
+            i = bisect_right(starts, row) - 1
+            if low <= row < high and i >= 0 and row < ends[i] and i not in linked:
+                linked.append(i)
+        links.append(linked)
     return links
+
+
+def _find_limits(model: Model, batch: TokenBatch, text_edges: list[int]) -> list[int]:
+    """Return the rows that no link may cross."""
+    if count_signals(model) or not isinstance(batch, DocTokens):
+        return text_edges
+    return sorted(text_edges + is_among(gather(batch.docs, ORTH), _STOPS).nonzero()[0].tolist())
 
 
 def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[tuple[int, int]]:

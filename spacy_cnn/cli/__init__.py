@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ from .search import ask, search
 from .similar import similar
 from .terminal import say
 
+_STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # By name, as each platform lacks one.
+
 app = typer.Typer(
     help="Find what reviews talk about, and how their writers feel.",
     no_args_is_help=True,
@@ -31,10 +34,12 @@ for command in (analyze, convert, evaluate, distill, config, inspect, similar, s
 def main() -> None:
     """Run the command. A failure gives one line and status 2, and a signal 128 plus its number."""
     for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+        if number.name in _STOP_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(
                 number, lambda received, _: sys.exit(128 + received)
             )  # So that drafts are removed.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows it may be unable to encode emoji.
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # Rows hold no cycles, and each pass would walk all of torch.
     atexit.register(gc.freeze)  # As would the passes at exit.
     try:

@@ -61,5 +61,19 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise ValueError(f"Cannot write {path}: its folder is read-only.")
         if path.is_file() and any(os.path.samestat(path.stat(), status) for status in read):
             raise ValueError(f"{path} is also an input. Write the result to another file.")
-    if len({path.resolve() for path in written}) < len(written):
+        if path.is_file():
+            _check_replaceable(path)
+    names = [str(path.resolve()) for path in written]
+    ignores_case = sys.platform in ("win32", "darwin")
+    if len({name.casefold() if ignores_case else name for name in names}) < len(names):
         raise ValueError("Two results would go to the same file. Give each its own.")
+
+
+def _check_replaceable(path: Path) -> None:
+    """Windows cannot replace a file that Excel has open, which would show only at the end."""
+    try:
+        os.close(os.open(path, os.O_WRONLY))
+    except PermissionError:
+        raise ValueError(
+            f"Cannot write {path}: it is read-only, or open in another program."
+        ) from None

@@ -12,8 +12,11 @@ NO_DATE = 0
 ORDERS = ("dmy", "mdy", "ymd")
 
 _TIME = re.compile(
-    r"T?\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?(?: ?Z| ?[-+]\d\d:?\d\d)?"
-    r"|\b\d{1,2} ?[ap]m\b",
+    r"T?\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?(?:\s?[ap]\.?m\b\.?)?"
+    r"(?: ?Z| ?[-+]\d\d(?::?\d\d)?(?![-/.\d]))?"
+    r"|\b\d{1,2}\s?[ap]m\b"
+    r"|(?:GMT|UTC) ?[-+\u2212] ?\d{1,2}(?::?\d\d)?"
+    r"|[(\[][^\d()\[\]]*[)\]]",  # A zone's name.
     re.IGNORECASE,
 )
 _NUMERIC = re.compile(r"\D*(\d{1,2})[-/., ]+(\d{1,2})[-/., ]+(\d{4}|\d{2})\D*")
@@ -22,7 +25,27 @@ _MONTH = re.compile(
     r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![^\W\d])",
     re.IGNORECASE,
 )
+# In German, French and Spanish, where they differ from English.
+_FOREIGN_MONTHS = {
+    "jan": "januar|jänner|janvier|janv|enero|ene",
+    "feb": "februar|février|févr|febrero",
+    "mar": "märz|mrz|mars|marzo",
+    "apr": "avril|avr|abril|abr",
+    "may": "mai|mayo",
+    "jun": "juni|juin|junio",
+    "jul": "juli|juillet|juil|julio",
+    "aug": "août|agosto",
+    "sep": "septembre|septiembre",
+    "oct": "oktober|okt|octobre|octubre",
+    "nov": "novembre|noviembre",
+    "dec": "dezember|dez|décembre|déc|diciembre|dic",
+}
+_FOREIGN_MONTH = re.compile(
+    "|".join(rf"\b(?P<{month}>{names})\b" for month, names in _FOREIGN_MONTHS.items()),
+    re.IGNORECASE,
+)
 _YEAR_FIRST = re.compile(r"\D*\d{4}([-/.]\d|\d{4}$)")
+_CJK_UNITS = str.maketrans("年月日", "-- ")
 _YEARS = range(1901, 2200)
 _EXCEL_EPOCH = datetime.date(1899, 12, 30).toordinal()
 _UNIX_EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -36,12 +59,13 @@ def read_date(value: Any) -> tuple[int, ...]:
     """
     if isinstance(value, datetime.date):
         return (value.toordinal(),) * len(ORDERS)
-    return _read(_TIME.sub(" ", str(value)[:100]).strip())
+    return _read(_TIME.sub(" ", str(value)[:100]).translate(_CJK_UNITS).strip())
 
 
 def find_order(readings: numpy.ndarray) -> str:
     """Tell a column's order from `read_date` of each of its dates, or say why it cannot be told."""
     days = dict(zip(ORDERS, readings.T, strict=True))
+    # The days that the dates span if the year comes first, and if it comes last.
     first, last = _spread(readings[:, 2]), _spread(readings[:, :2])
     years, others = (part[part != NO_DATE] for part in (readings[:, 2], readings[:, :2]))
     # Misread, a few days of the month become years that are both more scattered and longer ago.
@@ -76,6 +100,8 @@ def _spread(days: numpy.ndarray) -> int:
 
 @lru_cache(maxsize=20_000)
 def _read(text: str) -> tuple[int, ...]:
+    text = _FOREIGN_MONTH.sub(lambda match: str(match.lastgroup), text)
+    text = re.sub(r"(?<=\d)(er\b|\.(?= [a-zA-Z]))", "", text)  # As in "1er mai" and "1. Mai".
     if (match := _NUMERIC.fullmatch(text)) and not _MONTH.search(text):
         a, b, c = match.groups()
         return _ordinal(c, b, a), _ordinal(c, a, b), _ordinal(a, b, c)
@@ -83,14 +109,14 @@ def _read(text: str) -> tuple[int, ...]:
 
 
 def _read_unambiguous(text: str) -> int:
-    # Excel's days; Unix seconds or milliseconds.
-    if re.fullmatch(r"(\d{5}|\d{9,10}|\d{12,13})(\.\d*)?", text):
+    # Excel's days; Unix seconds, or their thousandths, millionths or billionths.
+    if re.fullmatch(r"(\d{5}|\d{9,10}|\d{12,13}|\d{16}|\d{19})(\.\d*)?", text):
         number = int(float(text))
-        return (
-            _EXCEL_EPOCH + number
-            if number < 10**5
-            else _UNIX_EPOCH + number // (86_400 if number < 10**10 else 86_400_000)
-        )
+        if number < 10**5:
+            return _EXCEL_EPOCH + number
+        while number >= 10**10:
+            number //= 1000
+        return _UNIX_EPOCH + number // 86_400
     if not (_MONTH.search(text) or _YEAR_FIRST.match(text)):  # The parser would make a month up.
         return NO_DATE
     try:

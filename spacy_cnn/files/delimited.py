@@ -2,18 +2,41 @@
 
 import csv
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
-from .header import Header, find_header
-from .table import HEAD_ROWS, IsName, Row, Table, to_row
-from .text import LONGEST_LINE
+from .grid import Record, column_names, grid_table, stated_header
+from .header import Grid, Header, find_header
+from .table import HEAD_ROWS, IsName, Row, Table, count_characters, take
+from .text import LONGEST_LINE, Lines
 
-Lines = Callable[[], Iterator[str]]
-Record = tuple[int, list[str], str | None]
+MOST_COLUMNS = 100_000
 
 _DELIMITERS = (",", "\t", ";", "|", ", ")
 _NONE = "\x1f"  # For one column, whose commas people do not quote.
+
+
+class _Fit(NamedTuple):
+    """How well a delimiter fits a file, the weightiest evidence first."""
+
+    finds_header: bool
+    is_table: bool
+    steadiness: float
+    """The share of rows that are as wide as the header."""
+    is_one_column: bool
+    is_well_quoted: bool
+    width: int
+
+
+class _Trial(NamedTuple):
+    """The start of a file, as one delimiter splits it."""
+
+    fit: _Fit
+    delimiter: str
+    head: Grid
+    header: Header
+    has_known_name: bool
 
 
 def read_plain(name: str, lines: Lines) -> Table:
@@ -23,68 +46,59 @@ def read_plain(name: str, lines: Lines) -> Table:
     )
 
 
-def read_delimited(name: str, lines: Lines, is_name: IsName, *, is_table_file: bool) -> Table:
-    """Read a table, finding its delimiter, quoting and header.
+def read_delimited(
+    name: str, lines: Lines, is_name: IsName, header_row: int | None, *, is_table_file: bool
+) -> Table:
+    """Read a table, finding its delimiter, its quoting and, unless it is stated, its header.
 
     Unless `is_table_file`, a file with no known header and no steady number of tabs is plain lines.
     """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    delimiter, header = max(
-        (_try(lines, delimiter, is_name) for delimiter in (_NONE, *_DELIMITERS)),
-        key=lambda trial: trial[0],
-    )[1:]
-    is_known = header.is_given and any(map(is_name, header.names))
-    if not is_table_file and delimiter != "\t" and not (is_known and len(header.names) > 1):
+    trials = (_try(lines, delimiter, is_name, header_row) for delimiter in (_NONE, *_DELIMITERS))
+    fit, delimiter, head, header, has_known_name = max(trials, key=lambda trial: trial.fit)
+    is_table = is_table_file or header_row or (has_known_name and fit.width > 1)
+    if not is_table and delimiter != "\t":
         return read_plain(name, lines)
-    is_quoted = delimiter not in ("\t", _NONE) or _is_quoted(lines, delimiter, header)
-
-    def rows() -> Iterator[Row]:
-        records = _records(lines(), delimiter, is_quoted)
-        for line, cells, error in islice(records, header.start, None):
-            row = Row(line, {"raw": cells}, error) if error else to_row(line, cells, header.names)
-            if row:
-                yield row
-
-    return Table(name, rows, header.is_given, header.titles, header=header.cells)
+    is_quoted = delimiter not in ("\t", _NONE) or _is_quoted(lines, delimiter, header, fit.width)
+    return grid_table(name, lambda: _records(lines(), delimiter, is_quoted), head, header)
 
 
-def _try(lines: Lines, delimiter: str, is_name: IsName) -> tuple[tuple, str, Header]:
-    """Rate a delimiter: best is one that uncovers a known header, then one with steady columns."""
-    records = list(islice(_records(lines(), delimiter, True), HEAD_ROWS))
-    head = [cells for _, cells, _ in records]
-    is_sound = not any(error for *_, error in records)
-    header = find_header(head, is_name)
-    body, width = [cells for cells in head[header.start :] if cells], len(header.names)
-    steady = sum(len(cells) == len(head[header.row]) for cells in body)
-    steadiness = steady / len(body) if body else 1.0
-    is_known = header.is_given and any(map(is_name, header.names))
+def _try(lines: Lines, delimiter: str, is_name: IsName, header_row: int | None) -> _Trial:
+    records = _records(lines(), delimiter, True)
+    count = HEAD_ROWS + (header_row or 0)
+    first = list(take(records, count, lambda record: count_characters(record.cells)))
+    head = [record.cells[:MOST_COLUMNS] for record in first]
+    header = find_header(head, is_name) if header_row is None else stated_header(header_row, head)
+    names, body = column_names(head, header), [cells for cells in head[header.start :] if cells]
+    top = header.start if header.row is None else header.row
+    steadiness = sum(len(cells) == len(head[top]) for cells in body) / len(body) if body else 1.0
+    has_known_name = header.row is not None and any(map(is_name, names))
     # The commas of prose have a space after them.
-    later = [cell.startswith(" ") for cells in body for cell in cells[1:]]
-    is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(later) > len(later))
-    is_table = width > 1 and (steadiness >= 0.3 if is_known else steadiness >= 0.8 and not is_prose)
-    is_one_column = delimiter == _NONE
-    rating = (
-        is_known and (is_table or is_one_column),
-        is_table,
-        steadiness,
-        is_one_column,
-        is_sound,
-        width,
+    spaced = [cell.startswith(" ") for cells in body for cell in cells[1:]]
+    is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(spaced) > len(spaced))
+    is_steady = steadiness >= 0.3 if has_known_name else steadiness >= 0.8 and not is_prose
+    is_table, is_one_column = len(names) > 1 and is_steady, delimiter == _NONE
+    has_header = has_known_name or (is_table and header.row is not None and header.is_certain)
+    fit = _Fit(
+        finds_header=has_header and (is_table or is_one_column),
+        is_table=is_table,
+        steadiness=steadiness,
+        is_one_column=is_one_column,
+        is_well_quoted=not any(record.error for record in first),
+        width=len(names),
     )
-    return rating, delimiter, header
+    return _Trial(fit, delimiter, head, header, has_known_name)
 
 
-def _is_quoted(lines: Lines, delimiter: str, header: Header) -> bool:
+def _is_quoted(lines: Lines, delimiter: str, header: Header, width: int) -> bool:
     """Tell Excel's quoted text from Amazon's, where a quote is a quote and could swallow rows."""
 
-    def count(is_quoted: bool) -> tuple[int, int]:
+    def rate(is_quoted: bool) -> tuple[int, int]:
         records = islice(_records(lines(), delimiter, is_quoted), header.start, None)
-        sound = Counter(
-            not error and len(cells) >= len(header.names) for _, cells, error in records if cells
-        )
+        sound = Counter(not error and len(cells) >= width for _, cells, error in records if cells)
         return -sound[False], sound[True] if delimiter == "\t" else 0
 
-    return count(True) >= count(False)
+    return rate(True) >= rate(False)
 
 
 def _records(
@@ -111,13 +125,15 @@ def _records(
                 quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
                 strict=True,
             ):
-                yield number, cells, None
+                yield Record(number, cells)
                 number += len(taken)
                 taken.clear()
             return
         except csv.Error as error:
             cells = taken[0].rstrip("\r\n").split(delimiter)
-            yield number, cells, f"has a stray or unclosed quote ({error})"
+            is_long = "field limit" in str(error)
+            cause = f"a field of over {LONGEST_LINE:,} characters" if is_long else "a stray quote"
+            yield Record(number, cells, f"has {cause}, or a quote that is never closed")
         # A quote left open on a swallowed line would meet the same fault, so each is read alone.
         for line_number, line in enumerate(taken[1:-1], number + 1):
             yield from _records(iter([line]), delimiter, is_quoted, line_number)

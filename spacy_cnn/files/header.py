@@ -1,99 +1,99 @@
-"""Finding a grid's header: below any titles, and above a survey's extra header rows."""
+"""Finding a grid's header: the first full row whose cells are unlike those below them."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
+from statistics import median_high, mode
 from typing import Any, NamedTuple
 
 from .table import IsName
 
 Grid = Sequence[Sequence[Any]]
 
+_KNOWN, _UNLIKE, _HINT = 20, 4, 2  # Votes for a cell being a name.
 _MOST_TITLES = 30
+_PROMPT = re.compile(r".*[?:]$|(please )?(tell us|describe|explain|rate|share) ", re.I | re.S)
+_SURVEY_ROW = re.compile(r"(Open-Ended Response|Start ?Date)$")
 
 
 class Header(NamedTuple):
-    """Where a grid's header and data start, and its columns' names."""
+    """The indices of a grid's header, if it has one, and of its first row of data."""
 
-    row: int
+    row: int | None
     start: int
-    names: list[str]
-    is_given: bool
-    titles: int
-    """How many rows with anything in them lie above."""
-    cells: Sequence[Any] = ()
+    is_certain: bool = True
 
 
 def find_header(head: Grid, is_name: IsName) -> Header:
-    """Find the header among a grid's first rows, or else number the columns."""
-    filled = [sum(cell not in ("", None) for cell in row) for row in head]
-    typical = sorted([n for n in filled if n] or [0])[sum(map(bool, filled)) // 2]
-    full = [i for i, n in enumerate(filled[:_MOST_TITLES]) if n > typical / 2]
-    qualtrics = [i - 2 for i in full if i >= 2 and '"ImportId"' in str(head[i][0])]
-    named = [i for i in full if _names_the_text(head, i, full, is_name)]
-    # A title may itself be a column's name ("Reviews") or hold one ("Export, Feedback").
-    index = [*qualtrics, *(i for i in named if filled[i] >= typical), *named, *full, 0][0]
-    cells, titles = list(head[index]) if head else [], sum(map(bool, filled[:index]))
-    if not (qualtrics or named or _looks_like_header(cells, head[index + 1 :], is_name)):
-        return Header(index, index, [f"column_{i + 1}" for i in range(len(cells))], False, titles)
-    while cells and not _column(head[index:], len(cells) - 1):
-        cells.pop()
-    rows = 3 if qualtrics else 1 + any(map(_is_second_header, head[index + 1 : index + 2]))
-    return Header(index, index + rows, _distinct(cells), True, titles, cells)
+    """Find the header among a grid's first rows, below titles and above any more header rows."""
+    widths = [sum(cell not in ("", None) for cell in row) for row in head]
+    typical = median_high([width for width in widths if width] or [0])
+    votes: dict[int, list[int]] = {}
+    for i in (i for i, width in enumerate(widths[:_MOST_TITLES]) if width > typical / 2):
+        row_votes = _votes(head, i, is_name)
+        is_clear = min(row_votes) >= 0 and max(row_votes) >= _UNLIKE
+        is_after_gap = not widths[i - 1] and any(widths[i + 1 : i + 2])
+        if is_clear and is_after_gap and all(sum(cast) >= 0 for cast in votes.values()):
+            votes.clear()  # What stands apart above a row of names is a title.
+        votes[i] = row_votes
+        known = [k for k in reversed(votes) if _KNOWN in votes[k]]
+        if sum(sum(cast) < 0 for cast in votes.values()) >= (1 if known else 3):
+            break  # The data has begun.
+    if not votes:
+        return Header(None, 0)
+    row = max(known, key=lambda i: sum(votes[i]), default=min(votes))
+    if not known and _is_phrase(head[row]) and _UNLIKE in votes.get(row + 1, ()):
+        row += 1
+    # A short review looks like a name, so one cell alone needs more to count as a header.
+    if not (sum(votes[row]) >= _HINT or (len(head[row]) > 1 and min(votes[row]) >= 0)):
+        return Header(None, row, is_certain=False)
+    start = row + (3 if '{"ImportId"' in str(head[row + 2 : row + 3]) else 1)  # Qualtrics.
+    while start < min(row + 3, len(head) - 1) and _is_further_header(head, start, is_name):
+        start += 1
+    return Header(row, start, sum(votes[row]) >= _UNLIKE)
 
 
-def _names_the_text(head: Grid, index: int, full: list[int], is_name: IsName) -> bool:
-    """Tell a header with a known name from a row that holds one: a ticket's type is "Feedback"."""
-    row = head[index]
-    if any(map(_is_figure, row)):
-        return False
-    for x in (x for x, cell in enumerate(row) if isinstance(cell, str) and is_name(cell)):
-        above = _column([head[i] for i in full if i < index], x)
-        below = _column(head[index + 1 :], x)
-        is_wordy = 2 * sum(len(str(cell).split()) > 1 for cell in below) >= len(below)
-        sentences = sum(not _could_be_name(cell) and not _is_figure(cell) for cell in above)
-        if not above or (is_wordy and sentences < 2):
-            return True
-    return False
+def _votes(head: Grid, index: int, is_name: IsName) -> list[int]:
+    """Return how much each cell looks like its column's name (above 0) or like one more value."""
+    votes = []
+    for x, cell in enumerate(head[index]):
+        if cell in ("", None):
+            continue
+        below = [row[x] for row in head[index + 1 :] if x < len(row) and row[x] not in ("", None)]
+        kind, usual = _kind(cell), mode(map(_kind, below)) if below else None
+        if usual in ("number", "code"):
+            votes.append(-_HINT if kind == usual else _UNLIKE)
+        elif isinstance(cell, str) and is_name(cell):
+            is_wordy = 2 * sum(_kind(value) != "word" for value in below) >= len(below)
+            votes.append(_KNOWN if is_wordy else _HINT)
+        elif cell in below or (kind == "number" and not below):
+            votes.append(-_UNLIKE)
+        elif (kind, usual) == ("number", "sentence") and len(head[index]) > 1:
+            votes.append(_UNLIKE)
+        elif _PROMPT.match(str(cell).strip()):
+            votes.append(_HINT)
+        else:
+            votes.append(-1 if kind == usual == "sentence" else int(usual == "sentence"))
+    return votes
 
 
-def _looks_like_header(cells: list[Any], below: Grid, is_name: IsName) -> bool:
-    if len(cells) < 2:  # A short review looks like a name, and must not be lost.
-        return any(str(cell).endswith(("?", ":")) or is_name(str(cell)) for cell in cells)
-    columns = (_column(below, x) for x, cell in enumerate(cells) if cell not in ("", None))
-    has_figures = any(column and all(map(_is_figure, column)) for column in columns)
-    return all(map(_could_be_name, cells)) or (has_figures and not any(map(_is_figure, cells)))
+def _kind(cell: Any) -> str:
+    """Class a cell as a "number" or date, a "code" such as R12, a "word", "label" or "sentence"."""
+    text = cell[:200].strip() if isinstance(cell, str) else "0"
+    words, is_sentence = len(text.split()), text.endswith((".", "!"))
+    if words <= 6 and len(text) <= 45 and not is_sentence and re.search(r"\d", text):
+        return "code" if re.search(r"[^\W\d]", text) else "number"
+    return "sentence" if is_sentence or words > 4 else "label" if words > 1 else "word"
 
 
-def _is_second_header(row: Sequence[Any]) -> bool:
-    """Recognise the one in SurveyMonkey's exports, and in Qualtrics' workbooks."""
-    return "Open-Ended Response" in row or "Start Date" in row[:1]
+def _is_phrase(row: Sequence[Any]) -> bool:
+    """Tell a title that was split at its commas, which have spaces after them."""
+    return len(row) > 1 and all(str(cell).startswith(" ") for cell in row[1:])
 
 
-def _column(rows: Grid, x: int) -> list[Any]:
-    return [cell for row in rows for cell in row[x : x + 1] if cell not in ("", None)]
-
-
-def _is_figure(cell: Any) -> bool:
-    if not isinstance(cell, str):
-        return cell is not None
-    return sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell))
-
-
-def _could_be_name(cell: Any) -> bool:
-    """Tell a column's name, which may be a survey's question, from a number, a date or a review."""
-    text = str(cell or "").strip()
-    is_short = len(text.split()) <= 6 and not text.endswith((".", "!"))
-    return not _is_figure(cell) and (is_short or text.endswith(("?", ":")))
-
-
-def _distinct(cells: list[Any]) -> list[str]:
-    """Add numbers to repeated names, so that no column hides another."""
-    seen: dict[str, None] = {}
-    tried: Counter[str] = Counter()
-    for name in (str(cell or "") for cell in cells):
-        option = name
-        while option in seen:
-            tried[name] += 1
-            option = f"{name}_{tried[name] + 1}"
-        seen[option] = None
-    return list(seen)
+def _is_further_header(head: Grid, index: int, is_name: IsName) -> bool:
+    """Tell a survey's row of questions from data, which may hold "n/a" in place of numbers."""
+    cells = [str(cell) for cell in head[index] if cell not in ("", None)]
+    votes = _votes(head, index, is_name)
+    unlike = {cell for cell, vote in zip(cells, votes, strict=True) if vote == _UNLIKE}
+    is_unlike = len(unlike) > 2 and -_HINT not in votes and set(map(_kind, unlike)) != {"number"}
+    return is_unlike or any(map(_SURVEY_ROW.match, cells))

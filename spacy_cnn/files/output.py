@@ -5,17 +5,19 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 _WORKSPACE = ".spacy-cnn-{}.partial"
+_LOCK, _CLAIMED = ".spacy-cnn-lock", ".spacy-cnn-claimed"
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a temporary path. The file or folder made there replaces `path` on success.
 
-    The draft lies alone in a hidden folder beside `path`. If a killed process leaves that behind,
+    The draft lies in a hidden folder beside `path`. If a killed process leaves that behind,
     the next write there removes it. A failure to write raises an OSError that names `path`.
     """
     try:
@@ -34,7 +36,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
     except (ValueError, ChildProcessError):
         raise
     except Exception as error:
-        # Torch and XlsxWriter raise their own errors while they handle the system's.
+        # Torch and XlsxWriter raise other errors while they handle the system's.
         cause: BaseException | None = error
         while cause and not isinstance(cause, OSError):
             cause = cause.__context__
@@ -53,39 +55,51 @@ def sync(draft: Path) -> None:
     """
     for file in (draft, *draft.rglob("*")):
         if file.is_file() and not file.is_symlink():
+            # Windows flushes only a file that is open for writing.
             with file.open("ab" if sys.platform == "win32" else "rb") as stream:
                 os.fsync(stream.fileno())
 
 
 @contextmanager
 def _workspace(parent: Path) -> Iterator[Path]:
+    """Yield a new hidden folder, locked while it is in use, and remove any that were abandoned."""
     parent.mkdir(parents=True, exist_ok=True)
-    for stale in parent.glob(_WORKSPACE.format("*")):
-        with ExitStack() as held:
-            if _lock(stale, held):
-                shutil.rmtree(stale, ignore_errors=True)
+    for folder in parent.glob(_WORKSPACE.format("*")):
+        if _is_abandoned(folder):
+            shutil.rmtree(folder, ignore_errors=True)
     folder = parent / _WORKSPACE.format(uuid.uuid4().hex[:8])
-    with ExitStack() as held:
-        unclaimed = folder.with_suffix(".new")  # Another writer would take it for stale.
-        for candidate in (unclaimed, folder):
-            held.callback(shutil.rmtree, candidate, ignore_errors=True)
-        unclaimed.mkdir()
-        _lock(unclaimed, held)
-        unclaimed.rename(folder)
-        yield folder
-
-
-def _lock(folder: Path, held: ExitStack) -> bool:
-    """Claim a folder until `held` closes or the process dies. Tell whether that could be done."""
-    if sys.platform == "win32":
-        return False
-    import fcntl
-
     try:
-        descriptor = os.open(folder, os.O_DIRECTORY)
-        held.callback(os.close, descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
+        folder.mkdir()
+        # Windows can neither rename nor remove an open file, so the lock is closed first.
+        with (folder / _LOCK).open("wb") as lock:
+            if _try_lock(lock):
+                (folder / _CLAIMED).touch()
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    """Tell whether a folder was once locked, and no longer is."""
+    with suppress(OSError):
+        if (folder / _CLAIMED).exists():
+            with (folder / _LOCK).open("r+b") as lock:
+                return _try_lock(lock)
+    return False
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    """Lock a file until it is closed or the process dies, and tell whether that could be done."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)  # May reach beyond the file's end.
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (OSError, ImportError):
         return False
     return True
 

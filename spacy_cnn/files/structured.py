@@ -1,22 +1,21 @@
-"""JSON, JSON Lines, Excel and Parquet."""
+"""JSON Lines, and documents in JSON or XML."""
 
 import json
-import zipfile
 from collections.abc import Iterator
-from decimal import Decimal
-from functools import partial
 from typing import Any
+from xml.etree import ElementTree
 
-from .delimited import Lines
-from .header import Header, find_header
-from .table import HEAD_ROWS, IsName, Row, Table, to_row
-from .text import Opener
+from .nested import flatten, unnest
+from .table import HEAD_ROWS, IsName, Row, Table
+from .text import Lines, Opener
 
-LARGEST_JSON = 500_000_000
-LARGEST_WORKBOOK = 1_000_000_000
-"""Bytes, unpacked. These two formats are read whole; the others stream."""
+LARGEST_DOCUMENT = 500_000_000
+"""Bytes, unpacked. A document is read into memory, where JSON Lines streams."""
 
 DEEPEST = 100
+
+_GREATEST_EXPANSION = 100
+_SMALL_DOCUMENT = 10_000_000  # Bytes. Parsed, a document can take 30 times its size.
 
 
 def read_json_lines(name: str, lines: Lines) -> Table:
@@ -26,142 +25,157 @@ def read_json_lines(name: str, lines: Lines) -> Table:
         for number, line in enumerate(lines(), 1):
             try:
                 if line.strip():
-                    yield _json_row(number, json.loads(line))
+                    yield _to_row(number, json.loads(line))
             except (ValueError, RecursionError) as error:
-                yield Row(
-                    number,
-                    {"raw": line.rstrip("\r\n")},
-                    f"is not JSON ({getattr(error, 'msg', error)})",
-                )
+                cause = f"is not JSON ({getattr(error, 'msg', error)})"
+                yield Row(number, {"raw": line.rstrip("\r\n")}, cause)
 
     return Table(name, rows)
 
 
-def load_json(open_bytes: Opener, encoding: str) -> Any:
-    """Read one JSON document."""
+def read_document(open_bytes: Opener, size_on_disk: int) -> bytes:
+    """Return a document's bytes, unless they are too many to parse."""
+    limit = min(max(_GREATEST_EXPANSION * size_on_disk, _SMALL_DOCUMENT), LARGEST_DOCUMENT)
     with open_bytes() as stream:
-        data = stream.read(LARGEST_JSON + 1)
-    if len(data) > LARGEST_JSON:
+        data = stream.read(limit + 1)
+    if len(data) > limit:
         raise ValueError(
-            f"it is over {LARGEST_JSON:,} bytes of JSON; save it as JSON Lines, which has no limit"
+            f"it is a document of over {limit:,} bytes"
+            + (f", packed into {size_on_disk:,}" if size_on_disk < limit else "")
+            + "; save it as JSON Lines, which has no limit"
         )
+    return data
+
+
+def parse_json(text: str) -> Any:
+    """Parse one JSON document."""
     try:
-        return json.loads(data.decode(encoding))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not JSON ({error})") from None
     except RecursionError:
         raise ValueError(f"its JSON is nested over {DEEPEST} deep") from None
 
 
-def read_json(name: str, document: Any, is_name: IsName) -> Table:
-    """Read a list of records, an object that wraps one, pandas' columns, or a single record."""
-    if _is_by_column(document):
-        by_row: dict[str, dict[str, Any]] = {}
-        for column, values in document.items():
-            for key, value in values.items():
-                by_row.setdefault(key, {})[column] = value
-        document = list(by_row.values())
-    elif isinstance(document, dict) and not any(
-        is_name(key) and isinstance(value, str) for key, value in document.items()
-    ):
-        lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
-        if len(lists) > 1:
-            lists = {key: value for key, value in lists.items() if is_name(key)} or lists
-        if len(lists) > 1:
-            raise ValueError(
-                f"it holds several lists ({', '.join(lists)}); save the reviews' list alone"
-            )
-        document = next(iter(lists.values()), document)
-    records = document if isinstance(document, list) else [document]
-    return Table(
-        name, lambda: (_json_row(number, record) for number, record in enumerate(records, 1))
-    )
+def parse_xml(data: bytes) -> Any:
+    """Parse XML into what JSON would hold: a repeated tag is a list, and attributes are fields."""
+    try:
+        return _from_element(ElementTree.fromstring(data), 0)
+    except ElementTree.ParseError as error:
+        raise ValueError(f"it is not well-formed XML ({error})") from None
 
 
-def read_workbook(name: str, open_bytes: Opener, is_name: IsName) -> Iterator[Table]:
-    """Read each sheet that has cells."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with open_bytes() as stream:
-        if (
-            zipfile.is_zipfile(stream)
-            and sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-            > LARGEST_WORKBOOK
-        ):
-            raise ValueError(
-                f"it unpacks to over {LARGEST_WORKBOOK:,} bytes; save it as CSV, which has no limit"
-            )
-        stream.seek(0)
-        try:
-            workbook = CalamineWorkbook.from_filelike(stream)
-            sheets = {
-                title: workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                for title in workbook.sheet_names
-            }
-        except CalamineError as error:
-            raise ValueError(f"it is not a readable workbook ({error})") from error
-    sheets = {title: grid for title, grid in sheets.items() if grid}
-    for title, grid in sheets.items():
-        header = find_header(grid[:HEAD_ROWS], is_name)
-        yield Table(
-            f"{name}:{title}" if len(sheets) > 1 else name,
-            partial(_sheet_rows, grid, header),
-            header.is_given,
-            header.titles,
-            header=header.cells,
-        )
+def document_table(name: str, document: Any, is_name: IsName) -> Table:
+    """Make a table of a list of records, wherever it is in the document, or of pandas' layouts."""
+    records = _find_records(document, is_name) if isinstance(document, dict) else document
+    if not isinstance(records, list):
+        records = [records]
+    return Table(name, lambda: (_to_row(number, item) for number, item in enumerate(records, 1)))
 
 
-def read_parquet(name: str, open_bytes: Opener) -> Table:
-    """Read a Parquet file a batch at a time."""
-    from pyarrow import parquet
+def unnested_table(table: Table, path: str) -> Table:
+    """Make a table of the records that a path leads to in each row of another."""
 
     def rows() -> Iterator[Row]:
-        with open_bytes() as stream:
-            file = parquet.ParquetFile(stream)
-            records = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
-            if any(column.logical_type.type == "DECIMAL" for column in file.schema):
-                records = (_with_numbers(record) for record in records)
-            yield from (Row(number, record) for number, record in enumerate(records, 1))
+        is_empty = True
+        for row in table.rows():
+            if row.error:
+                yield row
+            for record in () if row.error else unnest(row.fields, path):
+                is_empty = False
+                yield _to_row(row.line, record)
+        if is_empty:
+            raise ValueError(f"it has no records at {path!r}")
 
-    return Table(name, rows)
-
-
-def _with_numbers(value: Any) -> Any:
-    """Make decimals plain numbers, unless a float would lose some of their digits."""
-    if isinstance(value, dict):
-        return {key: _with_numbers(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_numbers(item) for item in value]
-    if not isinstance(value, Decimal):
-        return value
-    if value.as_tuple().exponent == 0:
-        return int(value)
-    return float(value) if Decimal(repr(float(value))) == value else value
+    return table._replace(rows=rows)
 
 
-def _is_by_column(document: Any) -> bool:
-    columns = document.values() if isinstance(document, dict) else ()
-    return bool(columns) and all(
-        isinstance(column, dict) and all(map(str.isdigit, column)) for column in columns
+def _find_records(document: dict[str, Any], is_name: IsName) -> Any:
+    if by_row := _transpose(document):
+        return by_row
+    values = list(document.values())
+    if len(values) > 1 and all(
+        isinstance(item, dict) and _has_text(item, is_name) for item in values
+    ):
+        return values  # Records under their ids.
+    lists = {
+        path: value
+        for path, value in flatten(document).items()
+        if isinstance(value, list) and value and isinstance(value[0], dict | str)
+    }
+    with_text = [
+        path
+        for path, items in lists.items()
+        if any(isinstance(item, dict) and _has_text(item, is_name) for item in items[:HEAD_ROWS])
+    ]
+    named = [path for path in lists if is_name(path.rpartition(".")[2])]
+    if any(is_name(key) and isinstance(value, str) for key, value in document.items()):
+        paths = [path for path in named if path in with_text]  # Else it is one record.
+    else:
+        paths = [path for path in named if path in with_text] or with_text or named
+        paths = paths or ([] if _has_text(document, is_name) else list(lists))
+    if len(paths) > 1:
+        raise ValueError(
+            f"it holds several lists ({', '.join(paths[:20])}); name one with `analyze --records`"
+        )
+    return lists[paths[0]] if paths else document
+
+
+def _has_text(record: dict[str, Any], is_name: IsName) -> bool:
+    return any(
+        isinstance(value, str) and (is_name(path) or any(map(is_name, path.split("."))))
+        for path, value in flatten(record).items()
     )
 
 
-def _sheet_rows(grid: list[list[Any]], header: Header) -> Iterator[Row]:
-    for number, cells in enumerate(grid[header.start :], header.start + 1):
-        if cells.count("") < len(cells):
-            # A workbook stores 5 as 5.0.
-            cells = [
-                int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-                for cell in cells
-            ]
-            if row := to_row(number, cells, header.names):
-                yield row
+def _transpose(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the rows of a document that is laid out by column, as pandas and R write, or none."""
+    names, data = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(data, list):
+        widths = {len(cells) if isinstance(cells, list) else None for cells in data}
+        if widths == {len(names)}:
+            return [dict(zip(map(str, names), cells, strict=True)) for cells in data]
+    columns = list(document.values())
+    if len(columns) > 1 and all(_is_plain_list(column, columns[0]) for column in columns):
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    rows: dict[str, dict[str, Any]] = {}
+    if all(isinstance(column, dict) and all(map(str.isdigit, column)) for column in columns):
+        for name, column in document.items():
+            for index, value in column.items():
+                rows.setdefault(index, {})[name] = value
+    return list(rows.values())
 
 
-def _json_row(number: int, record: Any) -> Row:
+def _is_plain_list(value: Any, like: Any) -> bool:
+    """Tell a list of plain values that is as long as the list `like`."""
+    is_as_long = isinstance(value, list) and len(value) == len(like)
+    return is_as_long and not any(isinstance(item, dict | list) for item in value)
+
+
+def _from_element(element: ElementTree.Element, depth: int) -> Any:
+    if depth > DEEPEST:
+        raise ValueError(f"its XML is nested over {DEEPEST} deep")
+    texts = (element.text, *(child.tail for child in element))
+    has_text = any(text and text.strip() for text in texts)
+    if has_text or not (len(element) or element.attrib):
+        return "".join(element.itertext())
+    by_tag: dict[str, list[Any]] = {name: [value] for name, value in element.items()}
+    for child in element:
+        by_tag.setdefault(child.tag.rpartition("}")[2], []).append(_from_element(child, depth + 1))
+    return {tag: values if len(values) > 1 else values[0] for tag, values in by_tag.items()}
+
+
+def _to_row(number: int, record: Any) -> Row:
+    if _is_too_deep(record):
+        raise ValueError(f"record {number} is nested over {DEEPEST} deep")
+    if isinstance(record, str):
+        return Row(number, {"text": record})
+    if isinstance(record, dict):
+        return Row(number, record)
+    return Row(number, {"raw": record}, "is not a JSON object")
+
+
+def _is_too_deep(record: Any) -> bool:
     level = [record]
     for _ in range(DEEPEST):
         level = [
@@ -171,13 +185,5 @@ def _json_row(number: int, record: Any) -> Row:
             for item in (value.values() if isinstance(value, dict) else value)
         ]
         if not level:
-            break
-    else:
-        raise ValueError(f"record {number} is nested over {DEEPEST} deep")
-    if isinstance(record, dict):
-        return Row(number, record)
-    return (
-        Row(number, {"text": record})
-        if isinstance(record, str)
-        else Row(number, {"raw": record}, "is not a JSON object")
-    )
+            return False
+    return True

@@ -2,13 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+Item = TypeVar("Item")
 
 HEAD_ROWS = 200
-"""Rows looked at to find the header, and to tell what the columns hold."""
+"""Rows looked at to find the header."""
+
+HELD_CHARACTERS = 20_000_000
+"""The most that any sample or batch of rows holds, however few rows that makes."""
 
 IsName = Callable[[str], bool]
 """Tells whether a cell is the name of a column that the caller is looking for."""
+
+
+class ReadOptions(NamedTuple):
+    """The user's answers to what a file may leave unclear. None means to find out."""
+
+    header_row: int | None = None
+    """Counted from 1, as a spreadsheet does. 0 means that there is no header."""
+    records: str | None = None
+    """The path to the list of rows in JSON or XML, such as `feed.entry`."""
+    encoding: str | None = None
 
 
 class Row(NamedTuple):
@@ -32,17 +47,15 @@ class Table(NamedTuple):
     """The file that it is in, which may hold other tables."""
     header: Sequence[Any] = ()
     """The cells that were taken for its header, as they are."""
+    notes: Sequence[str] = ()
+    """What to tell the user of any guess that was made in reading it."""
+    left_out: str | None = None
+    """Why it was not read, if so. It then has no rows."""
 
 
-def to_row(line: int, cells: Sequence[Any], names: list[str]) -> Row | None:
-    """Name a row's cells. An empty row is None; one with cells missing or spare is broken."""
-    if not cells or (len(names) > 1 and all(map(is_blank, cells))):
-        return None
-    if len(cells) < len(names) or any(cell not in ("", None) for cell in cells[len(names) :]):
-        return Row(
-            line, {"raw": list(cells)}, f"has {len(cells)} fields where the table has {len(names)}"
-        )
-    return Row(line, dict(zip(names, cells, strict=False)))
+def unread_table(name: str, reason: str) -> Table:
+    """Return an empty table that stands for a sheet or a file that is left out."""
+    return Table(name, lambda: iter(()), left_out=reason)
 
 
 def is_blank(value: Any) -> bool:
@@ -50,30 +63,21 @@ def is_blank(value: Any) -> bool:
     return value is None or str(value).strip() == "" or (value != value) is True
 
 
-def with_nested(table: Table, paths: Iterable[str | None]) -> Table:
-    """Copy what a path such as `review.text` or `notes.0` leads to into a field of that name."""
-    dotted = [path for path in paths if path and "." in path]
-
-    def rows() -> Iterator[Row]:
-        for row in table.rows():
-            found = {path: _follow(row.fields, path) for path in dotted if path not in row.fields}
-            found = {path: value for path, value in found.items() if value is not None}
-            yield row._replace(fields=row.fields | found)
-
-    return table._replace(rows=rows) if dotted else table
-
-
-def _follow(value: Any, path: str) -> Any:
-    for step in path.split("."):
-        if isinstance(value, list):
-            value = {str(i): item for i, item in enumerate(value)}
-        if not isinstance(value, dict):
-            return None
-        alike = (item for key, item in value.items() if normalize_name(key) == normalize_name(step))
-        value = value[step] if step in value else next(alike, None)
-    return value
-
-
 def normalize_name(name: str) -> str:
     """Reduce a name to lower-case letters and digits, so that `Review Text` is `review_text`."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def count_characters(values: Iterable[Any]) -> int:
+    """Estimate the size of a row's values."""
+    return sum(len(value if isinstance(value, str) else repr(value)) + 8 for value in values)
+
+
+def take(items: Iterator[Item], count: int, size: Callable[[Item], int]) -> Iterator[Item]:
+    """Yield the next `count` items, or fewer if their sizes reach `HELD_CHARACTERS`."""
+    total = 0
+    for _, item in zip(range(count), items, strict=False):
+        total += size(item)
+        yield item
+        if total >= HELD_CHARACTERS:
+            return

@@ -10,6 +10,7 @@ from typing import IO
 import chardet
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Lines = Callable[[], Iterator[str]]
 
 LONGEST_LINE = 10_000_000
 """Characters. A longer line is refused, as it cannot be a row of reviews."""
@@ -39,7 +40,7 @@ class NotTextError(ValueError):
 
 
 def find_encoding(open_bytes: Opener) -> str:
-    """Name a file's encoding: UTF-8, UTF-16 or Windows-1252.
+    """Name a file's encoding: UTF-8, UTF-16, Windows-1252 or Mac Roman.
 
     The evidence is its start and the lines that are not ASCII, however late those come.
     """
@@ -54,6 +55,7 @@ def find_encoding(open_bytes: Opener) -> str:
     if 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8-sig"
     encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    encodings += [] if b"\r\n" in evidence else ["mac-roman"]  # A Mac does not end lines so.
     encoding = chardet.detect(
         evidence,
         max_bytes=len(evidence) + 1,
@@ -64,7 +66,10 @@ def find_encoding(open_bytes: Opener) -> str:
         raise NotTextError("it is not text, nor a table in a known format")
     accents = evidence.translate(None, bytes(range(128)))
     if "16" not in encoding and len(accents) > 0.3 * len(evidence) and len(set(accents)) > 12:
-        raise ValueError("it is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        likely = chardet.detect(evidence)["encoding"]
+        raise ValueError(
+            f"its encoding seems to be {likely}; save it as UTF-8, or use `analyze --encoding`"
+        )
     return encoding
 
 

@@ -21,6 +21,8 @@ Rows = Iterable[Mapping[str, Any]]
 _FORMULA = re.compile(r"[\t\r]|\s*(?![-+]?[\d.,]+%?$|[-+]$)[-+=@]")
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
+_SHEET_COLUMNS = 16_384
+_FIRST_DAY = datetime.date(1900, 3, 1).toordinal()  # Excel has no earlier dates, or has them wrong.
 _EXACT_INTEGER = 10**15
 
 
@@ -52,7 +54,7 @@ def write_csv(path: Path, rows: Rows, columns: Columns) -> None:
     """Write CSV for spreadsheets: with a byte-order mark, and an apostrophe before any formula."""
 
     def cell(value: Any) -> str:
-        text = _to_text(value)
+        text = to_text(value)
         return f"'{text}" if _FORMULA.match(text) else text
 
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
@@ -65,11 +67,15 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
     """Write a workbook, going on to another sheet when one is full."""
     import xlsxwriter
 
+    if len(columns) > _SHEET_COLUMNS:
+        raise ValueError(
+            f"There are {len(columns):,} columns, and Excel allows {_SHEET_COLUMNS:,}. Write CSV "
+            "or Parquet instead."
+        )
     options = {"constant_memory": True, "use_zip64": True, "default_date_format": "yyyy-mm-dd"}
     # Its temporary files are larger than the workbook, so they go on the disk chosen for that.
-    with TemporaryDirectory(
-        dir=None if path.exists() and not path.is_file() else path.parent
-    ) as scratch:
+    folder = None if path.exists() and not path.is_file() else path.parent
+    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
         workbook = xlsxwriter.Workbook(path, {**options, "tmpdir": scratch})
         with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
@@ -77,7 +83,7 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
             sheet = workbook.add_worksheet()
             sheet.freeze_panes(1, 0)
             for x, name in enumerate(columns):
-                sheet.write_string(0, x, _to_text(name))
+                sheet.write_string(0, x, to_text(name))
             return sheet
 
         sheet = add_sheet()
@@ -87,18 +93,23 @@ def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
             for x, name in enumerate(columns):
                 value: Any = row.get(name)
                 y = number % _SHEET_ROWS + 1
-                if type(value) in (bool, datetime.date) or (
-                    type(value) in (int, float) and abs(value) < _EXACT_INTEGER
-                ):
-                    sheet.write(y, x, value)
-                elif type(value) is datetime.datetime and not value.tzinfo:
-                    sheet.write_datetime(y, x, value, with_time)
-                elif (text := _to_text(value)) and sheet.write_string(y, x, text):
+                if _is_native_to_excel(value):
+                    sheet.write(
+                        y, x, value, with_time if type(value) is datetime.datetime else None
+                    )
+                elif (text := to_text(value)) and sheet.write_string(y, x, text):
                     raise ValueError(
                         f"A value of {name!r} is over Excel's {_CELL_CHARACTERS:,} characters a "
                         "cell. Write CSV or Parquet instead."
                     )
         workbook.close()
+
+
+def _is_native_to_excel(value: Any) -> bool:
+    """Tell a number or a date that Excel can hold exactly. All else is written as text."""
+    if type(value) in (datetime.date, datetime.datetime):
+        return value.toordinal() >= _FIRST_DAY and not getattr(value, "tzinfo", None)
+    return type(value) in (bool, int, float) and abs(value) < _EXACT_INTEGER
 
 
 def write_parquet(path: Path, rows: Rows, columns: Columns) -> None:
@@ -124,7 +135,7 @@ def write_parquet(path: Path, rows: Rows, columns: Columns) -> None:
         while batch := list(islice(remaining, 10_000)):
             values = {name: [row.get(name) for row in batch] for name in columns}
             values |= {
-                name: [None if value is None else _to_text(value) for value in values[name]]
+                name: [None if value is None else to_text(value) for value in values[name]]
                 for name in texts
             }
             writer.write_table(pyarrow.table(values, schema))
@@ -150,7 +161,8 @@ TABLE_WRITERS: dict[str, Callable[[Path, Rows, Columns], None]] = {
 }
 
 
-def _to_text(value: Any) -> str:
+def to_text(value: Any) -> str:
+    """Spell a value as a cell of text: nested values as JSON, and dates as in ISO 8601."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, dict | list | bool):

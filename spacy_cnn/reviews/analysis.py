@@ -1,19 +1,28 @@
 """From tables of reviews to rows with their findings."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, compress, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..corpora.values import TOO_LONG
+from ..files.nested import with_nested
 from ..files.sources import wrap_read_errors
-from ..files.table import HEAD_ROWS, Row, Table, with_nested
+from ..files.table import Row, Table, count_characters, normalize_name, take
 from ..text.cleaning import clean
+from . import column_names
 from .analyzer import Analyzer
-from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
+from .column_tracker import ColumnTracker
+from .column_values import SAMPLED_ROWS, Sample, sample_columns
+from .columns import SOURCE_FILE, Columns, Samples, Wanted, choose_columns
+from .placeholders import NO_ANSWER, drop_placeholders
 from .topics import SAMPLE_ROWS, TopicSorter
-from .workers import analyze_all
+from .workers import Job, analyze_all
+
+# A spreadsheet takes a text that starts with "-" or "=" for a formula, and keeps only this.
+_CELL_ERROR = re.compile(r"#(NAME\?|N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
 
 
 class Source(NamedTuple):
@@ -29,62 +38,70 @@ def choose_sources(
     """Settle every table's columns, before any work is done."""
     if wanted.group == SOURCE_FILE and len(tables) > 1:
         wanted = wanted._replace(group=None)
-    tables = [with_nested(table, wanted) for table in tables]
-    heads = [_read_head(table, wanted) for table in tables]
-    is_named = [_has_named_text(head, wanted) for head in heads]
-    named_files = {table.file for table in compress(tables, is_named)}
+    sampled = [(table, _sample(with_nested(table, wanted.named), wanted)) for table in tables]
+    files_with_reviews = {table.file for table, samples in sampled if _has_reviews(samples, wanted)}
     sources = []
-    for table, head, has_text in zip(tables, heads, is_named, strict=True):
-        if table.file in named_files and not has_text:
-            say(f"{table.name}: left out, as it has no column of reviews.")
+    for table, samples in sampled:
+        reason = table.left_out
+        if not reason and table.file in files_with_reviews and not _has_reviews(samples, wanted):
+            reason = "it has no column of reviews"
+        if reason:
+            say(f"{table.name}: left out, as {reason}.")
             continue
-        if table.titles:
-            say(f"{table.name}: passed over {table.titles} title row(s).")
+        for note in table.notes:
+            say(f"{table.name}: {note}")
         with wrap_read_errors(table.name):
-            columns = (
-                choose_columns(head, wanted, has_header=table.has_header)
-                if any(head)
-                else Columns("text")
-            )
-        sources.append(Source(table, columns))
+            columns = Columns("text")
+            if samples:
+                columns = choose_columns(samples, wanted, has_header=table.has_header)
+        sources.append(Source(with_nested(table, columns.used), columns))
     for columns in dict.fromkeys(source.columns for source in sources):
-        roles = [f"{role} in {name!r}" for role, name in columns._asdict().items() if name]
-        say(f"Columns: {', '.join(roles)}")
+        say(f"Columns: {columns.describe()}")
     return sources
 
 
-def _read_head(table: Table, wanted: Wanted) -> list[dict[str, Any]]:
-    """Return the first rows and, as JSON may lack a key for long, the first with the text's."""
+def _sample(table: Table, wanted: Wanted) -> dict[str, Sample]:
+    """Sample the first rows and, as JSON may lack a key for long, the first with each named one."""
     rows = (row.fields for row in table.rows() if not row.error)
-    head = list(islice(rows, HEAD_ROWS))
-    if wanted.text and not any(wanted.is_text_name(name) for row in head for name in row):
-        head += islice((row for row in rows if any(map(wanted.is_text_name, row))), 1)
-    return head
+    missing = {normalize_name(name) for name in wanted.named} - {"none"}
+
+    def until_found() -> Iterator[dict[str, Any]]:
+        for number, fields in enumerate(rows):
+            if number >= SAMPLED_ROWS and (not missing or table.header):
+                return
+            found = missing.intersection(map(normalize_name, fields)) if missing else set()
+            missing.difference_update(found)
+            if number < SAMPLED_ROWS or found:
+                yield fields
+
+    return sample_columns(until_found())
 
 
-def _has_named_text(head: list[dict[str, Any]], wanted: Wanted) -> bool:
+def _has_reviews(samples: Samples, wanted: Wanted) -> bool:
     """Tell a sheet of reviews from the notes and pivot tables, or the README, packed beside it."""
-    return any(
-        isinstance(value, str) and " " in value and wanted.is_text_name(name)
-        for row in head
-        if list(row) != ["text"]
-        for name, value in row.items()
+    return list(samples) != ["text"] and any(
+        (wanted.is_text_name(name) and sample.mean_words > 1)
+        or (not wanted.texts and column_names.suggests_feedback(name) and sample.is_free_text)
+        for name, sample in samples.items()
     )
 
 
 def read_texts(sources: Iterable[Source]) -> Iterator[str]:
-    """Yield each row's title and text together, cleaned as for analysis. A broken row raises."""
+    """Yield each row's texts together, cleaned as for analysis. A broken row raises."""
     for table, columns in sources:
         for row in table.rows():
             if row.error:
                 raise ValueError(f"{table.name}, line {row.line}: {row.error}")
-            yield clean(
-                "\n".join(
-                    text
-                    for name in columns.analysed
-                    if isinstance(text := row.fields.get(name), str) and text
-                )
-            ).text
+            yield clean("\n".join(_texts(row.fields, columns).values())).text
+
+
+class _Pending(NamedTuple):
+    """A row whose findings are awaited."""
+
+    table: Table
+    row: Row
+    columns: Columns
+    has_only_placeholders: bool
 
 
 class Analysis:
@@ -93,6 +110,7 @@ class Analysis:
     def __init__(
         self,
         sources: Sequence[Source],
+        wanted: Wanted,
         analyzer: Analyzer,
         sorter: TopicSorter,
         processes: int,
@@ -100,11 +118,15 @@ class Analysis:
     ) -> None:
         """Prepare the run. Broken rows are reported through `say` as they come."""
         self.sources = sources
+        self.wanted = wanted
         self.analyzer = analyzer
         self.sorter = sorter
         self.processes = processes
         self.say = say
         self.counts: Counter[str] = Counter()
+        """Of "rows", "aspects" and "broken" rows."""
+        self.unread: Counter[str] = Counter()
+        """For each column that is not analysed, its cells that hold text."""
         self._result_fields = {"aspects", "opinions", "verdict", "skipped", "error"}
         self._result_fields |= {"topics"} if sorter.is_named else set()
         self._result_fields |= {"categories"} if analyzer.has_categories else set()
@@ -113,59 +135,55 @@ class Analysis:
     def run(self) -> Generator[tuple[dict[str, Any], Columns], None, None]:
         """Yield each row with its findings, and its columns. Closing this ends the workers."""
         with closing(analyze_all(self.analyzer, self._jobs(), self.processes)) as findings:
-            rows = (self._finish(*item, found) for item, found in findings)
+            rows = (self._finish(pending, found) for pending, found in findings)
             yield from with_topics(rows, self.sorter)
 
     def input_rows(self) -> Iterator[dict[str, Any]]:
         """Yield the input's fields, as they will be written."""
-        return (self._fields(source, row) for source in self.sources for row in source.table.rows())
+        return (self._fields(table, row) for table, _ in self.sources for row in table.rows())
 
-    def _fields(self, source: Source, row: Row) -> dict[str, Any]:
-        fields = (
-            row.fields
-            if self._result_fields.isdisjoint(row.fields)
-            else {self._rename(name, row.fields): value for name, value in row.fields.items()}
-        )
-        return {**fields, SOURCE_FILE: source.table.name} if len(self.sources) > 1 else fields
+    def _fields(self, table: Table, row: Row) -> dict[str, Any]:
+        fields = row.fields
+        if new_names := self._new_names(fields):
+            fields = {new_names.get(name, name): value for name, value in fields.items()}
+        return {**fields, SOURCE_FILE: table.name} if len(self.sources) > 1 else fields
 
-    def _rename(self, name: str, fields: dict[str, Any]) -> str:
-        """Move an input field out of the way of a result of the same name."""
-        new = name
-        while new in self._result_fields or (new != name and new in fields):
-            new = f"input_{new}"
-        return new
+    def _new_names(self, fields: dict[str, Any]) -> dict[str, str]:
+        """Name the input's fields that must make way for results of the same name."""
+        new_names = {}
+        for name in self._result_fields.intersection(fields):
+            new_names[name] = f"input_{name}"
+            while new_names[name] in fields:
+                new_names[name] = f"input_{new_names[name]}"
+        return new_names
 
-    def _jobs(self) -> Iterator[tuple[tuple[Source, Row], dict[str, str]]]:
-        for source in self.sources:
-            analysed = source.columns.analysed
-            for row in source.table.rows():
-                if not row.error and (error := _check(row.fields, source.columns)):
-                    row = row._replace(error=error)
-                texts = (
-                    {}
-                    if row.error
-                    else {
-                        self._rename(name, row.fields): value
-                        for name in analysed
-                        if isinstance(value := row.fields.get(name), str)
-                    }
-                )
-                yield (source, row), texts
+    def _jobs(self) -> Iterator[Job[_Pending]]:
+        for table, chosen in self.sources:
+            tracker = ColumnTracker(table, chosen, self.wanted)
+            for row in table.rows():
+                columns = chosen if row.error else tracker.follow(row.fields)
+                row = row._replace(error=row.error or _check(row.fields, columns))
+                written = {} if row.error else _texts(row.fields, columns)
+                texts = drop_placeholders(written)
+                if new_names := self._new_names(row.fields):
+                    columns = columns.renamed(new_names)
+                    texts = {new_names.get(name, name): text for name, text in texts.items()}
+                pending = _Pending(table, row, columns, bool(written) and not texts)
+                yield Job(pending, texts, count_characters(row.fields.values()))
+            self.unread += tracker.unread
 
-    def _finish(
-        self, source: Source, row: Row, found: dict[str, Any]
-    ) -> tuple[dict[str, Any], Columns]:
-        error = row.error or (found.pop("skipped") if found.get("skipped") == TOO_LONG else None)
+    def _finish(self, pending: _Pending, found: dict[str, Any]) -> tuple[dict[str, Any], Columns]:
+        table, row, columns, has_only_placeholders = pending
+        error = row.error
+        if found.get("skipped") == TOO_LONG:
+            error = found.pop("skipped")
         if error:
-            found["error"] = f"line {row.line}: {error}"
-            self.say(f"{source.table.name}, {found['error']}")
-        self.counts.update(
-            rows=1, broken=bool(error), skipped="skipped" in found, aspects=len(found["aspects"])
-        )
-        columns = source.columns
-        if not self._result_fields.isdisjoint(columns):
-            columns = Columns._make(name and self._rename(name, row.fields) for name in columns)
-        return {**self._fields(source, row), **found}, columns
+            found |= {"verdict": None, "error": f"line {row.line}: {error}"}
+            self.say(f"{table.name}, {found['error']}")
+        elif has_only_placeholders:
+            found |= {"verdict": None, "skipped": NO_ANSWER}
+        self.counts.update(rows=1, broken=bool(error), aspects=len(found["aspects"]))
+        return {**self._fields(table, row), **found}, columns
 
 
 def with_topics(
@@ -173,18 +191,29 @@ def with_topics(
 ) -> Iterator[tuple[dict[str, Any], Columns]]:
     """Find topics in the first rows, then give every row its topics."""
     rows = iter(rows)
-    sample = [] if sorter.is_named else list(islice(rows, SAMPLE_ROWS))
+    sample = [] if sorter.is_named else list(take(rows, SAMPLE_ROWS, _input_size))
     sorter.discover(row for row, _ in sample)
     for row, columns in chain(sample, rows):
         sorter.sort(row)
         yield row, columns
 
 
+def _input_size(result: tuple[dict[str, Any], Columns]) -> int:
+    row, _ = result
+    return count_characters(row[name] for name in row if name not in ("aspects", "opinions"))
+
+
+def _texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
+    values = {name: fields.get(name) for name in columns.analysed}
+    return {name: text for name, text in values.items() if isinstance(text, str) and text}
+
+
 def _check(fields: dict[str, Any], columns: Columns) -> str | None:
-    """Return what is wrong with a row's text. It may be absent, as in a rating with no review."""
-    value = fields.get(columns.text)
-    return (
-        f"has a {type(value).__name__} in {columns.text!r}, not text"
-        if isinstance(value, list | dict | bytes)
-        else None
-    )
+    """Return what is wrong with a row's texts. They may be absent, as beside a bare rating."""
+    for name in (columns.text, *columns.more_texts):
+        value = fields.get(name)
+        if value and isinstance(value, list | dict | bytes):
+            return f"has a {type(value).__name__} in {name!r}, not text"
+        if isinstance(value, str) and _CELL_ERROR.fullmatch(value):
+            return f"has the spreadsheet error {value} in {name!r}, in place of its text"
+    return None

@@ -1,42 +1,18 @@
-"""Which column holds the review, its title, its date and its rating."""
+"""Which columns hold a review's texts, title, date, rating and id, by their names and values."""
 
-import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from ..files.dates import read_date
 from ..files.table import normalize_name
+from . import column_names as names
+from .column_values import Sample
+
+Samples = Mapping[str, Sample]
 
 SOURCE_FILE = "source_file"
 """The column that says which of several files a row is from."""
 
-_TEXT = (
-    "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "text", "review", "body", "content",
-    "comment", "comments", "commenttext", "feedback", "feedbacktext", "customerreview",
-    "customerfeedback", "customercomment", "reviews", "verbatim", "fulltext", "tweet", "sentence",
-    "message", "description",
-)  # fmt: skip
-_WEAK_TEXT = ("message", "description")
-_TITLE = (
-    "reviewtitle", "reviewheadline", "reviewstitle", "reviewsummary", "title", "headline",
-    "summary", "subject",
-)  # fmt: skip
-_DATE = (
-    "reviewdate", "date", "reviewsubmitdateandtime", "createdat", "created", "unixreviewtime",
-    "reviewtime", "reviewsdate", "timestamp", "datetime", "at", "time", "recordeddate", "submitted",
-    "submittedat", "datecreated", "publishedat", "posted", "reviewcreatedutc", "createdutc",
-)  # fmt: skip
-_RATING = (
-    "starrating", "rating", "stars", "reviewrating", "reviewsrating", "overallrating", "overall",
-    "score", "reviewscore", "star", "reviewstars",
-)  # fmt: skip
-_ALSO_TEXT = re.compile(r"(product|guest|user|client|store|app)(review|feedback|comment|remark)s?")
-_SELLERS = re.compile(
-    r"reply|replies|^product(name|title|desc)|(response|answer)(from|by)"
-    r"|(hotel|store|shop|property|brand|staff|manager|our)(response|answer)"
-    r"|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)s?"
-    r"(response|answer|comment)"
-)
+_MOST_COMPARED = 20  # Texts that another is checked against, for being a copy.
 
 
 class Columns(NamedTuple):
@@ -47,131 +23,235 @@ class Columns(NamedTuple):
     date: str | None = None
     rating: str | None = None
     group: str | None = None
+    id: str | None = None
+    more_texts: tuple[str, ...] = ()
+    """Such as the cons beside the pros, or a survey's other open questions."""
+    is_rating_a_guess: bool = False
+    """Only its values suggest it, so it counts only if the texts agree with it."""
 
     @property
     def analysed(self) -> list[str]:
-        """The columns whose text is analysed, in reading order."""
-        return [name for name in (self.title, self.text) if name is not None]
+        """The columns whose text is analysed, the title first."""
+        return [name for name in (self.title, self.text, *self.more_texts) if name is not None]
+
+    @property
+    def used(self) -> list[str]:
+        """Every column that has a role."""
+        others = (self.date, self.rating, self.group, self.id)
+        return [*self.analysed, *(name for name in others if name is not None)]
+
+    def renamed(self, new_names: Mapping[str, str]) -> "Columns":
+        """Return the same roles, with some of the columns under other names."""
+        roles = self._asdict().items()
+        changed = {role: new_names[name] for role, name in roles if name in new_names}
+        more_texts = tuple(new_names.get(name, name) for name in self.more_texts)
+        return self._replace(**changed, more_texts=more_texts)  # type: ignore[arg-type]
+
+    def describe(self) -> str:
+        """Say which column has which role."""
+        rating = "rating, if the texts agree," if self.is_rating_a_guess else "rating"
+        others = {"title": self.title, "date": self.date, rating: self.rating}
+        others |= {"group": self.group, "id": self.id}
+        texts = " and ".join(map(repr, (self.text, *self.more_texts)))
+        roles = [f"{role} in {name!r}" for role, name in others.items() if name]
+        return ", ".join([f"text in {texts}", *roles])
 
 
 class Wanted(NamedTuple):
-    """The columns that the user named. A title, date or rating of "none" means to use none."""
+    """The columns that the user named. "none" means to use no title, date, rating or id."""
 
-    text: str | None = None
+    text: str | Sequence[str] | None = None
     title: str | None = None
     date: str | None = None
     rating: str | None = None
     group: str | None = None
+    id: str | None = None
+
+    @property
+    def texts(self) -> Sequence[str]:
+        """The text columns that were named, if any."""
+        return [self.text] if isinstance(self.text, str) else self.text or []
+
+    @property
+    def named(self) -> list[str]:
+        """Every name that was given."""
+        return [*self.texts, *(name for name in self[1:] if isinstance(name, str))]
 
     def is_text_name(self, cell: str) -> bool:
-        """Tell whether a cell could be the header of the text column."""
-        return len(cell) < 500 and (
-            normalize_name(cell) == normalize_name(self.text) if self.text else _is_usual_text(cell)
-        )
+        """Tell whether a cell could be the header of a text column."""
+        if len(cell) >= 500:
+            return False
+        if self.texts:
+            return normalize_name(cell) in map(normalize_name, self.texts)
+        is_usual = names.rank_text(cell) is not None or names.is_fallback_text(cell)
+        # Prose may end as a path does, as in "Great. Feedback", but is never a name.
+        return is_usual and len(cell.split()) <= 3 and ". " not in cell and ": " not in cell
 
 
-def find(names: Sequence[str], wanted: str) -> str:
+def find(available: Collection[str], wanted: str) -> str:
     """Return the column that a user means, whatever its case or spacing."""
-    for name in (*(name for name in names if name == wanted), *names):
+    if wanted in available:
+        return wanted
+    for name in available:
         if normalize_name(name) == normalize_name(wanted):
             return name
-    raise ValueError(f"there is no column {wanted!r} among {_listed(names)}")
+    raise ValueError(f"there is no column {wanted!r} among {_listed(available)}")
 
 
-def choose_columns(head: Sequence[dict[str, Any]], wanted: Wanted, *, has_header: bool) -> Columns:
-    """Choose by the usual names, then by what a table's first rows hold."""
-    values: dict[str, list[Any]] = {name: [] for row in head for name in row}
-    for row in head:
-        for name, value in row.items():
-            if value not in (None, ""):
-                values[name].append(value)
-    names = list(values)
-    words = {
-        name: _mean_words(values[name])
-        for name in names
-        if not _SELLERS.search(normalize_name(name))
+def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Columns:
+    """Give each role the column that the user named for it, or else the likeliest."""
+    given = {
+        role: None if name.lower() == "none" and role != "group" else find(samples, name)
+        for role, name in wanted._asdict().items()
+        if name and role != "text"
     }
-    dates = dict.fromkeys(name for name in names if not has_header and _is_dated(values[name]))
-    prose = [name for name in words if words[name] >= 4 and name not in dates]
-    text = (
-        find(names, wanted.text) if wanted.text else _choose_text(names, words, prose, has_header)
+    free = {name: samples[name] for name in samples if name not in given.values()}
+    if wanted.texts:
+        texts = list(dict.fromkeys(find(samples, name) for name in wanted.texts))
+    else:
+        texts = _choose_texts(free or samples, has_header)
+    free = {name: sample for name, sample in free.items() if name not in texts}
+    if has_header:
+        title = given.get("title", _choose_title(free))
+    else:
+        title = given.get("title", _choose_unnamed_title(list(samples), texts[0], free))
+    date = given["date"] if "date" in given else _choose_date(free)
+    free = {name: sample for name, sample in free.items() if name not in (title, date)}
+    rating = given["rating"] if "rating" in given else _choose_rating(free)
+    guess = None if rating or "rating" in given else _guess_rating(free)
+    ids = (name for name in free if names.is_id(name) and free[name].identifies(samples[texts[0]]))
+    return Columns(
+        text=texts[0],
+        title=None if title in texts else title,
+        date=date,
+        rating=rating or guess,
+        group=given.get("group"),
+        id=given.get("id", max(ids, key=len, default=None)),
+        more_texts=tuple(texts[1:]),
+        is_rating_a_guess=guess is not None,
     )
 
-    def choose(given: str | None, usual: Sequence[str]) -> str | None:
-        if given:
-            return None if given.lower() == "none" else find(names, given)
-        others = {normalize_name(name): name for name in reversed(names) if name != text}
-        return next((others[key] for key in usual if key in others), None)
 
-    title, date, rating = (
-        choose(wanted.title, _TITLE),
-        choose(wanted.date, _DATE),
-        choose(wanted.rating, _RATING),
+def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
+    """Choose the columns with usual names and the answers to open questions, or else all prose."""
+    if len(samples) == 1 and not any(sample.has_records for sample in samples.values()):
+        return list(samples)
+    usual = _in_order(
+        {name: names.rank_text(name) for name in filter(names.is_usual_text, samples)}
     )
-    if not has_header:
-        before = names[names.index(text) - 1] if names.index(text) else None
-        if not wanted.title and before and before not in dates and words.get(before, 0) >= 2:
-            title = before
-        date = date if wanted.date else next(iter(dates), None)
-    elif title and not wanted.title and normalize_name(title) == "title":
-        # The same few titles over and over are products' names.
-        is_repeated = len(set(map(str, values[title]))) < len(values[title]) / 5
-        title = None if is_repeated and len(values[title]) >= 20 else title
-    return Columns(text, title, date, rating, wanted.group and find(names, wanted.group))
-
-
-def _choose_text(
-    names: list[str], words: dict[str, float], prose: list[str], has_header: bool
-) -> str:
-    if len(names) == 1:
-        return names[0]
-    named = sorted(
-        (name for name in words if normalize_name(name) in _TEXT),
-        key=lambda name: _TEXT.index(normalize_name(name)),
-    )
-    named += [name for name in words if _ALSO_TEXT.fullmatch(normalize_name(name))]
-    if unmistakable := [name for name in named if normalize_name(name) in _TEXT[:4]]:
-        return unmistakable[0]
-    named = [name for name in named if normalize_name(name) not in _WEAK_TEXT] or named
-    is_prose = set(prose).__contains__
-    candidates = list(filter(is_prose, named)) or [
-        name for name in named if words[name] > 1 or not prose
+    prose = [
+        name
+        for name, sample in samples.items()
+        if sample.is_free_text and not (names.is_sellers(name) or names.is_metadata(name))
     ]
-    candidates = (
-        candidates or [name for name in prose if normalize_name(name) not in _TITLE] or prose
+    worded = [name for name in usual if samples[name].mean_words]
+    # A column named "review" may hold only "positive" or "negative".
+    sure = [name for name in worded if samples[name].mean_words > 1]
+    answers = [name for name in prose if names.suggests_feedback(name)]
+    if any("." not in name for name in sure):  # Then `link.text` or `response.body` is no review.
+        sure = [name for name in sure if "." not in name or names.suggests_feedback(name)]
+    if not sure:
+        answers = [name for name in prose if name in answers or names.suggests_answer(name)]
+    fallback = [name for name in samples if names.is_fallback_text(name)]
+    unnamed = [name for name in prose if names.rank(name, names.TITLE) is None]
+    if not has_header:
+        longest = max((samples[name].mean_words for name in prose), default=0)
+        unnamed = [name for name in prose if 2 * samples[name].mean_words > longest]
+    choices = (
+        [*sure, *answers],
+        [name for name in fallback if name in prose],
+        [name for name in unnamed if samples[name].mean_words >= 4],
+        worded,
+        [name for name in fallback if samples[name].mean_words],
+        unnamed or prose,
+        [name for name in usual if not samples[name].has_records][:1],
     )
-    if not has_header and candidates:
-        most = max(words[name] for name in candidates)
-        candidates = [name for name in candidates if words[name] * 2 > most]
-    if len(candidates) != 1:
-        raise ValueError(
-            "cannot tell which column holds the reviews; pass --text-column with one of "
-            f"{_listed(candidates or names)}"
-        )
-    return candidates[0]
+    if not (chosen := next(filter(None, choices), None)):
+        raise ValueError(_explain_no_text(samples))
+    # These may be blank, or hold one word, in all the rows of the sample.
+    late = [
+        name
+        for name in usual
+        if (names.is_one_sided(name) and name in worded)
+        or not (samples[name].values or samples[name].has_records)
+    ]
+    return _without_copies(dict.fromkeys([*chosen, *late]), samples)
 
 
-def _is_usual_text(name: str) -> bool:
-    return normalize_name(name) in _TEXT or bool(_ALSO_TEXT.fullmatch(normalize_name(name)))
+def _without_copies(texts: Iterable[str], samples: Samples) -> list[str]:
+    kept: list[str] = []
+    for name in texts:
+        earlier = () if names.is_one_sided(name) else kept[:_MOST_COMPARED]
+        if not any(samples[name].repeats(samples[other]) for other in earlier):
+            kept.append(name)
+    return kept
 
 
-def _mean_words(values: list[Any]) -> float:
-    """Count words of letters. A few characters of a script without spaces count as one."""
-    texts = [value[:2000] for value in values if isinstance(value, str)]
+def _explain_no_text(samples: Samples) -> str:
+    if lists := [name for name, sample in samples.items() if sample.has_records]:
+        return f"its reviews seem to be in inner lists; pass --records with one of {_listed(lists)}"
+    worded = [name for name, sample in samples.items() if sample.mean_words]
     return (
-        sum(len(re.findall(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]\S*", text)) for text in texts)
-        / len(values)
-        if texts
-        else 0.0
+        "cannot tell which column holds the reviews; pass --text-column with one of "
+        f"{_listed(worded or samples)}"
     )
 
 
-def _is_dated(values: list[Any]) -> bool:
-    return sum(
-        6 <= len(str(value)) <= 40 and not str(value).isdigit() and any(read_date(value))
-        for value in values
-    ) > 0.9 * len(values)
+def _choose_title(samples: Samples) -> str | None:
+    places = {name: names.rank(name, names.TITLE) for name in samples}
+    for name in _in_order(places):
+        sample, owner = samples[name], name.rpartition(".")[0]
+        # The same few titles over and over are products' names.
+        is_repeated = len(sample.values) >= max(20, 5 * len(set(sample.values.values())))
+        is_products = names.is_sellers(name) or (is_repeated and name.lower() == "title")
+        if not is_products and (not owner or owner == "title" or "review" in owner.lower()):
+            return name
+    return None
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:40]))
+def _choose_unnamed_title(order: list[str], text: str, samples: Samples) -> str | None:
+    """Take the column before the text, if it has a few words."""
+    index = order.index(text)
+    sample = samples.get(order[index - 1]) if index else None
+    return order[index - 1] if sample and sample.mean_words >= 1.5 and not sample.is_dated else None
+
+
+def _choose_date(samples: Samples) -> str | None:
+    places = {name: names.rank_date(name) for name in samples if not names.is_other_date(name)}
+    named = [name for name in _in_order(places) if samples[name].could_be_dated]
+    # Numbers are dates only under a name that says so: `review_count` may have five digits.
+    readable = [
+        *(name for name in named if samples[name].is_dated or not names.is_other_number(name)),
+        *(name for name in places if samples[name].is_dated),
+    ]
+    # With none readable, a usual name still counts, so that the report can say what is wrong.
+    unreadable = _in_order({name: names.rank(name, names.DATE) for name in places})
+    return next(iter([*readable, *unreadable]), None)
+
+
+def _choose_rating(samples: Samples) -> str | None:
+    candidates = [name for name in samples if not names.is_other_number(name)]
+    places = {name: names.rank_rating(name) for name in candidates}
+    named = [name for name in _in_order(places) if samples[name].could_be_ratings]
+    if named:
+        alike = [name for name in named if places[name] == places[named[0]]]
+        if len(alike) == 1 or names.is_overall_rating(named[0]):  # Else each rates one aspect.
+            return named[0]
+    shown = [name for name in candidates if samples[name].shows_a_scale]
+    unreadable = _in_order({name: names.rank(name, names.RATING) for name in candidates})
+    return shown[0] if len(shown) == 1 else next(iter(unreadable), None)
+
+
+def _guess_rating(samples: Samples) -> str | None:
+    """Take the first column of small whole numbers, as a survey asks the overall question first."""
+    candidates = (name for name in samples if name and not names.is_other_number(name))
+    return next((name for name in candidates if samples[name].is_like_a_scale), None)
+
+
+def _in_order(places: Mapping[str, int | None]) -> list[str]:
+    ranked = {name: place for name, place in places.items() if place is not None}
+    return sorted(ranked, key=ranked.__getitem__)
+
+
+def _listed(available: Iterable[str]) -> str:
+    return ", ".join(map(repr, list(available)[:40]))

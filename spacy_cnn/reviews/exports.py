@@ -1,16 +1,14 @@
 """The forms in which analysed rows are written."""
 
-import re
 import sys
 import tempfile
 from array import array
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..files.output import atomic_write
-from ..files.writers import TABLE_WRITERS, find_columns, to_json, write_json_lines
+from ..files.writers import TABLE_WRITERS, find_columns, to_json, to_text, write_json_lines
 from .columns import Columns
 
 Results = Iterable[tuple[dict[str, Any], Columns]]
@@ -24,18 +22,22 @@ _SUFFIXES = {
     ".parquet": "parquet",
     "": "jsonl",
 }
-_ASPECT_COLUMNS: dict[str, type] = {
+_RESULT_COLUMNS: dict[str, type] = {
     "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float,
     "column": str, "start": int, "end": int, "skipped": str, "error": str, "request": bool,
-    "verdict": str, "entity_label": str, "entity_id": str,
+    "verdict": str, "entity_label": str, "entity_id": str, "review_number": int, "context": str,
 }  # fmt: skip
-_NOTHING_FOUND = 0.5  # Places reviews with no aspect among the doubtful ones, where misses hide.
+_LONGEST_REPEATED = 2000  # Characters of a field that each of a review's rows may repeat.
+_CONTEXT = 100  # Characters on each side of a finding.
+_NOTHING_FOUND = 0.5  # Ranks texts with no aspect among the uncertain ones, as some are misses.
 
 
 def choose_format(path: Path | None, given: str | None) -> str:
     """Settle the output format from the option or the file's name."""
+    if given and given not in FORMATS:
+        raise ValueError(f"--format is one of {', '.join(FORMATS)}, not {given!r}.")
     format = given or _SUFFIXES.get(path.suffix.lower() if path else "")
-    if format not in FORMATS:
+    if format is None:
         raise ValueError(
             f"Cannot tell how to write {path}. End its name in .jsonl, .csv, .xlsx or .parquet, "
             f"or set --format to one of: {', '.join(FORMATS)}."
@@ -60,15 +62,7 @@ def export(
         return
     with atomic_write(path) as draft:
         if format in TABLE_WRITERS:
-            input_columns = find_columns(input_rows())
-            types = {**_ASPECT_COLUMNS, **({"category": str} if has_categories else {})}
-            names = {name: _unused(name, input_columns) for name in types}
-            columns = {**input_columns, **{names[name]: {type_} for name, type_ in types.items()}}
-            TABLE_WRITERS[format](
-                draft,
-                (flat for row, _ in results for flat in _flatten(row, input_columns, names)),
-                columns,
-            )
+            _write_table(draft, format, results, find_columns(input_rows()), has_categories)
         elif format == "jsonl":
             with draft.open("wb") as stream:
                 write_json_lines(stream, (row for row, _ in results))
@@ -83,26 +77,52 @@ def _unused(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _flatten(
-    row: dict[str, Any], input_columns: Iterable[str], names: dict[str, str]
-) -> Iterator[dict[str, Any]]:
-    """Yield a row for each aspect, opinion with no term, and category, or one if there is none."""
-    findings: Sequence[dict[str, Any]] = [
-        *(
-            {
-                **finding,
-                "aspect": finding["text"],
-                "opinion": "; ".join(o["text"] for o in finding["opinions"]),
-            }
-            for finding in row["aspects"]
-        ),
-        *({**finding, "opinion": finding["text"]} for finding in row["opinions"]),
-        *(row["categories"] if "category" in names else ()),
-    ]
-    fields = {name: row.get(name) for name in input_columns}
-    for finding in findings or [{"skipped": row.get("skipped"), "error": row.get("error")}]:
-        finding = {**finding, "verdict": row["verdict"]}
-        yield {**fields, **{column: finding.get(name) for name, column in names.items()}}
+def _write_table(
+    path: Path,
+    format: str,
+    results: Results,
+    input_columns: dict[str, set[type]],
+    has_categories: bool,
+) -> None:
+    types = {**_RESULT_COLUMNS, **({"category": str} if has_categories else {})}
+    names = {name: _unused(name, input_columns) for name in types}
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for number, (row, _) in enumerate(results, 1):
+            fields = {name: row.get(name) for name in input_columns}
+            shared = {name: row.get(name) for name in ("skipped", "error", "verdict")}
+            for index, finding in enumerate(_findings(row, has_categories) or [{}]):
+                if index == 1:  # Repeated in full, a text would cost the square of its length.
+                    fields = {name: _shorten(value) for name, value in fields.items()}
+                values = {**finding, **shared, "review_number": number}
+                yield fields | {column: values.get(name) for name, column in names.items()}
+
+    columns = input_columns | {names[name]: {type_} for name, type_ in types.items()}
+    TABLE_WRITERS[format](path, rows(), columns)
+
+
+def _findings(row: dict[str, Any], has_categories: bool) -> list[dict[str, Any]]:
+    """Return a row's aspects, its opinions with no term, and its categories, with their context."""
+    findings = []
+    for aspect in row["aspects"]:
+        opinions = "; ".join(opinion["text"] for opinion in aspect["opinions"])
+        findings.append({**aspect, "aspect": aspect["text"], "opinion": opinions})
+    findings += [{**opinion, "opinion": opinion["text"]} for opinion in row["opinions"]]
+    findings += map(dict, row["categories"] if has_categories else ())
+    for finding in findings:
+        if len(text := row[finding["column"]]) > _LONGEST_REPEATED:
+            start = max(finding["start"] - _CONTEXT, 0)
+            finding["context"] = text[start : min(finding["end"], start + 1000) + _CONTEXT]
+    return findings
+
+
+def _shorten(value: Any) -> Any:
+    """Cut a value that is too long to repeat down to its start."""
+    if isinstance(value, bytes):
+        return value if len(value) <= _LONGEST_REPEATED else None
+    if isinstance(value, str | list | dict) and len(text := to_text(value)) > _LONGEST_REPEATED:
+        return text[:_CONTEXT] + "…"
+    return value
 
 
 def _write_label_studio(path: Path, results: Results) -> None:
@@ -132,19 +152,15 @@ def _write_label_studio(path: Path, results: Results) -> None:
 
 
 def _task(text: str, aspects: list[dict[str, Any]]) -> dict[str, Any]:
-    wide = [match.start() for match in re.finditer("[^\0-\uffff]", text)]
-
-    def units(offset: int) -> int:  # Label Studio counts UTF-16 units.
-        return offset + bisect_left(wide, offset)
-
+    """Make a task with predictions. Label Studio counts code points, as Python does."""
     result = [
         {
             "from_name": "label",
             "to_name": "text",
             "type": "labels",
             "value": {
-                "start": units(aspect["start"]),
-                "end": units(aspect["end"]),
+                "start": aspect["start"],
+                "end": aspect["end"],
                 "text": aspect["text"],
                 "labels": [aspect["polarity"]],
             },

@@ -46,7 +46,7 @@ def write_report(
         total=summary.total,
         left_out={
             **tally.left_out,
-            "exact copies of another row": len(summary.is_counted) - summary.total,
+            "copies of another review": len(summary.is_counted) - summary.total,
         },
         mentions=summary.mentions,
         categories=tally.categories,

@@ -1,7 +1,7 @@
 """Analysis on Apache Spark. Needs the `spark` extra, and spacy-cnn on every executor."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from pyspark.sql.types import StringType, StructType
 from spacy.language import Language
 
 from .analyzer import Analyzer
+from .placeholders import NO_ANSWER, drop_placeholders
+
+NOT_UTF8 = "not UTF-8"
 
 _SPAN = [
     ("text", pyarrow.string()),
@@ -46,7 +49,7 @@ _loaded: dict[str, Analyzer] = {}  # Spark reuses its Python workers, and so the
 
 def add_aspects(
     df: DataFrame,
-    text_column: str = "text",
+    text_column: str | Sequence[str] = "text",
     *,
     title_column: str | None = None,
     model: Language | str | Path | None = None,
@@ -54,15 +57,18 @@ def add_aspects(
 ) -> DataFrame:
     """Add the columns `aspects`, `opinions`, `verdict` and `skipped`, as `analyze` writes them.
 
-    `model` is a pipeline, or one's name or path on the driver, which is then broadcast. By
-    default it is the bundled model. One that finds categories also adds `categories`.
+    `text_column` may be several. `model` is a pipeline, or one's name or path on the driver, which
+    is then broadcast. By default it is the bundled model. One that finds categories also adds
+    `categories`.
     """
-    columns = [name for name in (title_column, text_column) if name is not None]
-    for name in columns:
+    text_columns = [text_column] if isinstance(text_column, str) else text_column
+    names = [name for name in (title_column, *text_columns) if name is not None]
+    for name in names:
         if name not in df.columns or not isinstance(df.schema[name].dataType, StringType):
             raise ValueError(
                 f"The DataFrame has no string column {name!r}. Its columns: {df.columns}."
             )
+    columns = {name: df.columns.index(name) for name in names}
     analyzer = Analyzer(spacy.load(model) if isinstance(model, str | Path) else model, threshold)
     schema = _FINDINGS.append(_CATEGORIES) if analyzer.has_categories else _FINDINGS
     if taken := [name for name in df.columns if name.lower() in schema.names]:
@@ -75,7 +81,10 @@ def add_aspects(
     def run(batches: Any) -> Iterator[pyarrow.RecordBatch]:
         return _annotate(batches, _load(key, shared, threshold), columns, schema)
 
-    return df.mapInArrow(run, StructType([*df.schema, *from_arrow_schema(schema)]))
+    # Spark looks each column up by name here, and would take the dot in one for a path.
+    numbered = df.toDF(*(f"_{index}" for index in range(len(df.columns))))
+    analysed = numbered.mapInArrow(run, StructType([*numbered.schema, *from_arrow_schema(schema)]))
+    return analysed.toDF(*df.columns, *schema.names)
 
 
 def _load(key: str, shared: Any, threshold: float | None) -> Analyzer:
@@ -89,17 +98,34 @@ def _load(key: str, shared: Any, threshold: float | None) -> Analyzer:
 def _annotate(
     batches: Iterator[pyarrow.RecordBatch],
     analyzer: Analyzer,
-    columns: list[str],
+    columns: dict[str, int],
     schema: pyarrow.Schema,
 ) -> Iterator[pyarrow.RecordBatch]:
     for received in batches:
         for start in range(0, len(received), _ROWS_AT_ONCE):
             batch = received.slice(start, _ROWS_AT_ONCE)
-            reviews = [
-                {name: text for name, text in row.items() if text}
-                for row in batch.select(columns).to_pylist()
+            texts = [
+                batch.column(index).cast(pyarrow.binary()).to_pylist() for index in columns.values()
             ]
-            found = pyarrow.RecordBatch.from_pylist(analyzer(reviews), schema)
+            reviews = [dict(zip(columns, row, strict=True)) for row in zip(*texts, strict=True)]
+            found = pyarrow.RecordBatch.from_pylist(_analyze(analyzer, reviews), schema)
             yield pyarrow.RecordBatch.from_arrays(
                 [*batch.columns, *found.columns], [*batch.schema.names, *schema.names]
             )
+
+
+def _analyze(analyzer: Analyzer, reviews: list[dict[str, bytes | None]]) -> list[dict[str, Any]]:
+    """Analyse texts that are still bytes, as Spark does not check that its strings are UTF-8."""
+    decoded, reasons = [], {}
+    for index, review in enumerate(reviews):
+        try:
+            written = {name: data.decode() for name, data in review.items() if data}
+        except UnicodeDecodeError:
+            written, reasons[index] = {}, NOT_UTF8
+        decoded.append(drop_placeholders(written))
+        if written and not decoded[-1]:
+            reasons[index] = NO_ANSWER
+    results = analyzer(decoded)
+    for index, reason in reasons.items():
+        results[index] |= {"verdict": None, "skipped": reason}
+    return results

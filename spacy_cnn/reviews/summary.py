@@ -3,12 +3,14 @@
 import datetime
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy
 
 from ..files.dates import NO_DATE, ORDERS, find_order
 from ..themes.matching import OVERALL
+from .ratings import Scale, ScaledRatings
 from .statistics import Z_95, fisher, regress, wilson
 from .tally import POLARITIES, Mentions, Tally
 
@@ -81,16 +83,22 @@ def count_groups(groups: numpy.ndarray) -> numpy.ndarray:
 
 
 class Summary:
-    """Statistics over a tally's reviews, counting exact copies once."""
+    """Statistics over a tally's reviews, counting copies once."""
 
     def __init__(
-        self, tally: Tally, mentions: Mapping[tuple[str, str], Mentions] | None = None
+        self,
+        tally: Tally,
+        mentions: Mapping[tuple[str, str], Mentions] | None = None,
+        *,
+        scale: Scale | None = None,
     ) -> None:
         """Rank the topics by the number of reviews that judge them.
 
-        Categories take their place if there are no topics, or if passed as `mentions`.
+        Categories take their place if there are no topics, or if passed as `mentions`. The
+        ratings' `scale` is told from them unless it is given.
         """
         self.tally = tally
+        self.scale = scale
         self.mentions = mentions or tally.mentions or tally.categories
         self.is_counted = tally.originals()
         self.total = int(self.is_counted.sum())
@@ -196,14 +204,12 @@ class Summary:
 
     def ratings(self) -> Ratings | None:
         """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
-        values = numpy.asarray(self.tally.ratings)
-        is_rated = self.is_counted & (values <= self._highest_rating())
+        values, (worst, best), _ = self._scaled_ratings
+        is_rated = self.is_counted & ~numpy.isnan(values)
         if not is_rated.any():
             return None
         values, positions = values[is_rated], is_rated.cumsum(dtype="int32") - 1
-        top = numpy.quantile(values, 0.99)
-        scale = next((size for size in (5, 10, 50) if top <= size), 100)
-        low = 0.4 * scale if values.min() > 0 or top > 1 else values.min()  # Else thumbs.
+        low = math.floor(worst + 0.4 * (best - worst))
         has_complaint = numpy.zeros(len(values), bool)
         complaints: dict[str, numpy.ndarray] = {}
         for topic, _ in self.ranking("negative"):
@@ -240,22 +246,16 @@ class Summary:
             for role, count in tally.unread_counts.items()
             if with_dates or role != "date"
         ]
-        ratings = numpy.asarray(tally.ratings)
-        if (stray := ratings[ratings > self._highest_rating()]).size:
-            notes.append(
-                f"{stray.size:,} rating(s) far off the scale are left out, such as {stray[0]:g}."
-            )
+        notes += self._scaled_ratings.notes
         if with_dates and order:
             lost = int((self._readings().any(axis=1) & (self._days(order) == NO_DATE)).sum())
             if lost:
                 notes.append(f"{lost:,} date(s) do not fit the order {order} and are left out.")
         return notes
 
-    def _highest_rating(self) -> float:
-        """Return the bound above which a number is a total, or a code such as 99 for no answer."""
-        values = numpy.asarray(self.tally.ratings)
-        values = values[~numpy.isnan(values)]
-        return 3 * max(float(numpy.quantile(values, 0.9, method="lower")), 5) if values.size else 0
+    @cached_property
+    def _scaled_ratings(self) -> ScaledRatings:
+        return self.tally.ratings.to_scale(self.scale)
 
     def _readings(self) -> numpy.ndarray:
         return numpy.asarray(self.tally.days).reshape(-1, len(ORDERS))

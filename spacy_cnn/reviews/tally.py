@@ -2,14 +2,12 @@
 
 import hashlib
 import heapq
-import math
-import re
+import unicodedata
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,20 +18,17 @@ from ..files.dates import read_date
 from ..files.table import is_blank
 from ..text.cleaning import clean
 from .columns import SOURCE_FILE, Columns
+from .ratings import RatingColumn, read_rating
 from .topics import count_bounded, judgements
 
 POLARITIES = ("positive", "negative")
 MOST_GROUPS = 100_000
 
-_NOT_COMPARED = ("aspects", "opinions", SOURCE_FILE)
 _CATEGORY_FIELDS = {"polarity", "start", "end", "column"}
 _QUOTES = 15
 _QUOTE_REACH = 110  # Characters on each side.
 _COUNTED_PHRASES = 500
 _LONG_ENOUGH_TO_BE_A_COPY = 100
-_RATING = re.compile(r"(?<![\d.,])(?:(?<!\w)-)?\d{1,3}(?:[.,]\d+)?(?!\d)")
-_NOT_RATING = re.compile(r"#DIV/0|\d([-/.])\d+\1\d")  # What a spreadsheet can make of "4/5".
-_NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 
 class Quote(NamedTuple):
@@ -68,7 +63,8 @@ class Tally:
         """The first "date" and "rating" that could not be read."""
         self.unread_counts: Counter[str] = Counter()
         self.groups, self.days = array("i"), array("i")
-        self.ratings, self._hashes = array("f"), array("Q")
+        self.ratings, self._hashes = RatingColumn(), array("Q")
+        self._spellings: dict[str, str] = {}
 
     def add(self, row: Mapping[str, Any], columns: Columns) -> None:
         """Count one row that has its topics."""
@@ -87,8 +83,11 @@ class Tally:
         categories = [
             entry for entry in read_categories(row) or () if entry.keys() >= _CATEGORY_FIELDS
         ]
-        self._add_fields(row, columns, sum(map(len, texts)), bool(categories))
-        for finding in judgements(row):
+        findings = list(judgements(row))
+        group = 0 if self.by is None else self._add_group(row.get(columns.group or self.by))
+        self._add_identity(texts, _get(row, columns.id), group)
+        self._add_date_and_rating(row, columns, _tone([*findings, *categories]))
+        for finding in findings:
             if finding["polarity"] not in POLARITIES:
                 self.other_polarities.add(finding["polarity"])
             elif finding["topic"]:
@@ -104,45 +103,52 @@ class Tally:
                 self._add_finding(mentions, number, {**found, "opinions": ()}, row[found["column"]])
 
     def originals(self) -> numpy.ndarray:
-        """Return which reviews are not copies of an earlier one, alike in every field."""
+        """Return which reviews are not copies of an earlier one."""
         is_original = numpy.zeros(len(self._hashes), bool)
         is_original[numpy.unique(numpy.asarray(self._hashes), return_index=True)[1]] = True
         return is_original
 
-    def _add_fields(
-        self, row: Mapping[str, Any], columns: Columns, length: int, has_categories: bool
-    ) -> None:
-        # Overlapping exports hold the same review, so its file does not count unless compared by.
-        ignored = (*_NOT_COMPARED, "categories") if has_categories else _NOT_COMPARED
-        values = [value for name, value in row.items() if name not in ignored or name == self.by]
-        identity = repr(values if length >= _LONG_ENOUGH_TO_BE_A_COPY else len(self._hashes))
-        self._hashes.append(
-            int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=8).digest(), "little")
-        )
+    def _add_identity(self, texts: Sequence[str], review_id: Any, group: int) -> None:
+        """Hash what makes a review a copy: a long text, or a short one with the same id.
 
-        date, rating = (
-            None if name is None else row.get(name) for name in (columns.date, columns.rating)
+        Ids alone would not do, as two files may both count from 1. A review counts in each group.
+        """
+        text = " ".join(" ".join(texts).casefold().split())
+        if len(text) >= _LONG_ENOUGH_TO_BE_A_COPY:
+            identity = repr((text, group))
+        elif is_blank(review_id):
+            identity = repr(len(self._hashes))
+        else:
+            identity = repr((text, group, str(review_id).strip()))
+        digest = hashlib.blake2b(identity.encode(), digest_size=8).digest()
+        self._hashes.append(int.from_bytes(digest, "little"))
+
+    def _add_group(self, value: Any) -> int:
+        """Return the number of a value's group. Its name is the first spelling that was met."""
+        name = "" if is_blank(value) else " ".join(str(value)[:200].split())
+        key = unicodedata.normalize("NFKC", name).casefold()
+        number = self.group_names.setdefault(
+            self._spellings.setdefault(key, name), len(self.group_names)
         )
-        days, stars = read_date("" if is_blank(date) else date), read_rating(str(rating)[:60])
+        if number >= MOST_GROUPS:
+            raise ValueError(
+                f"The column {self.by!r} has over {MOST_GROUPS:,} different values, too many to "
+                "compare."
+            )
+        self.groups.append(number)
+        return number
+
+    def _add_date_and_rating(self, row: Mapping[str, Any], columns: Columns, tone: float) -> None:
+        date, spelt = _get(row, columns.date), _get(row, columns.rating)
+        days = read_date("" if is_blank(date) else date)
+        rating = None if spelt is None else read_rating(str(spelt)[:60])
         self.days.extend(days)
-        self.ratings.append(stars)
-        for role, value, is_read in (
-            ("date", date, any(days)),
-            ("rating", rating, not math.isnan(stars)),
-        ):
+        file = str(row.get(SOURCE_FILE, ""))
+        self.ratings.add(rating, tone, file, columns.rating, columns.is_rating_a_guess)
+        for role, value, is_read in (("date", date, any(days)), ("rating", spelt, rating)):
             if not is_read and not is_blank(value):
                 self.unread.setdefault(role, str(value)[:40])
                 self.unread_counts[role] += 1
-
-        if self.by is not None:
-            value = row.get(columns.group or self.by)
-            group = "" if value is None else str(value).strip()[:200]
-            self.groups.append(self.group_names.setdefault(group, len(self.group_names)))
-            if len(self.group_names) > MOST_GROUPS:
-                raise ValueError(
-                    f"The column {self.by!r} has over {MOST_GROUPS:,} different values, too many "
-                    "to compare."
-                )
 
     def _add_finding(
         self, mentions: Mentions, number: int, finding: Mapping[str, Any], text: str
@@ -168,15 +174,15 @@ class Tally:
                 add(mentions.quotes, quote)
 
 
-@lru_cache(maxsize=1000)
-def read_rating(text: str) -> float:
-    """Read "4", "4,5", "Rated 4 out of 5", "FOUR" or a row of stars. Anything else is NaN."""
-    if _NOT_RATING.search(text):
-        return math.nan
-    if match := _RATING.search(text):
-        return float(match[0].replace(",", "."))
-    stars = text.count("★") + text.count("⭐")
-    return stars or _NUMBERS.get(re.split("[-_ ]", text.strip().lower())[0], math.nan)
+def _get(row: Mapping[str, Any], name: str | None) -> Any:
+    return None if name is None else row.get(name)
+
+
+def _tone(findings: Sequence[Mapping[str, Any]]) -> float:
+    """Return from -1 for a review that only complains to 1 for one that only praises."""
+    polarities = [finding["polarity"] for finding in findings]
+    praise, complaints = map(polarities.count, POLARITIES)
+    return (praise - complaints) / max(praise + complaints, 1)
 
 
 def _excerpt(text: str, finding: Mapping[str, Any]) -> tuple[str, ...]:

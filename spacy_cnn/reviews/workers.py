@@ -9,12 +9,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 from math import ceil
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 
@@ -31,6 +32,16 @@ _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
+@dataclass
+class Job(Generic[Item]):
+    """A review's texts by column, and an item that waits in the parent for their findings."""
+
+    item: Item
+    texts: dict[str, str]
+    item_size: int = 0
+    """The characters that the item holds."""
+
+
 def count_cores() -> int:
     """Return the number of cores that this process may use, within any container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -41,7 +52,7 @@ def count_cores() -> int:
 
 
 def analyze_all(
-    analyzer: Analyzer, jobs: Iterable[tuple[Item, dict[str, str]]], processes: int
+    analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
 ) -> Generator[tuple[Item, dict[str, Any]], None, None]:
     """Yield each job's item with the findings in its texts. Closing this ends the workers.
 
@@ -66,12 +77,13 @@ def analyze_all(
             yield from zip(items, future.result(), strict=True)
 
 
-def _batches(jobs: Iterable[tuple[Item, dict[str, str]]]) -> Iterator[tuple[list[Item], Reviews]]:
+def _batches(jobs: Iterable[Job[Item]]) -> Iterator[tuple[list[Item], Reviews]]:
     items, reviews, size = [], [], 0
-    for item, review in jobs:
-        items.append(item)
-        reviews.append(review)
-        size += 50 + sum(map(len, review.values()))
+    for job in jobs:
+        items.append(job.item)
+        reviews.append(job.texts)
+        # A row's other fields cost no time, but a batch must not hold too much of them.
+        size += max(50 + sum(map(len, job.texts.values())), job.item_size // 50)
         if size >= _BATCH_CHARACTERS:
             yield items, reviews
             items, reviews, size = [], [], 0
@@ -128,7 +140,7 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
 @contextmanager
 def _signals_held() -> Iterator[None]:
     """Delay signals while a worker is forked: it has the parent's handlers until it sets others."""
-    if not _CAN_FORK:
+    if not (_CAN_FORK and hasattr(signal, "pthread_sigmask")):
         yield
         return
     previous = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)

@@ -8,12 +8,24 @@ from typing import NamedTuple
 
 from ..files.text import replace_surrogates
 
+_BLOCK_TAGS = (
+    "address|article|aside|blockquote|body|br|caption|center|dd|details|div|dl|dt|fieldset"
+    "|figcaption|figure|footer|form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|pre|section"
+    "|summary|table|tbody|td|tfoot|th|thead|title|tr|ul"
+)
+_INLINE_TAGS = (
+    "a|abbr|b|bdi|big|button|cite|code|col|colgroup|del|dfn|em|font|i|iframe|img|input|ins|kbd"
+    r"|label|link|mark|meta|nobr|q|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr|\w:\w+"
+)
+# Only HTML's tags, with real attributes, so that "<sigh>" and "a <b but c> d" stay text.
+_TAG_END = r"(?:(?:\s+(?:nowrap|hidden|open))?(?:\s+[\w:-]+ ?=[^<>]*|\s*/?)>)"
 _MARKUP = re.compile(
-    r"(?P<break></?(?:br|p|div|li|ul|ol|tr|td|h[1-6]|hr)(?:\s+\w+=[^<>]{0,500})?\s?/?>"
-    r"|&lt;br ?/?&gt;)"
-    r"|(?P<style></?(?:a|b|i|u|em|strong|span|font|img)(?:\s+\w+=[^<>]{0,500})?>)"
+    r"<(?P<code>script|style)\b[^<>]*>(?:(?!<(?P=code)\b).)*?</(?P=code)\s*>"
+    rf"|(?P<break></?(?:{_BLOCK_TAGS}){_TAG_END}|&lt;br ?/?&gt;)"
+    rf"|</?(?:{_INLINE_TAGS}){_TAG_END}|<\w+\s+[\w:-]+=[\"'][^<>]*>|</\w+>"
+    r"|<!--(?:(?!<!--).)*?-->|<(?:!doctype|\?xml)[^<>]*>"
     r"|(?P<entity>&(?:amp;)?(?:#\d{1,7}|#x[\da-f]{1,6}|\w{2,8});)",
-    re.IGNORECASE,
+    re.IGNORECASE | re.DOTALL,
 )
 # Garbled text has several characters in place of one, and no ASCII among them but a space.
 _FOREIGN_RUN = re.compile(r"[^\0-\x7f]{2,64}")

@@ -1,7 +1,9 @@
 import csv
 import json
+from datetime import date, datetime
 from pathlib import Path
 
+import pyarrow
 import pytest
 import srsly
 import xlsxwriter
@@ -73,10 +75,102 @@ def test_a_sellers_words_are_never_analysed(cli, name):
 
 
 def test_an_unclear_text_column_is_asked_for(cli):
-    srsly.write_jsonl("in.jsonl", [{"pros": MIXED, "cons": MIXED, "id": 1}])
+    srsly.write_jsonl("in.jsonl", [{"shop": "North", "word": "Rude", "id": 1}])
     done = cli("analyze", "in.jsonl")
-    assert done.status == 2 and "--text-column with one of 'pros', 'cons'" in done.err
-    assert found(json_lines(cli("analyze", "in.jsonl", "--text-column", "CONS").out)[0], "cons")
+    assert done.status == 2 and "--text-column with one of 'shop', 'word'" in done.err
+
+
+def test_every_text_of_a_row_is_analysed_and_placeholders_are_not(cli):
+    liked, disliked = "The food was delicious.", "The waiter was rude."
+    rows = [(liked, disliked), ("No Positive", disliked), ("N/A", "Did not answer")]
+    srsly.write_jsonl("in.jsonl", [{"Liked": a, "Disliked": b} for a, b in rows])
+    done = cli("analyze", "in.jsonl")
+    both, one, neither = json_lines(done.out)
+    assert found(both, "Liked") == [("food", "positive")]
+    assert found(both, "Disliked") == found(one, "Disliked") == [("waiter", "negative")]
+    assert (one["verdict"], one["opinions"]) == ("negative", [])
+    assert (neither["skipped"], neither["verdict"], neither["aspects"]) == ("no answer", None, [])
+    assert "1 skipped as no answer" in done.err and "not analysed" not in done.err
+
+
+def test_text_columns_can_be_named_and_the_rest_are_counted(cli):
+    row = {"a": MIXED, "b": MIXED, "cons": "Parking", "Owner reply": "We are so very sorry."}
+    srsly.write_jsonl("in.jsonl", [row] * 30)
+    done = cli("analyze", "in.jsonl", "--text-column", "A", "--text-column", "b")
+    assert {aspect["column"] for aspect in json_lines(done.out)[0]["aspects"]} == {"a", "b"}
+    assert "Texts not analysed: 30 in 'cons', 30 in 'Owner reply'." in done.err
+
+
+@pytest.mark.parametrize("sampled", [2, 100])
+def test_keys_that_change_late_in_a_file_are_followed(cli, monkeypatch, sampled):
+    monkeypatch.setattr("spacy_cnn.reviews.analysis.SAMPLED_ROWS", sampled)
+    monkeypatch.setattr("spacy_cnn.reviews.column_tracker.HEAD_ROWS", sampled)
+    rows = [{"text": MIXED}] * 3 + [{"Text": MIXED}, {"comment": MIXED}, {"zz": MIXED}]
+    srsly.write_jsonl("in.jsonl", rows)
+    done = cli("analyze", "in.jsonl")
+    assert [len(row["aspects"]) for row in json_lines(done.out)] == [2, 2, 2, 2, 2, 0]
+    assert "Texts not analysed: 1 in 'zz'." in done.err
+
+
+def test_options_settle_the_header_the_records_and_the_encoding(cli):
+    Path("in.csv").write_bytes("Привет,Nice bed\nМир,Awful soup\n".encode("cp1251"))
+    options = ["--header-row", 0, "--encoding", "cp1251", "--text-column", "column_2"]
+    rows = json_lines(cli("analyze", "in.csv", *options).out)
+    assert [row["column_1"] for row in rows] == ["Привет", "Мир"]
+    srsly.write_json("in.json", [{"shop": "North", "posts": [{"text": MIXED}, {"text": "Fine"}]}])
+    assert "pass --records with one of 'posts'" in cli("analyze", "in.json").err
+    rows = json_lines(cli("analyze", "in.json", "--records", "posts").out)
+    assert [(row["shop"], row["text"]) for row in rows] == [("North", MIXED), ("North", "Fine")]
+
+
+def test_a_hidden_sheet_is_left_out_and_an_error_cell_is_a_broken_row(cli):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet, hidden = book.add_worksheet("Data"), book.add_worksheet("Old")
+        for target in (sheet, hidden):
+            target.write_column(0, 0, ["text", MIXED, MIXED])
+        sheet.write_column(0, 1, ["stars", 3])
+        sheet.write_formula(2, 1, "=NA()", None, "#N/A")
+        sheet.write_formula(3, 0, "=-Nice bed", None, "#NAME?")
+        hidden.hide()
+    done = cli("analyze", "in.xlsx")
+    assert [len(row["aspects"]) for row in json_lines(done.out)] == [2, 2, 0]
+    assert "in.xlsx:Old: left out, as it is hidden" in done.err
+    assert done.status == 1 and "line 4: has the spreadsheet error #NAME?" in done.err
+
+
+def test_a_long_review_is_written_to_a_table_once(cli):
+    text = f"{MIXED} " * 200
+    analyze(cli, [{"text": text}, {"text": MIXED}], "-o", "out.csv")
+    first, *later, _, last = read_table("out.csv")
+    assert first["text"] == text and last["text"] == MIXED and len(later) > 100
+    assert all(row["aspect"] in row["context"] and row["review_number"] == "1" for row in later)
+    assert Path("out.csv").stat().st_size < 50 * len(text)
+
+
+def test_dates_that_excel_lacks_are_written_as_text(cli):
+    dates = {"old": date(1850, 6, 1), "zero": datetime(1, 1, 1), "new": date(2024, 6, 1)}
+    parquet.write_table(pyarrow.Table.from_pylist([{"text": "Hi", **dates}]), "in.parquet")
+    assert cli("analyze", "in.parquet", "-o", "out.xlsx").status == 0
+    (row,) = read_table("out.xlsx")
+    assert [row[name] for name in dates] == ["1850-06-01", "0001-01-01T00:00:00", dates["new"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["-o", "out.xlsx"], "columns, and Excel allows 16,384"),
+        (["--format", "xls"], "--format is one of"),
+        (["--rating-scale", "five"], "from worst to best"),
+        (["--encoding", "klingon"], "unknown encoding: klingon"),
+        (["--records", "absent"], "no records at 'absent'"),
+    ],
+)
+def test_a_refusal_names_its_cause(cli, options, cause):
+    srsly.write_jsonl(
+        "in.jsonl", [{"text": MIXED}] * 200 + [dict.fromkeys(map(str, range(16_400)))]
+    )
+    done = cli("analyze", "in.jsonl", "--text-column", "text", *options)
+    assert done.status == 2 and cause in done.err
 
 
 def test_nested_values_are_named_by_their_paths(cli):
@@ -239,6 +333,9 @@ def test_label_studio_tasks_come_least_confident_first_and_convert_back(cli):
     tasks = srsly.read_json("tasks.json")
     scores = [task["predictions"][0]["score"] for task in tasks]
     assert scores == sorted(scores) and {task["data"]["text"] for task in tasks} == set(texts)
+    for task in tasks:
+        for span in (result["value"] for result in task["predictions"][0]["result"]):
+            assert task["data"]["text"][span["start"] : span["end"]] == span["text"]
     accepted = [{"data": task["data"], "annotations": task["predictions"]} for task in tasks]
     srsly.write_json("export.json", accepted)
     assert cli("convert", "export.json", "-o", "all.spacy").status == 0

@@ -157,7 +157,8 @@ def test_workers_start_only_where_they_repay_it(monkeypatch, can_fork, batches, 
     monkeypatch.setattr(workers, "_CAN_FORK", can_fork)
     monkeypatch.setattr(workers, "_start_workers", start)
     jobs = [(i, {"text": f"{i:300}"}) for i in range(batches)]
-    assert list(workers.analyze_all(analyzer, jobs, 8)) == jobs and counts == started
+    results = workers.analyze_all(analyzer, (workers.Job(*job) for job in jobs), 8)
+    assert list(results) == jobs and counts == started
 
 
 @pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 64)])

@@ -1,11 +1,15 @@
 import errno
 import os
+import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from faults import snapshot
 
+from spacy_cnn.files import output
 from spacy_cnn.files.output import atomic_write
 
 
@@ -43,6 +47,23 @@ def test_a_write_leaves_alone_another_that_is_under_way(tmp_path):
         with atomic_write(tmp_path / "out") as second:
             second.write_text("second")
     assert snapshot(tmp_path) == {str(tmp_path / "out"): b"first"}
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_only_abandoned_drafts_are_removed(tmp_path, monkeypatch, platform):
+    fcntl = pytest.importorskip("fcntl")
+
+    def locking(descriptor, mode, size):
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(locking=locking, LK_NBLCK=2))
+    monkeypatch.setattr(output, "sys", SimpleNamespace(platform=platform))
+    with atomic_write(tmp_path / "first") as live:
+        live.write_text("first")
+        abandoned = shutil.copytree(live.parent, tmp_path / ".spacy-cnn-00000000.partial")
+        with atomic_write(tmp_path / "second") as draft:
+            draft.write_text("second")
+        assert live.exists() and not abandoned.exists()
 
 
 def test_a_file_keeps_its_permissions_its_links_and_a_long_name(tmp_path):

@@ -1,10 +1,12 @@
 """The same reviews, as people really save them, must be read alike."""
 
+import bz2
 import csv
 import datetime
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from contextlib import ExitStack
 from decimal import Decimal
@@ -21,8 +23,9 @@ from pyarrow import parquet
 
 from spacy_cnn.files import sources, structured, text
 from spacy_cnn.files.dates import NO_DATE, ORDERS, find_order, read_date
+from spacy_cnn.files.nested import with_nested
 from spacy_cnn.files.sources import open_tables
-from spacy_cnn.files.table import Row, Table, with_nested
+from spacy_cnn.files.table import Row, Table
 from spacy_cnn.retrieval.facts import read_facts
 from spacy_cnn.reviews.analysis import choose_sources
 from spacy_cnn.reviews.columns import Wanted
@@ -84,6 +87,15 @@ FILES = {
     "packed.zip": zipped(delimited()),
     "lzma.zip": zipped(delimited(), method=zipfile.ZIP_LZMA),
     "twice.zip.gz": gzip.compress(zipped(delimited())),
+    "twice.csv.gz": gzip.compress(gzip.compress(delimited().encode())),
+    "packed.csv.bz2": bz2.compress(delimited().encode()),
+    "packed.csv.xz": lzma.compress(delimited().encode()),
+    "mac.csv": delimited(lineterminator="\r").encode("mac-roman"),
+    "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]).encode(),
+    "deep.json": json.dumps({"a": {"links": [{"rel": "self"}], "entry": RECORDS}}).encode(),
+    "by_id.json": json.dumps({f"r{i}": record for i, record in enumerate(RECORDS)}).encode(),
+    "split.json": json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}).encode(),
+    "lists.json": json.dumps({name: [r[name] for r in RECORDS] for name in HEADER}).encode(),
     "list.jsonl": json.dumps(RECORDS, indent=1).encode(),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)).encode(),
     "lines.json": "\n".join(map(json.dumps, RECORDS)).encode(),
@@ -246,7 +258,7 @@ def test_a_picture_is_left_out_of_an_archive_and_refused_alone(tmp_path):
     ("review", "encoding"), [("Очень хороший отель", "cp1251"), ("房间非常干净早餐也不错", "gbk")]
 )
 def test_another_encoding_is_refused_rather_than_garbled(tmp_path, review, encoding):
-    with pytest.raises(ValueError, match="save it as UTF-8"):
+    with pytest.raises(ValueError, match=r"seems to be .*save it as UTF-8.*--encoding"):
         read(tmp_path, "a.csv", f"id,text\n1,{review}".encode(encoding))
 
 
@@ -266,7 +278,7 @@ def test_a_dotted_path_names_a_nested_value():
 
 def test_limits_are_stated(tmp_path, monkeypatch):
     monkeypatch.setattr(text, "LONGEST_LINE", 100)
-    monkeypatch.setattr(structured, "LARGEST_JSON", 50)
+    monkeypatch.setattr(structured, "LARGEST_DOCUMENT", 50)
     with pytest.raises(ValueError, match="line 2 is over 100 characters"):
         read(tmp_path, "a.txt", "Short.\n" + "x" * 101)
     with pytest.raises(ValueError, match="save it as JSON Lines"):
@@ -281,6 +293,9 @@ def test_limits_are_stated(tmp_path, monkeypatch):
     ["2024-03-25", "2024-03-25T23:10:00Z", "25/03/2024", "3/25/24 9:15 PM", "25.03.2024",
      "Mar 25 2024", "25 MARCH 2024", "Reviewed in Canada on March 25, 2024", "03 25, 2024",
      "20240325", "Mon 25/03/2024 10 AM", "Mon Mar 25 10:00:00 +0000 2024",
+     "2024/03/25 3:04:05 PM GMT+7", "25/03/2024 09:00 UTC-05:30", "2024-03-25 10:00:00+01",
+     "Mon Mar 25 2024 10:00:00 GMT+0100 (Central European Time)", "3/25/2024 9:15\u202fPM PST",
+     "25. März 2024", "25 mars 2024", "25 de marzo de 2024", "2024年3月25日", 1711368000000000000,
      45376, 1711368000, 1711368000000, datetime.datetime(2024, 3, 25, 8)],
 )  # fmt: skip
 def test_dates_are_read_however_spelt(spelt):
@@ -288,7 +303,7 @@ def test_dates_are_read_however_spelt(spelt):
 
 
 @pytest.mark.parametrize(
-    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 März 2024", "5 marzo 2024", "Q3 2024"]
+    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 maart 2024", "5 marca 2024", "Q3 2024"]
 )
 def test_other_things_are_not_dates(spelt):
     assert set(read_date(spelt)) == {NO_DATE}

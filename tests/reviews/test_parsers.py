@@ -2,7 +2,6 @@
 
 import html
 import json
-import math
 
 import pytest
 import srsly
@@ -11,7 +10,7 @@ from helpers import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_cnn.reviews.tally import read_rating
+from spacy_cnn.reviews.ratings import read_rating
 from spacy_cnn.reviews.topics import read_topics
 from spacy_cnn.text.cleaning import clean
 
@@ -37,6 +36,23 @@ def test_escaped_text_is_restored(text):
     assert clean(f"<b>{html.escape(text)}</b>").text == text
 
 
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<table><thead><tr><th>Lift</th><td nowrap>slow</td></tr></table>", "Lift slow"),
+        ("Cold soup.<!-- lovely <b>view</b>\n-->", "Cold soup."),
+        ("The bed was <small>hard</small><o:p></o:p>.", "The bed was hard."),
+        ("<style>p {color: red}</style>Nice<script>a < b</script> bar", "Nice bar"),
+        (f'<!DOCTYPE html><img data-src="{"x" * 900}" />Fine', "Fine"),
+        ("I <3 it <sigh>, though a <b but c> d", "I <3 it <sigh>, though a <b but c> d"),
+        ("<!--" * 20_000 + "<script>" * 20_000, "<!--" * 20_000 + "<script>" * 20_000),
+    ],
+    ids=range(7),
+)
+def test_html_is_read_as_a_browser_shows_it(markup, words):
+    assert clean(markup).text.split() == words.split()
+
+
 def test_a_no_break_space_is_a_space():
     assert clean("nice\xa0bed&nbsp;too").text == "nice bed too"
 
@@ -46,12 +62,14 @@ def test_a_no_break_space_is_a_space():
     st.sampled_from(["{}", "{}.0", "{},0 von 5", "{}/10", "stars-{}", "{}-star", " {} ★"]),
 )
 def test_a_rating_is_read_back(rating, form):
-    assert read_rating(form.format(rating)) == rating
+    assert read_rating(form.format(rating)).value == rating
 
 
-@pytest.mark.parametrize("spelt", ["#DIV/0!", "2024-04-05", "04/05/2024", "Excellent", "12345"])
+@pytest.mark.parametrize(
+    "spelt", ["#DIV/0!", "2024-04-25", "25/04/2024", "10:30", "No rating", "Excellent", "12345"]
+)
 def test_other_things_are_not_ratings(spelt):
-    assert math.isnan(read_rating(spelt))
+    assert read_rating(spelt) is None
 
 
 WORD = st.text("ab#:*&'[1é😀", min_size=1, max_size=5) | st.sampled_from(["no", "null", "1.10"])

@@ -1,13 +1,14 @@
 import os
+import re
 import shutil
 import sys
 from importlib.util import find_spec
 
 import pytest
 import spacy
-from helpers import MIXED, TEXTS
+from helpers import MIXED, ROOT, TEXTS
 
-from spacy_cnn.reviews import Analyzer, aggregate
+from spacy_cnn.reviews import Analyzer, aggregate, summarize
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +24,13 @@ def df(require):
     session.stop()
 
 
+def without_nulls(value):
+    """Spark's records have every field, where the analyzer's leave out those that do not apply."""
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
 def test_executors_find_what_one_process_does(df):
     from spacy_cnn.reviews.spark import add_aspects
 
@@ -33,9 +41,28 @@ def test_executors_find_what_one_process_does(df):
     for row, expected in zip(rows, local, strict=True):
         for aspect in expected["aspects"]:
             aspect["confidence"] = pytest.approx(aspect["confidence"], abs=0.0011)
-        assert {name: row[name] for name in expected} == expected
+        assert without_nulls({name: row[name] for name in expected}) == without_nulls(expected)
     assert aggregate(analysed).to_pylist() == aggregate(rows).to_pylist()
-    assert "internet" in aggregate(rows)["topic"].to_pylist()
+    assert "food" in aggregate(rows)["topic"].to_pylist()
+
+
+def test_bad_bytes_cost_one_row_and_names_may_have_dots(df, tmp_path):
+    from spacy_cnn.reviews.spark import add_aspects
+
+    (tmp_path / "in.txt").write_bytes(f"Nice café.\n{MIXED}\nN/A\n".encode("cp1252"))
+    lines = df.sparkSession.read.text(str(tmp_path / "in.txt"))
+    table = lines.selectExpr("value AS `reviews.text`", "4 AS `reviews.rating`")
+    analysed = add_aspects(table, ["reviews.text"])
+    assert [row.skipped for row in analysed.collect()] == ["not UTF-8", None, "no answer"]
+    assert summarize(analysed).ratings().mean == 4
+
+
+def test_the_manuals_options_read_quotes_as_spreadsheets_write_them(df, tmp_path):
+    (call,) = re.findall(r"spark\.read\.csv\(.*\)", (ROOT / "docs/deploy.md").read_text("utf-8"))
+    (tmp_path / "in.csv").write_text('id,text\n1,"Two\nlines, here"\n2,"A ""big"" bed, too"\n')
+    call = call.replace("examples/reviews.csv", (tmp_path / "in.csv").as_posix())
+    rows = eval(call, {"spark": df.sparkSession}).collect()
+    assert [row.text for row in rows] == ["Two\nlines, here", 'A "big" bed, too']
 
 
 def test_the_users_pipeline_reaches_the_executors(df):

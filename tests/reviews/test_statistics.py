@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from spacy_cnn.reviews import aggregate, summarize, write_report
-from spacy_cnn.reviews.columns import Columns
 from spacy_cnn.reviews.statistics import fisher, regress, wilson
-from spacy_cnn.reviews.tally import Tally
 
 TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
 
@@ -113,7 +111,8 @@ def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
     assert messages == [
         "1 date(s) cannot be read and are left out, such as 'yesterday'.",
         "2 rating(s) cannot be read and are left out, such as 'Good'.",
-        "1 rating(s) far off the scale are left out, such as 99.",
+        "1 rating(s) off the scale of 1 to 5 are left out, such as 99. If that is not the scale, "
+        "pass --rating-scale.",
         "1 date(s) do not fit the order dmy and are left out.",
     ]
     assert summary.ratings().mean == 4 and messages[2] in (tmp_path / "r.html").read_text("utf-8")
@@ -142,8 +141,29 @@ def test_the_table_counts_reviews_not_mentions_or_copies():
     assert (record["complaints_low"], record["complaints_high"]) == wilson(1, 2)
 
 
-def test_rows_that_differ_in_their_own_categories_column_are_not_copies():
-    tally, row = Tally(), {"text": "Fine. " * 30, "aspects": [], "opinions": []}
-    for category in ("Bars", "Pizza", "Bars"):
-        tally.add({**row, "categories": category}, Columns("text"))
-    assert tally.originals().tolist() == [True, True, False]
+def count_reviews(rows, **options):
+    return summarize([{"aspects": [], **row} for row in rows], **options).total
+
+
+def test_a_repeated_id_counts_once_and_many_people_may_write_the_same_word():
+    assert count_reviews([{"review_id": "a", "text": "Great", "seen": i} for i in range(9)]) == 1
+    assert count_reviews([{"review_id": i, "text": "Great"} for i in range(9)]) == 9
+    assert count_reviews([{"review_id": "", "text": "Great"}] * 9) == 9
+    assert count_reviews([{"product_id": "a", "text": "Great"}] * 9) == 9
+    assert count_reviews([{"id": "a", "text": text} for text in ("Great", "Bad", "Great")]) == 3
+
+
+def test_reposts_of_a_long_text_count_once_and_make_no_trend():
+    rows = make_rows()
+    repost = next(row for row in rows if row["aspects"]) | {"date": "2024-07-01"}
+    text = "The heater rattled all night long, and nobody came to look at it. " * 2
+    rows += [{**repost, "id": i, "text": text.upper() if i % 2 else text} for i in range(300)]
+    summary = summarize(rows)
+    assert summary.total == 2001 and not summary.change(None, None).differences
+
+
+def test_groups_that_differ_only_in_case_or_spaces_are_one():
+    names = ["Old Town", "old town", " OLD\xa0 TOWN ", "Airport"]
+    summary = summarize([{"text": "x", "shop": name, "aspects": []} for name in names], by="shop")
+    assert list(summary.tally.group_names) == ["Old Town", "Airport"]
+    assert summary.groups().tolist() == [0, 0, 0, 1]

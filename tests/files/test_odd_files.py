@@ -1,0 +1,137 @@
+"""Workbooks, Parquet and documents that are odd, or small on disk and huge in memory."""
+
+import datetime
+import gzip
+import io
+import json
+import tarfile
+import zipfile
+from contextlib import ExitStack
+
+import pyarrow
+import pytest
+import xlsxwriter
+from damage import capped
+from pyarrow import parquet
+
+from spacy_cnn.files import parquet as parquet_reader
+from spacy_cnn.files.sources import open_tables, read_rows
+from spacy_cnn.files.table import ReadOptions
+from spacy_cnn.reviews.columns import Wanted
+
+
+def read(path):
+    with capped():
+        return [row.fields for row in read_rows(path, Wanted().is_text_name)]
+
+
+def test_a_table_far_from_the_corner_is_read_with_its_row_numbers(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_column(1_000_000, 16_000, ["text", "Nice bed"])
+    with capped(), ExitStack() as resources:
+        (table,) = open_tables(path, Wanted().is_text_name, resources, ReadOptions(1_000_001))
+        assert list(table.rows()) == [(1_000_002, {"text": "Nice bed"}, None)]
+    assert read(path) == [{"text": "Nice bed"}]
+
+
+@pytest.mark.parametrize("stray", ["x", None])
+def test_a_far_cell_is_refused_unless_it_is_only_formatted(tmp_path, stray):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "Nice bed"])
+        sheet.write("CA1000000", stray, book.add_format({"bold": True}))
+    if stray is None:
+        assert read(path) == [{"text": "Nice bed"}]
+    else:
+        with pytest.raises(ValueError, match="reaches column CA and row 1,000,000"):
+            read(path)
+
+
+def test_one_long_string_in_many_cells_is_refused(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 5000)
+    with pytest.raises(ValueError, match="unpacks to over"):
+        read(path)
+
+
+def write_ods(path, repeats):
+    prefix = "urn:oasis:names:tc:opendocument:xmlns"
+    names = " ".join(f'xmlns:{name}="{prefix}:{name}:1.0"' for name in ("office", "table", "text"))
+    rows = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">'
+        f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        '<table:table-cell table:number-columns-repeated="1000"/></table:table-row>'
+        for text, times in (("text", 1), ("Nice bed", repeats))
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {names}><office:body><office:spreadsheet>"
+            f'<table:table table:name="A">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+def test_repeated_rows_of_opendocument_are_read_within_reason(tmp_path):
+    write_ods(path := tmp_path / "a.ods", 2)
+    assert read(path) == [{"text": "Nice bed"}] * 2
+    write_ods(path, 3_000_000)
+    with pytest.raises(ValueError, match="unpacks to over"):
+        read(path)
+
+
+def test_nanoseconds_become_plain_datetimes_at_any_depth(tmp_path):
+    times = pyarrow.array([1_000_000_123], pyarrow.timestamp("ns"))
+    inner = pyarrow.StructArray.from_arrays([pyarrow.ListArray.from_arrays([0, 1], times)], ["on"])
+    spent = pyarrow.array([2_123], pyarrow.duration("ns"))
+    parquet.write_table(pyarrow.table({"a": times, "b": inner, "c": spent}), tmp_path / "a.parquet")
+    second, spent = datetime.datetime(1970, 1, 1, 0, 0, 1), datetime.timedelta(microseconds=2)
+    assert repr(read(tmp_path / "a.parquet")) == repr(
+        [{"a": second, "b": {"on": [second]}, "c": spent}]
+    )
+
+
+def test_parquet_with_one_huge_value_in_every_row_is_read_in_small_batches(tmp_path):
+    column = pyarrow.DictionaryArray.from_arrays([0] * 2000, ["x" * 5_000_000])
+    path = tmp_path / "a.parquet"
+    parquet.write_table(pyarrow.table({"text": column}), path, dictionary_pagesize_limit=10**8)
+    with capped():
+        assert len(next(read_rows(path, bool)).fields["text"]) == 5_000_000
+
+
+def test_parquet_rows_that_are_too_large_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet_reader, "HELD_CHARACTERS", 10_000)
+    parquet.write_table(pyarrow.table({"notes": [[None] * 10_000]}), tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match="its rows unpack to over"):
+        read(tmp_path / "a.parquet")
+
+
+def test_a_small_file_cannot_be_a_huge_document(tmp_path):
+    (tmp_path / "a.json.gz").write_bytes(gzip.compress(b"[" + b"[]," * 4_000_000 + b"[]]"))
+    with pytest.raises(ValueError, match="packed into"):
+        read(tmp_path / "a.json.gz")
+
+
+def test_xml_is_read_as_records(tmp_path):
+    items = "".join(f'<item id="{i}"><text>Tea &amp; <b>cake</b></text></item>' for i in range(2))
+    (tmp_path / "a").write_text(f'<?xml version="1.0"?><all><name>x</name>{items}</all>')
+    assert read(tmp_path / "a") == [{"id": str(i), "text": "Tea & cake"} for i in range(2)]
+
+
+def test_several_lists_of_reviews_are_asked_about(tmp_path):
+    (tmp_path / "a.json").write_text(
+        json.dumps({"a": {"old": [{"text": "x"}], "new": [{"text": "y"}]}})
+    )
+    with pytest.raises(ValueError, match=r"several lists \(a.old, a.new\).*--records"):
+        read(tmp_path / "a.json")
+
+
+def test_other_formats_are_named(tmp_path):
+    (tmp_path / "a.pdf").write_text("%PDF-1.4\nplain letters")
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("a.csv"), io.BytesIO())
+    for name, cause in (("a.pdf", "a PDF"), ("a.tgz", "a tar archive")):
+        with pytest.raises(ValueError, match=cause):
+            read(tmp_path / name)

@@ -58,7 +58,8 @@ def read_date(value: Any) -> tuple[int, ...]:
     They differ only for all-number dates such as 01/02/2024, which the column must settle.
     """
     if isinstance(value, datetime.date):
-        return (value.toordinal(),) * len(ORDERS)
+        day = value.toordinal() if value.year in _YEARS else NO_DATE
+        return (_unless_default(day),) * len(ORDERS)
     return _read(_TIME.sub(" ", str(value)[:100]).translate(_CJK_UNITS).strip())
 
 
@@ -94,6 +95,11 @@ def find_order(readings: numpy.ndarray) -> str:
     return fitting[0]
 
 
+def _unless_default(day: int) -> int:
+    """Drop 1 January 1970, which programs write where they have no date."""
+    return NO_DATE if day == _UNIX_EPOCH else day
+
+
 def _spread(days: numpy.ndarray) -> int:
     return int(numpy.ptp(days[days != NO_DATE])) if days.any() else 0
 
@@ -105,7 +111,7 @@ def _read(text: str) -> tuple[int, ...]:
     if (match := _NUMERIC.fullmatch(text)) and not _MONTH.search(text):
         a, b, c = match.groups()
         return _ordinal(c, b, a), _ordinal(c, a, b), _ordinal(a, b, c)
-    return (_read_unambiguous(text),) * len(ORDERS)
+    return (_unless_default(_read_unambiguous(text)),) * len(ORDERS)
 
 
 def _read_unambiguous(text: str) -> int:
@@ -132,4 +138,4 @@ def _ordinal(year: str, month: str, day: str) -> int:
         ordinal = datetime.date(number, int(month), int(day)).toordinal()
     except ValueError:
         return NO_DATE
-    return ordinal if number in _YEARS and len(day) <= 2 else NO_DATE
+    return _unless_default(ordinal) if number in _YEARS and len(day) <= 2 else NO_DATE

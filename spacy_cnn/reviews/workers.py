@@ -131,7 +131,7 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
             with _signals_held():
                 worker.start()
                 stack.callback(worker.join)
-                stack.callback(worker.kill)
+                stack.callback(worker.terminate)
             child_end.close()
             idle.put(parent_end)
         yield lambda reviews: threads.submit(ask, reviews)

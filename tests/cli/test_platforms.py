@@ -40,6 +40,7 @@ def test_the_main_job_runs_under_spawn_with_a_windows_console(tmp_path):
         cwd=tmp_path,
         env={**os.environ, "PYTHONIOENCODING": "cp1252"},
         capture_output=True,
+        timeout=600,
     )
     assert (done.returncode, done.stdout.strip()) == (0, rb"spawn \U0001f600"), done.stderr
     rows = json_lines((tmp_path / "out.jsonl").read_text("utf-8"))

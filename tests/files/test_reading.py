@@ -303,7 +303,17 @@ def test_dates_are_read_however_spelt(spelt):
 
 
 @pytest.mark.parametrize(
-    "spelt", ["", "soon", "3 weeks ago", "31/31/2024", "5 maart 2024", "5 marca 2024", "Q3 2024"]
+    "spelt",
+    [
+        "",
+        "soon",
+        "3 weeks ago",
+        "31/31/2024",
+        "5 maart 2024",
+        "5 marca 2024",
+        "Q3 2024",
+        "1970-01-01",
+    ],
 )
 def test_other_things_are_not_dates(spelt):
     assert set(read_date(spelt)) == {NO_DATE}

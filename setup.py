@@ -104,6 +104,7 @@ setup(
         "sentencepiece>=0.2",
         "tqdm>=4.66",
         "typer>=0.18",
+        "tzdata; sys_platform == 'win32'",
         "XlsxWriter>=3.2",
     ],
     extras_require={

@@ -100,8 +100,9 @@ def find(available: Collection[str], wanted: str) -> str:
 
 def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Columns:
     """Give each role the column that the user named for it, or else the likeliest."""
+    available = [*samples, *(path.partition(".")[0] for path in samples if "." in path)]
     given = {
-        role: None if name.lower() == "none" and role != "group" else find(samples, name)
+        role: None if name.lower() == "none" and role != "group" else find(available, name)
         for role, name in wanted._asdict().items()
         if name and role != "text"
     }
@@ -254,4 +255,4 @@ def _in_order(places: Mapping[str, int | None]) -> list[str]:
 
 
 def _listed(available: Iterable[str]) -> str:
-    return ", ".join(map(repr, list(available)[:40]))
+    return ", ".join(map(repr, list(dict.fromkeys(available))[:40]))

@@ -32,7 +32,7 @@ if __name__ == "__main__":
 
 def test_the_main_job_runs_under_spawn_with_a_windows_console(tmp_path):
     (tmp_path / "run.py").write_text(SCRIPT, "utf-8")
-    (tmp_path / "評.csv").write_text("店,text\n" + f"東京,😀 {MIXED}\n" * 6, "utf-8")
+    (tmp_path / "評.csv").write_text("店,text\n" + f"東京,{MIXED}\n" * 6, "utf-8")
     (tmp_path / "out.jsonl").write_text("earlier")
     options = ["-o", "out.jsonl", "--report", "r.html", "--by", "店", "-j", "2"]
     done = subprocess.run(

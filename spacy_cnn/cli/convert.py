@@ -254,6 +254,8 @@ def _class_cells(
                 # One by one, or a table of texts without spaces would be left out as mere notes.
                 sources += choose_sources([table], wanted, say)
         for table, columns in sources:
+            if columns.more_texts:
+                say(f"{table.name}: only {columns.text!r} is used. --text-column names another.")
             for row in table.rows():
                 location = f"{table.name}, line {row.line}"
                 if row.error:

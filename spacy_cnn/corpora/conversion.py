@@ -85,6 +85,8 @@ def _read_tables(path: Path, say: Say) -> dict[str, list[Row]]:
     tables: dict[str, list[Row]] = defaultdict(list)
     with ExitStack() as resources:
         for table in open_tables(path, _is_known_column, resources):
+            if table.left_out:
+                say(f"{table.name}: left out, as {table.left_out}.")
             for row in table.rows():
                 if row.error:
                     say(f"{table.name}: left out line {row.line}, which {row.error}.")

@@ -1,4 +1,5 @@
 import json
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -209,3 +210,25 @@ def test_a_file_without_aspects_is_given_the_option_that_reads_it(cli, name, con
 def test_an_unknown_language_is_refused_in_one_line(cli, lang):
     done = convert(cli, "a.csv", FILES["table.csv"], "--lang", lang)
     assert done.status == 2 and done.err.count("\n") == 1 and "such as en" in done.err
+
+
+def test_tasks_for_label_studio_count_code_points(cli):
+    text = "🚲🚲 Friendly staff but terrible food."
+    Path("a.jsonl").write_text(lines({"text": text}))
+    cli("analyze", "a.jsonl", "-o", "tasks.json", "--format", "label-studio")
+    (task,) = json.loads(Path("tasks.json").read_bytes())
+    spans = [result["value"] for result in task["predictions"][0]["result"]]
+    assert [(span["start"], span["end"]) for span in spans] == [(12, 17), (31, 35)]
+
+
+def test_a_file_in_an_archive_that_is_left_out_is_named(cli):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("a.jsonl", FILES["doccano.jsonl"])
+        archive.writestr("guide.pdf", "%PDF-1.4")
+    assert "guide.pdf: left out" in cli("convert", "a.zip", "-o", "all.spacy").err
+    assert [labelled(doc) for doc in read("all.spacy")] == [GOLD]
+
+
+def test_of_two_columns_of_texts_the_one_that_is_used_is_named(cli):
+    table = "pros,cons,label\nThe soup was very good,The wine list was too short,food\n"
+    assert "only 'pros' is used" in convert(cli, "a.csv", table, "--label-column", "label").err

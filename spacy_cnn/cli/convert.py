@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
+from .languages import blank_pipeline
 from .terminal import check_outputs, say
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def convert(
     from ..corpora.values import read_label
     from ..files.output import atomic_write, sync
 
-    nlp = _blank_pipeline(lang)
+    nlp = blank_pipeline(lang)
     renames = {}
     for rename in label or ():
         old, _, new = rename.partition("=")
@@ -112,21 +113,6 @@ def convert(
         if [path.name for path in targets] == ["train.spacy"]:
             _check_old_dev_set(nlp, targets[0].with_name("dev.spacy"), docs, may_change=is_folder)
     say("\n".join(reports))
-
-
-def _blank_pipeline(lang: str) -> "Language":
-    import spacy
-
-    try:
-        language = spacy.util.get_lang_class(lang)
-    except (ImportError, AttributeError, IndexError, TypeError, ValueError):
-        raise ValueError(
-            f"spaCy has no language {lang!r}. Give --lang a code such as en or de, or xx for any."
-        ) from None
-    try:
-        return spacy.blank(language.lang or lang)
-    except ImportError as error:  # Its tokenizer is a separate package.
-        raise ValueError(f"--lang {lang}: {' '.join(str(error).split())}") from None
 
 
 def _check_old_dev_set(nlp: "Language", path: Path, train: list["Doc"], may_change: bool) -> None:

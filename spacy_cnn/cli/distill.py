@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from .evaluate import format_scores
+from .languages import blank_pipeline
 from .terminal import check_outputs, open_texts, say
 
 
@@ -88,10 +89,11 @@ def distill(
         spacy.require_gpu(gpu_id)
     if config:
         nlp = spacy.util.load_model_from_config(
-            spacy.util.load_config(config, {"nlp.lang": lang} if lang else {}), auto_fill=True
+            spacy.util.load_config(config, {"nlp.lang": blank_pipeline(lang).lang} if lang else {}),
+            auto_fill=True,
         )
     else:
-        nlp = spacy.blank(lang or "en")
+        nlp = blank_pipeline(lang or "en")
         nlp.add_pipe("cnn_aspect")
     if nlp.pipe_names != ["cnn_aspect"]:
         raise ValueError(f"The config's pipeline must be ['cnn_aspect'], not {nlp.pipe_names}.")

@@ -122,6 +122,10 @@ def test_other_encoders_can_teach(cli, command, tiny_bert, monkeypatch, kind, se
     assert "aspects" in spacy.load("out/model")("Nice soup.").spans
 
 
+def test_an_unknown_language_is_named(cli, command):
+    assert "no language 'english'" in cli(*command, "--lang", "english").err
+
+
 def test_a_folder_that_is_no_pipeline_is_not_replaced(cli, command, tiny_bert):
     shutil.copytree(tiny_bert, "out/model")
     assert "out/model is not a pipeline" in cli(*command).err

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from .cell_votes import Grid
 from .grid import Record, column_names, grid_table, stated_header
-from .header import Grid, Header, find_header
-from .table import HEAD_ROWS, IsName, Row, Table, count_characters, take
+from .header import Header, find_header
+from .table import HEAD_ROWS, IsName, Row, Table, take
 from .text import LONGEST_LINE, Lines
 
 MOST_COLUMNS = 100_000
@@ -66,8 +67,10 @@ def read_delimited(
 def _try(lines: Lines, delimiter: str, is_name: IsName, header_row: int | None) -> _Trial:
     records = _records(lines(), delimiter, True)
     count = HEAD_ROWS + (header_row or 0)
-    first = list(take(records, count, lambda record: count_characters(record.cells)))
-    head = [record.cells[:MOST_COLUMNS] for record in first]
+    first = list(
+        take(records, count, lambda record: len(record.cells) + sum(map(len, record.cells)))
+    )
+    head = [cells[:MOST_COLUMNS] if "".join(cells).strip() else [] for _, cells, _ in first]
     header = find_header(head, is_name) if header_row is None else stated_header(header_row, head)
     names, body = column_names(head, header), [cells for cells in head[header.start :] if cells]
     top = header.start if header.row is None else header.row
@@ -76,9 +79,15 @@ def _try(lines: Lines, delimiter: str, is_name: IsName, header_row: int | None) 
     # The commas of prose have a space after them.
     spaced = [cell.startswith(" ") for cells in body for cell in cells[1:]]
     is_prose = delimiter == ", " or (delimiter == "," and 2 * sum(spaced) > len(spaced))
-    is_steady = steadiness >= 0.3 if has_known_name else steadiness >= 0.8 and not is_prose
+    is_clear = header.row is not None and header.is_certain
+    if has_known_name:
+        is_steady = steadiness >= 0.3
+    elif is_clear:
+        is_steady = steadiness >= 0.5 and (delimiter == ", " or not is_prose)
+    else:
+        is_steady = steadiness >= 0.8 and not is_prose
     is_table, is_one_column = len(names) > 1 and is_steady, delimiter == _NONE
-    has_header = has_known_name or (is_table and header.row is not None and header.is_certain)
+    has_header = has_known_name or (is_table and is_clear)
     fit = _Fit(
         finds_header=has_header and (is_table or is_one_column),
         is_table=is_table,

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .header import Grid, Header
+from .cell_votes import Grid
+from .header import Header
 from .table import Row, Table, is_blank
 
 
@@ -53,7 +54,11 @@ def grid_table(
         for line, cells, error in islice(records(), header.start, None):
             if error:
                 yield Row(line, {"raw": cells}, error)
-            elif cells != repeated and (row := _to_row(line, cells, names)):
+            elif cells == repeated:
+                continue
+            elif len(cells) == len(names) > 0 and str(cells[0]).strip():  # The usual case.
+                yield Row(line, dict(zip(names, cells, strict=True)))
+            elif row := _to_row(line, cells, names):
                 yield row
 
     above = head[: header.start if header.row is None else header.row]

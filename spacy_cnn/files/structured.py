@@ -14,6 +14,8 @@ LARGEST_DOCUMENT = 500_000_000
 
 DEEPEST = 100
 
+_STATUS_KEYS = {"message", "description"}
+_ENVELOPE_KEYS = {"data", "items", "results", "records", "rows", "entry"}
 _GREATEST_EXPANSION = 100
 _SMALL_DOCUMENT = 10_000_000  # Bytes. Parsed, a document can take 30 times its size.
 
@@ -109,11 +111,13 @@ def _find_records(document: dict[str, Any], is_name: IsName) -> Any:
         if any(isinstance(item, dict) and _has_text(item, is_name) for item in items[:HEAD_ROWS])
     ]
     named = [path for path in lists if is_name(path.rpartition(".")[2])]
-    if any(is_name(key) and isinstance(value, str) for key, value in document.items()):
-        paths = [path for path in named if path in with_text]  # Else it is one record.
-    else:
-        paths = [path for path in named if path in with_text] or with_text or named
-        paths = paths or ([] if _has_text(document, is_name) else list(lists))
+    paths = [path for path in named if path in with_text]
+    enveloped = [path for path in lists if path.rpartition(".")[2].lower() in _ENVELOPE_KEYS]
+    text_keys = {key for key, value in document.items() if is_name(key) and type(value) is str}
+    # One review may have lists too, but an API's "message" beside its list is no review.
+    if text_keys <= _STATUS_KEYS:
+        paths = paths or with_text or ([] if text_keys else named)
+    paths = paths or enveloped or ([] if _has_text(document, is_name) else list(lists))
     if len(paths) > 1:
         raise ValueError(
             f"it holds several lists ({', '.join(paths[:20])}); name one with `analyze --records`"

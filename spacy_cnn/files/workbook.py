@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+import string
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -27,7 +28,9 @@ LARGEST_WORKBOOK = 1_000_000_000
 _GREATEST_EXPANSION = 100
 _SMALL_WORKBOOK = 100_000_000  # Bytes, unpacked.
 _SPARE_CELLS = 5_000_000  # That a sheet may span, beyond 20 for each one with a value.
-_CELL = re.compile(rb'[<:]c [^>]*?r="([A-Z]+)(\d+)"[^>/]*>')
+_SHORT_STRING = 150  # Bytes. Copies of it take little more than their cells do.
+_DIGITS, _LETTERS = string.digits.encode(), string.ascii_uppercase.encode()
+_CELL = re.compile(rb' r="([A-Z]+\d+)"[^>/]*>')  # An empty cell ends in "/>".
 _SHARED_CELL = re.compile(rb't="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^>]*)?>")
@@ -85,10 +88,13 @@ def _records(grid: list[list[Any]], first_line: int) -> Iterator[Record]:
 
 def _plain_cells(cells: list[Any]) -> list[Any]:
     """Return 5 for the 5.0 that a workbook stores, and an error as it is shown, such as #NAME?."""
-    plain = [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in cells]
-    if CellError in map(type, plain):
-        return [cell.value if type(cell) is CellError else cell for cell in plain]
-    return plain
+    return [cell if type(cell) is str else _plain_cell(cell) for cell in cells]
+
+
+def _plain_cell(cell: Any) -> Any:
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() else cell
+    return cell.value if type(cell) is CellError else cell
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -104,7 +110,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     if size <= limit:
         names = archive.namelist()
         shared = (archive.read(name) for name in names if name.lower().endswith("strings.xml"))
-        lengths = [len(string) for part in shared for string in _SHARED_END.split(part)]
+        lengths = [len(entry) for part in shared for entry in _SHARED_END.split(part)]
         for name in names:
             if name == "content.xml":
                 size += _measure_ods(archive.read(name))
@@ -119,16 +125,17 @@ def _measure_sheet(archive: zipfile.ZipFile, name: str, shared_lengths: list[int
     columns: set[bytes] = set()
     rows: set[int] = set()
     uses: Counter[bytes] = Counter()
-    count = 0
+    count, has_long_strings = 0, max(shared_lengths, default=0) > _SHORT_STRING
     with archive.open(name) as stream:
         # A cell that is cut in two here is missed, which can only be one in many thousands.
         while chunk := stream.read(4_000_000):
-            if cells := _CELL.findall(chunk):
-                letters, numbers = zip(*cells, strict=True)
-                columns.update(letters)
-                rows.update(map(int, set(numbers)))
-                count += len(cells)
-            uses.update(_SHARED_CELL.findall(chunk))
+            cells = b" ".join(_CELL.findall(chunk))
+            columns.update(cells.translate(None, _DIGITS).split())
+            numbers = cells.translate(None, _LETTERS).split()
+            rows.update(map(int, set(numbers)))
+            count += len(numbers)
+            if has_long_strings:
+                uses.update(_SHARED_CELL.findall(chunk))
     if count:
         last = max(columns, key=_column_number)
         width = _column_number(last) - min(map(_column_number, columns)) + 1

@@ -67,7 +67,7 @@ _OTHER_DATE = re.compile(
 _RATING_WORDS = (
     re.compile(r"\b(overall|nps|csat)\b|\breview(er|s)? (rating|score|stars?)\b"),
     re.compile(r"\b(ratings?|stars?|score|rate|mark|grade|satisf\w+)\b|\bout of\b"),
-    re.compile(r"\b(recommend\w*|thumbs?|voted up|liked)\b"),
+    re.compile(r"\b(recommend(ed|ation)?|thumbs?|voted up|liked)\b"),
 )
 _OTHER_NUMBER = re.compile(
     r"\b(count|number|num|no|total|average|avg|mean|confidence|sentiment|helpful\w*|useful|weighted"
@@ -122,6 +122,13 @@ def suggests_feedback(name: str) -> bool:
     """Tell a question, or a name with a word such as "suggestions", from a processed copy's."""
     words = split_words(name)
     return is_question(name) or bool(_FEEDBACK.search(words) and not _DERIVED.search(words))
+
+
+def is_open_question(name: str) -> bool:
+    """Tell a question such as "What did you dislike?", to which even two words are feedback."""
+    words = split_words(name)
+    is_open = is_question(name) and re.search(r"^(what|why)\b|comment|suggest|improve", words)
+    return bool(is_open and _FEEDBACK.search(words))
 
 
 def suggests_answer(name: str) -> bool:

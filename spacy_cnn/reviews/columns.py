@@ -140,10 +140,16 @@ def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
     usual = _in_order(
         {name: names.rank_text(name) for name in filter(names.is_usual_text, samples)}
     )
-    prose = [
+    written = [
         name
         for name, sample in samples.items()
-        if sample.is_free_text and not (names.is_sellers(name) or names.is_metadata(name))
+        if sample.mean_words and not (names.is_sellers(name) or names.is_metadata(name))
+    ]
+    prose = [
+        name
+        for name in written
+        if samples[name].is_free_text
+        or (names.is_open_question(name) and samples[name].mean_words > 1)
     ]
     worded = [name for name in usual if samples[name].mean_words]
     # A column named "review" may hold only "positive" or "negative".
@@ -166,6 +172,7 @@ def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
         [name for name in fallback if samples[name].mean_words],
         unnamed or prose,
         [name for name in usual if not samples[name].has_records][:1],
+        written if len(written) == 1 and samples[written[0]].mean_words > 1 else [],
     )
     if not (chosen := next(filter(None, choices), None)):
         raise ValueError(_explain_no_text(samples))

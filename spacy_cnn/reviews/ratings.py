@@ -74,6 +74,8 @@ def read_rating(text: str) -> Rating | None:
         return Rating(min(numbers), max(numbers)) if max(numbers) in (5, 10) else None
     if re.search(r"\d([-/.])\d+\1\d|\d:\d", text):
         return None
+    if re.fullmatch(r"-?\d(\.\d+)?e[-+]?0*\d", text):
+        return Rating(float(text))
     if match := _RATING.search(text):
         value = float(match[1].replace(",", "."))
         out_of = float(match[2].replace(",", ".")) if match[2] else 100 * ("%" in text)

@@ -31,6 +31,7 @@ def read(folder, content, header_row=None):
         "Customer feedback, May\n\n",
         "May, Customer feedback\n\n",
         "Survey,Spring\n\n",
+        "Survey:,Spring\nExported:,2024-05-01\nRows:,2\n",
         "Reviews,\nExported 2024-05-01,\n,\n",
     ],
 )
@@ -49,6 +50,7 @@ def test_titles_are_passed_over(tmp_path, title, header):
         ("2022,2023,2024,comment", f"1,2,3,{A}\n4,5,6,{B}"),
         ("Mark,We would love to hear about your visit.", BODY),
         ("Who,Tell us about your visit.", f"Ann,{A}\nBob,{B}"),
+        ("Name,I have something to add.", f"Ann,{A}\nBob,{B}"),
         ("Please describe your visit.", f"{A}\n{B}"),
         ("stars,text", f"N/A,Lovely\n4,{B}"),
         ("stars,opinion", f"\nN/A,Lovely\n\n4,{B}"),
@@ -59,6 +61,12 @@ def test_titles_are_passed_over(tmp_path, title, header):
 def test_any_name_can_head_a_column_and_no_row_is_lost(tmp_path, header, body):
     rows, _ = read(tmp_path, f"{header}\n{body}")
     assert [",".join(row.fields) for row in rows] == [header] * 2
+
+
+@pytest.mark.parametrize("body", [f"1, {A}\n2, {B}", f"1,{A}\n   \n2,{B}\n \n"])
+def test_stray_spaces_do_not_hide_a_table_with_unknown_names(tmp_path, body):
+    rows, _ = read(tmp_path, f"no, opinion\n{body}")
+    assert [list(row.fields.values()) for row in rows] == [["1", A], ["2", B]]
 
 
 def test_a_surveys_second_header_row_is_not_a_review(tmp_path):

@@ -93,6 +93,7 @@ FILES = {
     "mac.csv": delimited(lineterminator="\r").encode("mac-roman"),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]).encode(),
     "deep.json": json.dumps({"a": {"links": [{"rel": "self"}], "entry": RECORDS}}).encode(),
+    "answer.json": json.dumps({"message": "OK", "page": {"posts": RECORDS}}).encode(),
     "by_id.json": json.dumps({f"r{i}": record for i, record in enumerate(RECORDS)}).encode(),
     "split.json": json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}).encode(),
     "lists.json": json.dumps({name: [r[name] for r in RECORDS] for name in HEADER}).encode(),

@@ -51,6 +51,14 @@ def test_other_words_are_not(name, values):
     assert choose({name: values, "review": PROSE}).analysed == ["review"]
 
 
+def test_short_answers_to_open_questions_are_texts():
+    answers = {
+        "What did you like?": ["The staff", "Pool"],
+        "What did you dislike?": ["Slow lift"] * 2,
+    }
+    assert choose({"Who": ["Ann Lee", "Bo Wu"], **answers}).analysed == list(answers)
+
+
 def test_a_sparse_narrative_is_preferred_to_long_categories():
     issues = ["Trouble with a payment to the account", "Wrong details on a report"] * 200
     assert choose({"Issue": issues, "What happened": [""] * 360 + PROSE}).text == "What happened"

@@ -93,7 +93,8 @@ def test_ambiguous_dates_need_an_order():
 
 
 @pytest.mark.parametrize(
-    "spelt", ["4", "4.0", "4.0/5", "4/5.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "★★★★☆"]
+    "spelt",
+    ["4", "4.0", "4.0/5", "4/5.0", "4,0 von 5", "Rated 4 out of 5", "FOUR", "0.4E+01", "★★★★☆"],
 )
 def test_ratings_are_read_however_spelt(spelt):
     assert summarize([{"text": "x", "rating": spelt, "aspects": []}]).ratings().mean == 4

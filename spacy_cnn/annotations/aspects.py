@@ -5,6 +5,7 @@ joined. A span's `id_` names its group, unless the span has an entity's id. That
 records of two components that mark the same words.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -126,18 +127,19 @@ def annotate(doc: Doc, spans_key: str, annotation: Annotation) -> None:
             doc.user_data.pop(_record_key(group, span), None)
     spans = _make_spans(doc, [*annotation.aspects, *opinion_marks])
     terms, opinions = spans[: len(annotation.aspects)], spans[len(annotation.aspects) :]
-    records = {}
+    # Marks that lie in one token have the same span, which is listed once.
+    records, terms_by_key, opinions_by_key = {}, {}, {}
     for span, opinion in zip(opinions, opinion_marks, strict=True):
-        span.id_ = opinion_key
-        records[_record_key(opinion_key, span)] = {
+        span.id_, key = opinion_key, _record_key(opinion_key, span)
+        opinions_by_key[key] = span
+        records[key] = {
             "judges": opinion.polarity,
             "confidence": opinion.confidence,
             "request": opinion.is_request,
         }
-    terms_by_key = {}
     for span, aspect in zip(terms, annotation.aspects, strict=True):
         span.id_, origin, key = spans_key, span.start_char, _record_key(spans_key, span)
-        if key in terms_by_key and aspect.polarity == NEUTRAL:  # Two terms in one token.
+        if key in terms_by_key and aspect.polarity == NEUTRAL:
             continue
         terms_by_key[key] = span
         records[key] = record = {
@@ -155,7 +157,7 @@ def annotate(doc: Doc, spans_key: str, annotation: Annotation) -> None:
     doc.user_data.update(records)
     set_span_group(doc, spans_key, terms_by_key.values())
     if annotation.opinions is not None:
-        set_span_group(doc, opinion_key, opinions)
+        set_span_group(doc, opinion_key, opinions_by_key.values())
 
 
 def _make_spans(doc: Doc, marks: Sequence[AspectMark | OpinionMark]) -> list[Span]:
@@ -178,18 +180,22 @@ def read_annotation(doc: Doc, spans_key: str) -> Annotation:
         record = get_record(span, opinion_key)
         details = record.get("confidence", 1.0), record.get("request", False)
         opinions.append(OpinionMark(span.start_char, span.end_char, span.label_, *details))
-    index_at = {opinion.start: i for i, opinion in enumerate(opinions)}
+    order = sorted(range(len(opinions)), key=lambda i: opinions[i].start)
+    opinion_starts = [opinions[i].start for i in order]
     aspects = []
     for span in doc.spans.get(spans_key, ()):
         record = get_record(span, spans_key)
         starts = (span.start_char + opinion[0] for opinion in record.get("opinions", ()))
+        # An opinion that a merge has widened starts earlier than the record says.
+        nearest = ((bisect_right(opinion_starts, start) - 1, start) for start in starts)
+        links = [order[i] for i, start in nearest if i >= 0 and start < opinions[order[i]].end]
         aspects.append(
             AspectMark(
                 span.start_char,
                 span.end_char,
                 span.label_,
                 record.get("confidence", 1.0),
-                [index_at[start] for start in starts if start in index_at],
+                links,
                 record.get("request", False),
                 Entity(*record["entity"]) if "entity" in record else None,
             )

@@ -56,3 +56,16 @@ def value_extension(name: str) -> Extension:
     """
     key = ("._.", name, None, None)
     return Extension(Doc, name, _Getter(key), _Setter(key))
+
+
+class Registration:
+    """Registers a component's extensions now, and again in any process that unpickles it."""
+
+    def __init__(self, register: Callable[..., None], *arguments: Any) -> None:
+        """Call `register(*arguments)`."""
+        register(*arguments)
+        self._call = (register, *arguments)
+
+    def __reduce__(self) -> tuple:
+        """Pickle as the same call."""
+        return Registration, self._call

@@ -3,6 +3,7 @@
 `Doc.from_docs` and `Span.as_doc` move such keys along with the text.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -33,6 +34,18 @@ def read_records(doc: Doc, kind: str) -> list[tuple[int, int, Any]]:
 def count_characters(doc: Doc) -> int:
     """Return the offset at which a doc's last token ends, without building its text."""
     return doc[:].end_char if len(doc) else 0
+
+
+def move_record(doc: Doc, kind: str, old: Sequence[int], new: Sequence[int]) -> None:
+    """Give a span that a merge has widened the record, if any, of its earlier offsets."""
+    record = doc.user_data.get(record_key(kind, *old))
+    if isinstance(record, dict) and tuple(old) != tuple(new):
+        moved, shift = dict(record), old[0] - new[0]
+        if "opinions" in record:
+            moved["opinions"] = [
+                (i + shift, j + shift, label) for i, j, label in record["opinions"]
+            ]
+        doc.user_data[record_key(kind, *new)] = moved
 
 
 def drop_records(doc: Doc, kind: str) -> None:

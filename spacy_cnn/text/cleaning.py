@@ -58,6 +58,8 @@ def clean(text: str) -> Cleaned:
         cleaned = _apply(cleaned, map(_resolve_markup, _MARKUP.finditer(cleaned.text)))
     if not cleaned.text.isascii():
         cleaned = _apply(cleaned, _find_mojibake(cleaned.text))
+        hyphens = re.finditer("\xad", cleaned.text)  # Soft ones, which lie unseen inside words.
+        cleaned = _apply(cleaned, (Edit(*hyphen.span(), "") for hyphen in hyphens))
         cleaned = cleaned._replace(text=cleaned.text.replace("\xa0", " "))
     return cleaned
 

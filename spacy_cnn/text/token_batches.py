@@ -38,6 +38,8 @@ class _Sentences:
 class DocTokens(_Sentences):
     """The tokens of Docs."""
 
+    line_breaks = numpy.zeros(0, "int64")  # None is singled out.
+
     def __init__(self, docs: Sequence[Doc]) -> None:
         """Take the docs as they are."""
         self.docs = list(docs)
@@ -114,9 +116,7 @@ class TextWords(_Sentences):
         One ends with its text, or after its last ".", "!", "?" or line break. Text without
         punctuation is cut into sentences of a bounded length.
         """
-        size = len(self.words)
-        initials = map(itemgetter(0), self.words)
-        is_end = numpy.fromiter(map(_SENTENCE_ENDS.__contains__, initials), bool, size)
+        size, is_end = len(self.words), self._is_sentence_end
         is_start = numpy.ones(size + 1, bool)
         is_start[1:-1] = is_end[:-1] > is_end[1:]
         is_start[self.lengths.cumsum()] = True
@@ -128,6 +128,17 @@ class TextWords(_Sentences):
             parts = -(-lengths[i] // _LONGEST_SENTENCE)
             is_start[edges[i] + numpy.arange(parts) * lengths[i] // parts] = True
         return numpy.diff(is_start.nonzero()[0])
+
+    @cached_property
+    def line_breaks(self) -> numpy.ndarray:
+        """The rows of the words that are line breaks, at which no span may start or end."""
+        ends = self._is_sentence_end.nonzero()[0].tolist()
+        return numpy.array([row for row in ends if self.words[row].isspace()], "int64")
+
+    @cached_property
+    def _is_sentence_end(self) -> numpy.ndarray:
+        initials = map(itemgetter(0), self.words)
+        return numpy.fromiter(map(_SENTENCE_ENDS.__contains__, initials), bool, len(self.words))
 
 
 TokenBatch = DocTokens | TextWords

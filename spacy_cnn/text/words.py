@@ -15,7 +15,7 @@ from .cleaning import clean
 
 APOSTROPHES = "'’‘`´ʼ′"
 
-_IGNORED = r"\s\0\u00ad\u200b-\u200f\u2060\ufe0f\ufeff"
+_IGNORED = r"\s\0\u200b-\u200f\u2060\ufe0f\ufeff"
 # All but punctuation, symbols, emoji and the scripts without spaces. Unlike \w, it has the
 # combining marks.
 _LETTER = (

@@ -14,7 +14,7 @@ LABELS = ["negative", "positive"]
 NEGATIVE_BEGIN, NEGATIVE_LAST, NEGATIVE_UNIT, POSITIVE_UNIT = 1, 3, 4, 8
 
 
-def decode(tags, signals):
+def decode(tags, signals, text="a b c. d e f"):
     """Decode "a b c . d e f" from {(row, tag): score} and {(row, column): score}."""
     crf = CRF(count_tags(2)).initialize()
     crf.attrs["legal"] = legal_moves(2)
@@ -26,7 +26,7 @@ def decode(tags, signals):
     found = find_opinions(
         Model("aspect", None, refs={"opinions_crf": crf, "signals": crf}, layers=[crf]),
         Scores(None, tag_scores, None, None, signal_scores),
-        TextWords.from_texts(None, ["a b c. d e f"]),
+        TextWords.from_texts(None, [text]),
         LABELS,
     )
     columns = (found.spans.tolist(), found.labels.tolist(), found.is_request.tolist())
@@ -40,6 +40,11 @@ def test_a_complaint_whose_edges_are_unsure_is_still_found():
     tags = {((4,), NEGATIVE_BEGIN): -0.5, ((5,), NEGATIVE_LAST): -0.6}
     assert decode(tags, {}) == []
     assert decode(tags, {(SECOND, COMPLAINT): 5}) == [(4, 6, "negative", False)]
+
+
+def test_a_line_break_is_no_opinion():
+    tags = {((3,), NEGATIVE_UNIT): 5, ((1,), NEGATIVE_UNIT): -1}
+    assert decode(tags, {(FIRST, COMPLAINT): 5}, "a b c\nd e f") == [(1, 2, "negative", False)]
 
 
 def test_an_opinion_that_its_sentence_denies_is_dropped():

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from spacy import displacy
 from spacy.tokens import Doc, DocBin
 
+from spacy_cnn.annotations.aspects import read_annotation
 from spacy_cnn.colors import COLORS
 
 
@@ -148,6 +149,26 @@ def test_merging_entities_moves_no_span(order):
         assert labelled(copy) == [("food", "positive"), ("waiter", "negative")]
         assert labelled(copy, "opinions") == [("delicious", "positive"), ("rude", "negative")]
         assert copy.spans["aspects"][-1]._.aspect.opinions[0].text == "rude"
+
+
+def test_spans_and_records_follow_any_merge(nlp):
+    doc = nlp("At the old town hall the rude waiter was slow").copy()
+    (before,) = [span._.aspect for span in doc.spans["aspects"] if span.text == "waiter"]
+    opinions = [span.text for span in before.opinions]
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:5])
+        retokenizer.merge(doc[5:8])
+    assert (doc.spans["aspects"] + doc.spans["opinions"])[-1].text == "slow"
+    waiter = doc.spans["aspects"][-1]
+    assert (waiter.text, waiter._.aspect.confidence) == ("the rude waiter", before.confidence)
+    assert len(read_annotation(doc, "aspects").aspects[-1].links) == len(opinions) > 0
+
+
+def test_an_unpickled_pipeline_registers_its_extensions(nlp, tmp_path):
+    (tmp_path / "nlp").write_bytes(pickle.dumps(make()))
+    script = f"pickle.load(open({str(tmp_path / 'nlp')!r}, 'rb'))"
+    check = "print(spacy.tokens.Span.has_extension('aspect'))"
+    assert python("-c", f"import pickle, spacy; {script}; {check}") == "True\n"
 
 
 @pytest.mark.parametrize("odd", ["", " \n ", "🙂🙂", "这家餐厅", "x" * 5000, "\0"], ids=ascii)

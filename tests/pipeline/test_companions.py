@@ -104,7 +104,7 @@ def test_judged_entities_keep_their_label_and_ids():
     (span,) = nlp(doc).spans["sentiment"]
     assert (span.text, span.label_, span.id_, span.kb_id_) == ("Acme", "positive", "acme", "Q1")
     assert (span._.aspect.entity_label, span._.aspect.entity_id) == ("ORG", "acme")
-    dates = make("cnn_sentiment", entity_labels=["DATE"]).get_pipe("cnn_sentiment")
+    dates = make("cnn_sentiment", entity_labels=["date"]).get_pipe("cnn_sentiment")
     assert [span.text for span in dates(doc).spans["sentiment"]] == ["Monday"]
 
 
@@ -112,6 +112,8 @@ def test_a_misspelt_source_is_named():
     nlp = make("cnn_aspect", "cnn_sentiment", sources=["aspect"])
     with pytest.raises(ValueError, match=r"'aspect' in its `sources`.*'aspects'"):
         nlp(MIXED)
+    with pytest.raises(ValueError, match="'ruler' in its `sources`"):
+        make("cnn_aspect", "cnn_sentiment", sources=["ruler"])(MIXED)
     with pytest.warns(UserWarning, match="'mine' in its `sources`"):
         make("cnn_sentiment", sources=["mine"])(MIXED)
 

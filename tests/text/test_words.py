@@ -50,6 +50,7 @@ def test_words_are_found_as_a_reader_would():
         PLAIN.replace("'", "’").encode().decode("cp1252"),
         PLAIN.replace("! ", "!").replace(", ", ","),
         PLAIN.replace("! ", "!\n\n"),
+        PLAIN.replace("work", "work\xad"),
         PLAIN.replace(" ", "  "),
         PLAIN.replace(" ", "\xa0"),
         f" \n{PLAIN}\u200b\r\n",

@@ -112,6 +112,15 @@ def test_fine_tuning_goes_on_from_a_model_of_another_shape_and_adds_a_label(tmp_
     assert tuned.config["components"]["cnn_aspect"] == base.config["components"]["cnn_aspect"]
     assert labelled(tuned(extra[0].text)) == [("lamp", "2")]
     assert labelled(tuned(starred[0].text)) == labelled(base(starred[0].text)) != []
+    tuned.initialize()
+    assert labelled(tuned(extra[0].text)) == [("lamp", "2")]
+
+
+def test_another_architecture_says_that_it_starts_from_nothing(examples):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("cnn_aspect", config={"model": {"tok2vec": {"dilations": [1]}}})
+    with pytest.warns(UserWarning, match="starts from random weights"):
+        nlp.initialize(lambda: examples[:5])
 
 
 def test_initialising_with_data_keeps_the_bundled_weights_unless_told_not_to(examples, nlp):

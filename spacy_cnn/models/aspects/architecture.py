@@ -14,7 +14,7 @@ from ...layers.bridge import Array
 from ...layers.parameters import resize
 from ...text.token_batches import DocTokens, TextWords, TokenBatch
 from ..encoder import Encoded, encode
-from ..tagging.bilou import count_tags, decode, legal_moves
+from ..tagging.bilou import count_tags, decode, forbid_spans, legal_moves
 
 COMPLAINT, PRAISE, REQUEST = range(3)
 """The columns of `Scores.signals`."""
@@ -116,6 +116,14 @@ def encode_batch(tok2vec: Model, batch: TokenBatch, is_train: bool) -> Encoded:
     return encode(tok2vec, batch.docs, is_train)
 
 
+def decode_spans(crf: Model, scores: numpy.ndarray, batch: TokenBatch) -> tuple[numpy.ndarray, ...]:
+    """Return the rows and the labels of the best spans, none with a line break at its edge."""
+    if len(batch.line_breaks):
+        scores = scores.copy()
+        forbid_spans(scores, batch.line_breaks, may_be_inside=True)
+    return decode(crf, scores, batch.lengths)
+
+
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Encode the tokens and run the heads."""
     batch, spans = inputs
@@ -128,7 +136,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         Yr, backprop_signals = signals[0](Xr, is_train)
         signal_scores = Yr.dataXd
     if spans is None:
-        spans, _ = decode(terms_crf, model.ops.to_numpy(term_scores.dataXd), batch.lengths)
+        spans, _ = decode_spans(terms_crf, model.ops.to_numpy(term_scores.dataXd), batch)
     (polarity_scores, links), backprop_polarity = polarity((Xr, spans), is_train)
 
     def backprop(d_scores: Scores) -> list[Doc]:

@@ -15,8 +15,8 @@ from ...annotations.aspects import NEGATIVE, POSITIVE
 from ...layers.indexing import span_rows
 from ...text.token_batches import TokenBatch
 from ..calibration import sigmoid
-from ..tagging.bilou import decode, softmax
-from .architecture import COMPLAINT, PRAISE, REQUEST, Scores, count_signals
+from ..tagging.bilou import softmax
+from .architecture import COMPLAINT, PRAISE, REQUEST, Scores, count_signals, decode_spans
 
 _SIGNAL_COLUMNS = {NEGATIVE: COMPLAINT, POSITIVE: PRAISE}
 _KEEP_FROM = 0.35  # The probability of its sentence at which a tagged opinion stays.
@@ -38,7 +38,7 @@ def find_opinions(
     model: Model, scores: Scores, batch: TokenBatch, labels: Sequence[str]
 ) -> Opinions:
     """Decode the opinion tags, and bring them into line with any judgement of their sentences."""
-    spans, label_ids = decode(model.get_ref("opinions_crf"), scores.opinions, batch.lengths)
+    spans, label_ids = decode_spans(model.get_ref("opinions_crf"), scores.opinions, batch)
     if not len(scores.opinions) or not labels:
         return Opinions(spans, label_ids, numpy.zeros(0), numpy.zeros(0, bool))
     # (tokens, labels): the probability that a token lies in an opinion of each label.
@@ -82,7 +82,7 @@ def _follow_sentences(
         return spans, label_ids
 
     is_free = numpy.ones(len(inside), bool)
-    is_free[span_rows(spans)] = False
+    is_free[span_rows(spans)] = is_free[batch.line_breaks] = False
     ends, added = batch.sentence_lengths.cumsum(), []
     for sentence, label in zip(*is_missing.nonzero(), strict=True):
         rows = slice(ends[sentence] - batch.sentence_lengths[sentence], ends[sentence])

@@ -16,6 +16,7 @@ from thinc.api import Model
 
 from ...annotations import Annotation, AspectMark, annotate, opinions_key
 from ...annotations.aspects import is_partial, read_annotation, register_aspects
+from ...annotations.extensions import Registration
 from ...annotations.scoring import aspect_outcomes, opinion_outcomes
 from ...models.aspects.architecture import get_batch_type
 from ...models.aspects.loss import Targets, aspect_loss
@@ -58,7 +59,7 @@ class AspectFinder(BundledPipe):
         if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
             raise ValueError(f"Set `threshold` to a number from 0 to 1, not {threshold!r}.")
         super().__init__(vocab, model, name, scorer=scorer)
-        register_aspects(spans_key)
+        self._registration = Registration(register_aspects, spans_key)
         self.spans_key = spans_key
         self.threshold = threshold
         self._rehearsal: Rehearsal | None = None
@@ -167,6 +168,13 @@ class AspectFinder(BundledPipe):
                 "docs."
             )
         else:
+            if fine_tune is None and self.bundle:
+                warnings.warn(
+                    f"'{self.name}' starts from random weights, as its `model` setting is not the "
+                    "bundled model's. Remove the setting to start from that. If you mean it, set "
+                    f"`fine_tune = false` in [initialize.components.{self.name}].",
+                    stacklevel=2,
+                )
             self.start_afresh(labels, opinion_labels, sample)
         return None
 
@@ -221,6 +229,8 @@ class AspectFinder(BundledPipe):
         if nlp is not None:  # So that what is saved can be built again.
             settings = base.config.interpolate()["components"][name]
             nlp.get_pipe_config(self.name)["model"] = settings["model"]
+            # Or initialising the tuned pipeline would take it back to this one.
+            nlp.config["initialize"]["components"].get(self.name, {}).pop("base_model", None)
 
     def _learn(self, examples: list[Example]) -> float:
         examples = list(map(self._as_gold, examples))

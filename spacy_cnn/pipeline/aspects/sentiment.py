@@ -20,7 +20,7 @@ from ...text.token_batches import TokenBatch
 from .finder import AspectFinder
 
 _AMOUNTS = frozenset({"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"})
-_OPTIONAL_SOURCES = ("aspects", "ents", "ruler")  # The usual ones. A pipeline need have only one.
+_USUAL_SOURCES = ("aspects", "ents", "ruler")  # Of these, a pipeline need have only one.
 
 
 class SpanSentiment(AspectFinder):
@@ -57,7 +57,9 @@ class SpanSentiment(AspectFinder):
             )
         super().__init__(vocab, model, name, **settings)
         self.sources = list(sources)
-        self.entity_labels = None if entity_labels is None else frozenset(entity_labels)
+        self.entity_labels = (
+            None if entity_labels is None else {name.lower() for name in entity_labels}
+        )
 
     def predict(self, docs: Iterable[Doc]) -> list[Annotation]:
         """Judge each doc's given spans, without changing the docs."""
@@ -91,7 +93,8 @@ class SpanSentiment(AspectFinder):
     def _given_terms(self, doc: Doc) -> list[AspectMark]:
         terms: dict[tuple[int, int], AspectMark] = {}
         for source in self.sources:
-            if source not in doc.spans and source not in _OPTIONAL_SOURCES:
+            is_optional = source in _USUAL_SOURCES and "ents" in self.sources
+            if source not in doc.spans and not is_optional:
                 self._report_missing(doc, source)
             is_judged = opinions_key(source) in doc.spans  # Its labels are then polarities.
             for span in doc.ents if source == "ents" else doc.spans.get(source, ()):
@@ -103,7 +106,11 @@ class SpanSentiment(AspectFinder):
         return [terms[offsets] for offsets in sorted(terms)]
 
     def _wants(self, label: str) -> bool:
-        return label not in _AMOUNTS if self.entity_labels is None else label in self.entity_labels
+        return (
+            label not in _AMOUNTS
+            if self.entity_labels is None
+            else label.lower() in self.entity_labels
+        )
 
     def _report_missing(self, doc: Doc, source: str) -> None:
         """Refuse or warn of a source that a doc lacks, if its name may be wrong."""

@@ -10,7 +10,8 @@ from spacy.vocab import Vocab
 from thinc.api import Config
 
 from ...annotations import opinions_key
-from ...annotations.aspects import get_record, register_aspects
+from ...annotations.aspects import get_record
+from ...annotations.extensions import Registration
 from ...annotations.topics import TOPICS_EXTENSION, set_topic_verdicts
 from ...bundles import BUNDLES
 from ...themes.matching import Topics, check_topics
@@ -36,8 +37,7 @@ class AspectTopics(Pipe):
             raise ValueError(f"Set `similarity` to a number from 0 to 1, not {similarity!r}.")
         if topics is None and vocab.lang not in BUNDLES:
             raise ValueError("The built-in topics are English. Name your own in `topics`.")
-        register_aspects(spans_key)
-        TOPICS_EXTENSION.register()
+        self._registration = Registration(TOPICS_EXTENSION.register)
         self.vocab = vocab
         self.name = name
         self.spans_key = spans_key

@@ -19,6 +19,7 @@ from ...annotations.categories import (
     register_categories,
     set_categories,
 )
+from ...annotations.extensions import Registration
 from ...layers.bridge import Array, as_floats
 from ...layers.parameters import check_share
 from ...models.calibration import sigmoid
@@ -67,7 +68,7 @@ class CategoryFinder(LabellingPipe):
         """Create the component. A `threshold` replaces the one that training tuned."""
         check_share("cnn_aspect_category", threshold=threshold or 0)
         super().__init__(vocab, model, name, scorer=scorer)
-        register_categories()
+        self._registration = Registration(register_categories)
         self.threshold = threshold
         self._cached_labels: list[str] = []
         self._cached_names = numpy.zeros(0)

@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Ragged
 
+from ...annotations.extensions import Registration
 from ...annotations.frames import (
     PREDICATES,
     Argument,
@@ -78,7 +79,7 @@ class RoleLabeller(LabellingPipe):
         check_integers("cnn_srl", 1, reach=reach)
         check_choice("cnn_srl", ("word", "sentence"), loss=loss)
         super().__init__(vocab, model, name, scorer=scorer)
-        register_frames()
+        self._registration = Registration(register_frames)
         self.reach, self.loss = reach, loss
 
     def predict(self, docs: Iterable[Doc]) -> list[list[FrameOffsets]]:

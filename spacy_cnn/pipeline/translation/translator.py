@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Ragged
 
+from ...annotations.extensions import Registration
 from ...annotations.translation import TRANSLATION_EXTENSION, set_translation
 from ...layers.bridge import as_array, as_index, as_tensor
 from ...layers.parameters import check_integers, resize
@@ -52,7 +53,7 @@ class Translator(CnnPipe):
         """Create the component. Training learns about this many `subwords` for each language."""
         check_integers("cnn_translator", 1, beam_width=beam_width, subwords=subwords)
         super().__init__(vocab, model, name, scorer=scorer)
-        TRANSLATION_EXTENSION.register()
+        self._registration = Registration(TRANSLATION_EXTENSION.register)
         self.beam_width, self.subwords = beam_width, subwords
 
     def predict(self, docs: Iterable[Doc]) -> list[str]:

@@ -94,6 +94,7 @@ setup(
         "chardet>=7.8,<8",
         "ftfy>=6.2,<7",
         "jinja2>=3.1",
+        "olefile>=0.47,<1",
         "py3langid>=0.4,<0.5",
         "pyarrow>=18",
         "PyStemmer>=2.2.0.3",

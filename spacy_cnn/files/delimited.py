@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from .cell_votes import Grid
 from .grid import Record, column_names, grid_table, stated_header
-from .header import Header, find_header
-from .table import HEAD_ROWS, IsName, Row, Table, take
+from .header import find_header
+from .table import HEAD_ROWS, Grid, Header, IsName, Row, Table, take
 from .text import LONGEST_LINE, Lines
 
 MOST_COLUMNS = 100_000

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .cell_votes import Grid
-from .header import Header
-from .table import Row, Table, is_blank
+from .table import Grid, Header, Row, Table, is_blank
 
 
 class Record(NamedTuple):
@@ -33,8 +31,15 @@ def column_names(head: Grid, header: Header) -> list[str]:
         return [f"column_{x + 1}" for x in range(len(head[header.start]) if head else 0)]
     seen: dict[str, None] = {}
     repeats: Counter[str] = Counter()
-    for cell in _header_cells(head, header.row):
-        name = candidate = "" if cell is None else str(cell)
+    labels = head[header.row + 1] if header.start > header.row + 1 else ()
+    question = ""
+    for x, cell in enumerate(_header_cells(head, header.row)):
+        name = "" if cell is None else str(cell)
+        # A survey writes a question once above its several boxes, and labels those in the next row.
+        question = name or question
+        if not name and x < len(labels):
+            name = f"{question} - {labels[x]}"
+        candidate = name
         while candidate in seen:
             repeats[name] += 1
             candidate = f"{name}_{repeats[name] + 1}"
@@ -43,21 +48,26 @@ def column_names(head: Grid, header: Header) -> list[str]:
 
 
 def grid_table(
-    name: str, records: Callable[[], Iterator[Record]], head: Grid, header: Header
+    name: str,
+    records: Callable[[], Iterator[tuple[int, Sequence[Any], str | None]]],
+    head: Grid,
+    header: Header,
 ) -> Table:
-    """Make a table of the records below a header. `head` holds the first records' cells."""
+    """Make a table of the `Record`s below a header. `head` holds the first ones' cells."""
     names = column_names(head, header)
     # Exports that were joined together repeat their header.
     repeated = head[header.row] if header.row is not None and header.is_certain else None
 
     def rows() -> Iterator[Row]:
+        width = len(names)
         for line, cells, error in islice(records(), header.start, None):
             if error:
                 yield Row(line, {"raw": cells}, error)
             elif cells == repeated:
                 continue
-            elif len(cells) == len(names) > 0 and str(cells[0]).strip():  # The usual case.
-                yield Row(line, dict(zip(names, cells, strict=True)))
+            elif len(cells) == width > 0 and (type(cells[0]) is not str or cells[0].strip()):
+                # The usual case, in which `strict` would take a tenth of the time.
+                yield Row(line, dict(zip(names, cells)))  # noqa: B905
             elif row := _to_row(line, cells, names):
                 yield row
 

@@ -1,60 +1,93 @@
 """Finding a grid's header: the first full row whose cells are unlike those below them."""
 
-from statistics import median_high
-from typing import NamedTuple
+import re
+from itertools import islice
+from statistics import median_high, mode
+from typing import Any
 
-from .cell_votes import HINT, KNOWN, UNLIKE, Grid, vote
-from .table import IsName
+from .table import Grid, Header, IsName
 
-_MOST_TITLES = 30
-_SURVEY_CELLS = {"Open-Ended Response", "Start Date", "StartDate"}
-
-
-class Header(NamedTuple):
-    """The indices of a grid's header, if it has one, and of its first row of data."""
-
-    row: int | None
-    start: int
-    is_certain: bool = True
+_KNOWN, _UNLIKE, _HINT = 20, 4, 2  # Votes for a known name, a word above numbers, and a question.
+_MOST_TITLES = _COMPARED = 30
+_SURVEY_CELLS = {"Open-Ended Response", "Other (please specify)", "Start Date", "StartDate"}
+_COMMON_NAME = re.compile(r"(?i)name|email|date|id|rating|respondent|customer|(response|answer)s?")
+_PROMPT = re.compile(
+    r"(?is).*[?:]$|(please )?(tell us|describe|explain|rate|share) "
+    r"|.*\bany (\w+ )?(comments|feedback)"
+)
 
 
 def find_header(head: Grid, is_name: IsName) -> Header:
     """Find the header among a grid's first rows, below titles and above any more header rows."""
-    widths = [len(cells) - cells.count("") for cells in head]
-    typical = median_high([width for width in widths if width] or [0])
-    votes: dict[int, list[int]] = {}
-    for i in (i for i, width in enumerate(widths[:_MOST_TITLES]) if width > typical / 2):
-        cast = vote(head, i, is_name)
-        is_prompt = [str(cell).endswith((":", "?")) for cell in head[i] if cell != ""]
-        if is_prompt == [True, False] and str(head[i][0]).endswith(":") and KNOWN not in cast:
-            continue  # A title such as "Exported:", and its value.
-        is_after_gap = not widths[i - 1] and any(widths[i + 1 : i + 2])
-        data_rows = sum(sum(earlier) < 0 for earlier in votes.values())
-        if is_after_gap and not data_rows and min(cast) >= 0 and max(cast) >= UNLIKE:
-            votes.clear()  # What stands apart above a row of names is a title.
-        votes[i] = cast
-        known = [k for k in reversed(votes) if KNOWN in votes[k]]
-        if data_rows + (sum(cast) < 0) >= (1 if known else 3):
-            break  # The data has begun.
-    if not votes:
-        return Header(None, 0, is_certain=not any(widths))
-    row = max(known, key=lambda i: sum(votes[i]), default=min(votes))
-    # A title that was split at its commas has spaces after them.
-    is_phrase = widths[row] > 1 and all(str(cell).startswith(" ") for cell in head[row][1:])
-    if is_phrase and not known and UNLIKE in votes.get(row + 1, ()):
-        row += 1
+    filled = [[str(cell) for cell in cells if cell != ""] for cells in head]
+    typical = median_high([len(cells) for cells in filled if cells] or [0])
+    row, data_rows, best = 0, 0, list[int]()
+    for i, cells in enumerate(filled[:_MOST_TITLES]):
+        is_labelled = len(cells) == 2 and cells[0].endswith(":") and not _PROMPT.match(cells[1])
+        if len(cells) <= typical / 2 or (is_labelled and not any(map(is_name, cells))):
+            continue  # A title, such as "Exported:" and its date.
+        votes = list(_votes(head, i, is_name).values())
+        # A title as wide as the table stands apart, or was split at commas with spaces after them.
+        is_apart = not filled[i - 1] and any(filled[i + 1 : i + 2]) and min(votes) >= 0
+        is_next = _KNOWN not in best and not any(filled[row + 1 : i])
+        is_after_phrase = is_next and {cell[0] for cell in filled[row][1:]} == {" "}
+        is_clear = not data_rows and max(votes) >= _UNLIKE
+        is_better = _KNOWN in votes and (_KNOWN not in best or sum(votes) >= sum(best))
+        if not best or is_better or (is_clear and (is_apart or is_after_phrase)):
+            row, best = i, votes
+        data_rows += sum(votes) < 0
+        if data_rows >= (1 if _KNOWN in best else 3):
+            break
     # A short review looks like a name, so one cell alone needs more to count as a header.
-    if sum(votes[row]) < HINT and (len(head[row]) == 1 or min(votes[row]) < 0):
-        return Header(None, row, is_certain=False)
+    if not best or (sum(best) < _HINT and (len(head[row]) == 1 or min(best) < 0)):
+        while row and filled[row - 1] and head[row - 1][0] == "":
+            row -= 1  # Titles start at the left, so this is a row with gaps.
+        return Header(None, row, is_certain=not typical)
     start = row + (3 if '{"ImportId"' in str(head[row + 2 : row + 3]) else 1)  # Qualtrics.
     while start < min(row + 3, len(head) - 1) and _is_further_header(head, start, is_name):
         start += 1
-    return Header(row, start, sum(votes[row]) >= UNLIKE)
+    return Header(row, start, is_certain=sum(best) >= _UNLIKE)
 
 
 def _is_further_header(head: Grid, index: int, is_name: IsName) -> bool:
     """Tell a survey's row of questions from data, which may hold "n/a" in place of numbers."""
-    cells, votes = [str(cell) for cell in head[index] if cell != ""], vote(head, index, is_name)
-    names = {cell for cell, cast in zip(cells, votes, strict=True) if cast >= HINT}
-    is_unlike = len(names) > 2 and UNLIKE in votes and -HINT not in votes
-    return is_unlike or not _SURVEY_CELLS.isdisjoint(cells)
+    votes = _votes(head, index, is_name)
+    names = {head[index][x] for x in votes if votes[x] >= _HINT}
+    is_unlike = len(names) > 2 and _UNLIKE in votes.values() and -_HINT not in votes.values()
+    return is_unlike or not _SURVEY_CELLS.isdisjoint(head[index])
+
+
+def _votes(head: Grid, index: int, is_name: IsName) -> dict[int, int]:
+    """Vote on each filled cell, by column: above 0 for a name, and below for one more value."""
+    rows, votes = head[index + 1 :], {}
+    for x, cell in enumerate(head[index]):
+        if cell == "":
+            continue
+        below = list(islice((row[x] for row in rows if x < len(row) and row[x] != ""), _COMPARED))
+        text, kind, kinds = str(cell).strip(), _kind(cell), list(map(_kind, below))
+        usual = mode(kinds) if kinds else None
+        if usual in ("number", "code"):
+            votes[x] = -_HINT if kind in (usual, "number") else _UNLIKE
+        elif is_name(text):  # Among single words, "Feedback" may well be a ticket's type.
+            votes[x] = _HINT if 2 * kinds.count("word") > len(kinds) else _KNOWN
+        elif cell in below or (kind == "number" and not below):
+            votes[x] = -_UNLIKE
+        elif (kind, usual) == ("number", "sentence") and len(head[index]) > 1:
+            votes[x] = _UNLIKE
+        elif _COMMON_NAME.fullmatch(text):
+            votes[x] = _HINT + 1
+        elif _PROMPT.match(text):
+            votes[x] = _HINT
+        else:
+            votes[x] = -1 if kind == usual == "sentence" else int(usual == "sentence")
+    return votes
+
+
+def _kind(cell: Any) -> str:
+    """Class a cell as a "number" or date, a "code" such as R12, a "word", "label" or "sentence"."""
+    text = cell[:200].strip() if isinstance(cell, str) else "0"
+    words, is_sentence = text.split(), text.endswith((".", "!"))
+    is_short = len(text) <= 45 and not is_sentence and sum(map(str.isalpha, words)) <= 3
+    if is_short and re.search(r"\d", text):
+        return "code" if re.search(r"[^\W\d]", text) else "number"
+    return "sentence" if is_sentence or len(words) > 4 else "label" if len(words) > 1 else "word"

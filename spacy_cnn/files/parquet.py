@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain, count, repeat
 from typing import IO, Any
 
+import numpy
 import pyarrow
-from pyarrow import compute, parquet, types
+from pyarrow import parquet, types
 
 from .table import HELD_CHARACTERS, Row, Table
 from .text import Opener
@@ -21,12 +23,12 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
 
     def rows() -> Iterator[Row]:
         with open_bytes() as stream:
-            yield from (Row(number, fields) for number, fields in enumerate(_records(stream), 1))
+            yield from map(Row, count(1), chain.from_iterable(_batches(stream)))
 
     return Table(name, rows)
 
 
-def _records(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+def _batches(stream: IO[bytes]) -> Iterator[Iterator[dict[str, Any]]]:
     file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
     schema = pyarrow.schema(map(_without_nanoseconds, file.schema_arrow))
     has_decimals = any(column.logical_type.type == "DECIMAL" for column in file.schema)
@@ -39,7 +41,19 @@ def _records(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
         for batch in file.iter_batches(size, [group]):
             if batch.schema != schema:
                 batch = batch.cast(schema, safe=False)
-            yield from map(_with_numbers, batch.to_pylist()) if has_decimals else batch.to_pylist()
+            columns = list(map(_to_list, batch.columns))
+            values = zip(*(_with_numbers(columns) if has_decimals else columns), strict=True)
+            yield map(dict, map(zip, repeat(schema.names), values))
+
+
+def _to_list(array: pyarrow.Array) -> list[Any]:
+    """Convert a column. NumPy makes datetimes many times faster than PyArrow, but has no zones."""
+    if types.is_timestamp(array.type) and not array.type.tz and not array.null_count:
+        # `to_numpy` would import pandas, where that is installed.
+        end = array.offset + len(array)
+        times = numpy.frombuffer(array.buffers()[1], f"datetime64[{array.type.unit}]", end)
+        return times[array.offset :].tolist()
+    return array.to_pylist()
 
 
 def _estimate_row_size(file: parquet.ParquetFile, index: int) -> int:
@@ -69,7 +83,11 @@ def _longest_repeated(array: pyarrow.Array) -> int:
         return _longest_repeated(array.values) if hasattr(array, "values") else 0
     if array.type.value_type not in (pyarrow.string(), pyarrow.binary()):
         return 0
-    return compute.max(compute.binary_length(array.dictionary)).as_py() or 0
+    strings = array.dictionary  # Importing pyarrow.compute would take longer than reading.
+    if not len(strings):
+        return 0
+    offsets = numpy.frombuffer(strings.buffers()[1], "int32", strings.offset + len(strings) + 1)
+    return int(numpy.diff(offsets).max())
 
 
 def _without_nanoseconds(field: pyarrow.Field) -> pyarrow.Field:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
+Grid = Sequence[Sequence[Any]]
 
 HEAD_ROWS = 200
 """Rows looked at to find the header."""
@@ -24,6 +25,14 @@ class ReadOptions(NamedTuple):
     records: str | None = None
     """The path to the list of rows in JSON or XML, such as `feed.entry`."""
     encoding: str | None = None
+
+
+class Header(NamedTuple):
+    """The indices of a grid's header, if it has one, and of its first row of data."""
+
+    row: int | None
+    start: int
+    is_certain: bool = True
 
 
 class Row(NamedTuple):

@@ -81,6 +81,16 @@ def test_a_table_without_a_header_keeps_its_first_row(tmp_path, content):
     assert len(rows) == 2 and "found no header" in notes and "--header-row" in notes
 
 
+@pytest.mark.parametrize("first", [",Never again", "3,I had to wait 20 minutes"])
+def test_a_first_review_with_a_gap_or_a_figure_is_kept(tmp_path, first):
+    assert len(read(tmp_path, f"{first}\n{BODY}")[0]) == 3
+
+
+def test_a_questions_further_boxes_are_named_after_it(tmp_path):
+    rows, _ = read(tmp_path, f"Id,Why?,\n,Response,Other (please specify)\n1,,{A}\n2,Price,")
+    assert rows[0].fields == {"Id": "1", "Why?": "", "Why? - Other (please specify)": A}
+
+
 def test_a_row_that_could_be_either_is_named_and_can_be_settled(tmp_path):
     content = f"Top stay,Nice beds\nPoor,{A}\nGood,{B}"
     assert "took 'Top stay, Nice beds' for the header" in read(tmp_path, content)[1]

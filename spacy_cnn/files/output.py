@@ -3,14 +3,16 @@
 import os
 import shutil
 import sys
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 _WORKSPACE = ".spacy-cnn-{}.partial"
 _LOCK, _CLAIMED = ".spacy-cnn-lock", ".spacy-cnn-claimed"
+_PAUSES = (0.05, 0.2, 0.75, 2)  # Seconds.
 
 
 @contextmanager
@@ -105,15 +107,38 @@ def _try_lock(file: IO[bytes]) -> bool:
 
 
 def _replace(draft: Path, target: Path) -> None:
-    if not (draft.is_dir() and target.is_dir()):
-        draft.replace(target)
-        return
+    try:
+        if draft.is_dir() and target.is_dir():
+            _swap_folders(draft, target)
+        else:
+            _retry(lambda: draft.replace(target))
+    except PermissionError:
+        if sys.platform != "win32" or not target.exists():
+            raise
+        # Someone opened the earlier result meanwhile, which must not cost them the new one.
+        kept = target.with_stem(f"{target.stem}.new-{uuid.uuid4().hex[:8]}")
+        draft.rename(kept)
+        raise ValueError(
+            f"Cannot replace {target}: it is open in another program. The result is in {kept}."
+        ) from None
+
+
+def _retry(rename: Callable[[], Path]) -> Path:
+    """Rename patiently: Windows refuses while any program, even a virus scanner, has it open."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return rename()
+        time.sleep(pause)
+    return rename()
+
+
+def _swap_folders(draft: Path, target: Path) -> None:
     # No portable call swaps two folders, so the earlier one waits where a kill leaves it in sight.
     earlier = target.with_name(f"{target.name}.earlier-{uuid.uuid4().hex[:8]}")
     shutil.copymode(target, draft)
     try:
-        target.rename(earlier)
-        draft.rename(target)
+        _retry(lambda: target.rename(earlier))
+        _retry(lambda: draft.rename(target))
     finally:
         if earlier.exists():
             earlier.rename(draft if target.exists() else target)

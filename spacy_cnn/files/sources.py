@@ -18,6 +18,7 @@ from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from .delimited import read_delimited
+from .nested import follow
 from .structured import (
     document_table,
     parse_json,
@@ -48,6 +49,7 @@ _UNSUPPORTED = {
     rb"Rar!\x1a": "a RAR archive",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
 }
+_EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
 _FIND_ALL = ReadOptions()
 
 
@@ -177,11 +179,7 @@ def _read(file: _File, is_name: IsName, options: ReadOptions) -> list[Table]:
         if re.match(signature, file.start):
             raise NotTextError(f"it is {description}, which cannot be read")
     encoding = codecs.lookup(options.encoding or find_encoding(file.open_bytes)).name
-    table = _read_text(file, "utf-8-sig" if encoding == "utf-8" else encoding, is_name, options)
-    if encoding == "mac-roman" and not options.encoding:
-        note = "read as Mac Roman. If its accents are wrong, use `analyze --encoding cp1252`."
-        table = table._replace(notes=[note, *table.notes])
-    return [table]
+    return [_read_text(file, "utf-8-sig" if encoding == "utf-8" else encoding, is_name, options)]
 
 
 def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions) -> Table:
@@ -190,6 +188,8 @@ def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions
     lines = partial(read_lines, file.open_bytes, encoding)
     with file.open_bytes() as stream:
         start = "".join(stream.read(1000).decode(encoding, "ignore").split())
+    if (suffix == ".xls" and start.startswith("<")) or _EXCEL_XML in start:
+        raise ValueError("it is a web page or XML that Excel opens; save it from Excel as .xlsx")
     if suffix in (".jsonl", ".ndjson") and (not start.startswith("[{") or _is_json_lines(lines())):
         return read_json_lines(name, lines)
     if suffix == ".json" or start.startswith(('{"', "[{", '["')):
@@ -201,8 +201,10 @@ def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions
     else:
         is_table_file = suffix in (".csv", ".tsv", ".tab")
         return read_delimited(name, lines, is_name, options.header_row, is_table_file=is_table_file)
-    if options.records and isinstance(document, dict):
-        document = [document]  # The path starts from the top.
+    # A path starts from the top or, if it is not there, from the rows that are found.
+    path = options.records
+    if path and isinstance(document, dict) and follow(document, path.split(".")[0]) is not None:
+        document = [document]
     return document_table(name, document, is_name)
 
 

@@ -1,5 +1,6 @@
 """Bytes to lines of text."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -40,7 +41,7 @@ class NotTextError(ValueError):
 
 
 def find_encoding(open_bytes: Opener) -> str:
-    """Name a file's encoding: UTF-8, UTF-16, Windows-1252 or Mac Roman.
+    """Name a file's encoding: UTF-8, UTF-16 or Windows-1252. Any other is refused.
 
     The evidence is its start and the lines that are not ASCII, however late those come.
     """
@@ -69,6 +70,14 @@ def find_encoding(open_bytes: Opener) -> str:
         likely = chardet.detect(evidence)["encoding"]
         raise ValueError(
             f"its encoding seems to be {likely}; save it as UTF-8, or use `analyze --encoding`"
+        )
+    # A few accents cannot tell these two apart, so what may be the rare one is never guessed.
+    has_mac_endings = evidence.count(b"\r") > evidence.count(b"\n") and b"\r\n" not in evidence
+    name = codecs.lookup(encoding).name
+    if accents and (name == "mac-roman" or (name == "cp1252" and has_mac_endings)):
+        raise ValueError(
+            "its encoding could be Mac Roman or Windows-1252; save it as UTF-8, or use `analyze "
+            "--encoding` with mac-roman or cp1252"
         )
     return encoding
 

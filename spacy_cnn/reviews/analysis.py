@@ -79,10 +79,20 @@ def _sample(table: Table, wanted: Wanted) -> dict[str, Sample]:
 
 def _has_reviews(samples: Samples, wanted: Wanted) -> bool:
     """Tell a sheet of reviews from the notes and pivot tables, or the README, packed beside it."""
-    return list(samples) != ["text"] and any(
-        (wanted.is_text_name(name) and sample.mean_words > 1)
-        or (not wanted.texts and column_names.suggests_feedback(name) and sample.is_free_text)
+    if list(samples) == ["text"]:
+        return False
+    if any(wanted.is_text_name(name) and samples[name].mean_words > 1 for name in samples):
+        return True
+    prose = [] if wanted.texts else [name for name in samples if samples[name].is_free_text]
+    # Under any name, prose beside dates or ratings is reviews.
+    is_dated_or_rated = any(
+        sample.is_dated or column_names.rank(name, column_names.RATING) is not None
         for name, sample in samples.items()
+    )
+    return any(
+        column_names.suggests_feedback(name)
+        or (is_dated_or_rated and len(samples[name].values) > 2 and samples[name].mean_words >= 4)
+        for name in prose
     )
 
 

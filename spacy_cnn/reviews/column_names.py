@@ -44,11 +44,13 @@ _SELLERS = re.compile(
 # The rest are searched for among a name's words.
 _FEEDBACK = re.compile(
     r"\b((review|comment|remark|suggestion|complaint|reason|thought)s?|feedback"
-    r"|verbatim|narrative|advice|improve\w*|why|pros|cons|(dis)?like[sd]?|q \d+)\b"
+    r"|verbatim|narrative|advice|improve\w*|why|pros|cons|(dis)?like[sd]?|q \d+"
+    r"|best|worst|concerns?|opinions?|experience)\b"
 )
+_ASKS = re.compile(r"(what|why|how|anything|tell us|please|describe) ")
 _ANSWER = re.compile(r"\b(answer|response)s?\b")
 _ABOUT = re.compile(r"\b(why|how|on|about|for)\b")
-_PERSONAL = re.compile(r"\b(name|address|e ?mail|phone)( \d+)?$")
+_PERSONAL = re.compile(r"\b(name|address|e ?mail|phone|job title|occupation)( \d+)?$")
 _NOT_WRITTEN = re.compile(
     r"\b(id|url|link|tags?|location|author|question|category|type|status|browser|agent|company"
     r"|reviewer|user|brand|city|country)( \d+)?$"
@@ -115,7 +117,7 @@ def is_one_sided(name: str) -> bool:
 
 def is_question(name: str) -> bool:
     """Tell a survey's question or prompt from a column's label."""
-    return name.rstrip().endswith(("?", ":")) or len(name.split()) >= 5
+    return name.rstrip().endswith(":") or len(name.split()) >= 5 or _asks(name)
 
 
 def suggests_feedback(name: str) -> bool:
@@ -138,7 +140,7 @@ def suggests_answer(name: str) -> bool:
 
 def is_sellers(name: str) -> bool:
     """Tell a column that the business wrote, such as its reply."""
-    return not name.rstrip().endswith("?") and bool(_SELLERS.search(normalize_name(name)))
+    return not _asks(name) and bool(_SELLERS.search(normalize_name(name)))
 
 
 def is_metadata(name: str) -> bool:
@@ -177,6 +179,10 @@ def is_overall_rating(name: str) -> bool:
 def is_other_number(name: str) -> bool:
     """Tell a column whose numbers are not the writers' ratings, such as counts and averages."""
     return not is_question(name) and bool(_OTHER_NUMBER.search(split_words(name)))
+
+
+def _asks(name: str) -> bool:
+    return "?" in name or bool(_ASKS.match(split_words(name)))
 
 
 def _rank_by_words(name: str, usual: Sequence[str], tiers: Sequence[re.Pattern]) -> int | None:

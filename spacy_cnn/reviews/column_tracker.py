@@ -64,7 +64,7 @@ class ColumnTracker:
 
 def _is_text(name: str, sample: Sample) -> bool:
     """Tell a column in which even one word is text."""
-    if column_names.is_usual_text(name):
+    if column_names.is_usual_text(name) or normalize_name(name) in column_names.TITLE:
         return sample.mean_words > 0
     return sample.is_free_text and not column_names.is_metadata(name)
 

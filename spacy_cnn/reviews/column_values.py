@@ -18,6 +18,7 @@ SAMPLED_ROWS = 5000
 _VALUES = 200
 _START = 500  # Characters kept of each value.
 _FEW = 20
+_TOO_FEW_TO_RECUR = 8
 _MOST = 0.8
 # A few characters of a script without spaces count as one word.
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]\S*")
@@ -58,7 +59,8 @@ class Sample:
     def is_varied(self) -> bool:
         """Whether many values occur only once, where a category's few recur."""
         counts = Counter(self.values.values())
-        return len(self.values) < _FEW or list(counts.values()).count(1) >= 0.3 * len(self.values)
+        single = list(counts.values()).count(1)
+        return len(self.values) < _TOO_FEW_TO_RECUR or single >= 0.3 * len(self.values)
 
     @cached_property
     def is_free_text(self) -> bool:

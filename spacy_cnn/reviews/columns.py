@@ -113,7 +113,7 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
         texts = _choose_texts(free or samples, has_header)
     free = {name: sample for name, sample in free.items() if name not in texts}
     if has_header:
-        title = given.get("title", _choose_title(free))
+        title = given.get("title", _choose_title(free, texts[0]))
     else:
         title = given.get("title", _choose_unnamed_title(list(samples), texts[0], free))
     date = given["date"] if "date" in given else _choose_date(free)
@@ -157,9 +157,11 @@ def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
     answers = [name for name in prose if names.suggests_feedback(name)]
     if any("." not in name for name in sure):  # Then `link.text` or `response.body` is no review.
         sure = [name for name in sure if "." not in name or names.suggests_feedback(name)]
-    if not sure:
-        answers = [name for name in prose if name in answers or names.suggests_answer(name)]
     fallback = [name for name in samples if names.is_fallback_text(name)]
+    if not sure:
+        if answers:  # A follow-up question does not displace the message that it follows.
+            answers += [name for name in fallback if name in prose and samples[name].is_varied]
+        answers = [name for name in prose if name in answers or names.suggests_answer(name)]
     unnamed = [name for name in prose if names.rank(name, names.TITLE) is None]
     if not has_header:
         longest = max((samples[name].mean_words for name in prose), default=0)
@@ -205,14 +207,15 @@ def _explain_no_text(samples: Samples) -> str:
     )
 
 
-def _choose_title(samples: Samples) -> str | None:
+def _choose_title(samples: Samples, text: str) -> str | None:
     places = {name: names.rank(name, names.TITLE) for name in samples}
     for name in _in_order(places):
         sample, owner = samples[name], name.rpartition(".")[0]
         # The same few titles over and over are products' names.
         is_repeated = len(sample.values) >= max(20, 5 * len(set(sample.values.values())))
         is_products = names.is_sellers(name) or (is_repeated and name.lower() == "title")
-        if not is_products and (not owner or owner == "title" or "review" in owner.lower()):
+        is_reviews = owner in ("", "title", text.rpartition(".")[0]) or "review" in owner.lower()
+        if is_reviews and not is_products:
             return name
     return None
 

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import io
 import json
+import struct
 import tarfile
 import zipfile
 from contextlib import ExitStack
@@ -45,6 +46,108 @@ def test_a_far_cell_is_refused_unless_it_is_only_formatted(tmp_path, stray):
     else:
         with pytest.raises(ValueError, match="reaches column CA and row 1,000,000"):
             read(path)
+
+
+def test_a_far_cell_is_refused_whatever_the_sheet_says_of_its_size(tmp_path):
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "Nice bed"])
+        sheet.write("CA1000000", "x")
+    with zipfile.ZipFile(stream) as honest, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as copy:
+        for name in honest.namelist():
+            copy.writestr(name, honest.read(name).replace(b"A1:CA1000000", b"A1:A2"))
+    with pytest.raises(ValueError, match="reaches column CA"):
+        read(tmp_path / "a.xlsx")
+
+
+def test_sparse_sheets_are_measured_together(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        for sheet in (book.add_worksheet(), book.add_worksheet()):
+            sheet.write("A1", "text")
+            sheet.write("D1000000", "x")
+    with pytest.raises(ValueError, match="reaches column D and row 1,000,000"):
+        read(path)
+
+
+def write_xls(path, cells):
+    def record(kind, data=b""):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    def begin(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    content = begin(5) + record(0x85, struct.pack("<IxxBx", 37, 1) + b"A") + record(10) + begin(16)
+    for (row, column), text in cells.items():
+        content += record(0x204, struct.pack("<HHxxHx", row, column, len(text)) + text.encode())
+    content += record(10)
+    # The container: a header, the sectors' chains, a directory, and eight sectors of content.
+    none, end = -1, -2
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H10x9i", 62, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0, 0
+    )
+    chains = struct.pack("<10i", -3, end, *range(3, 10), end)
+    entries = b"".join(
+        struct.pack(
+            "<64sHBB3i36xiQ",
+            name.encode("utf-16-le"),
+            2 * len(name) + 2,
+            kind,
+            1,
+            none,
+            none,
+            *rest,
+        )
+        for name, kind, *rest in (("Root Entry", 5, 1, end, 0), ("Workbook", 2, none, 2, 4096))
+    )
+    start = header.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + entries.ljust(512, b"\0")
+    path.write_bytes(start + content.ljust(4096, b"\0"))
+
+
+def write_xlsb(path, cells):
+    def number(value):
+        return bytes([value] if value < 128 else [value & 127 | 128, value >> 7])
+
+    def record(kind, data=b""):
+        return number(kind) + number(len(data)) + data
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(0x81) + record(0x94, bytes(16)) + record(0x91)
+    for (row, column), text in cells.items():
+        sheet += record(0, struct.pack("<I13x", row))
+        sheet += record(6, struct.pack("<I4x", column) + string(text))
+    book = record(0x9C, bytes(8) + string("r") + string("A")) + record(0x90) + record(0x84)
+    link = '<Relationships><Relationship Id="r" Target="worksheets/sheet1.bin"/></Relationships>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/_rels/workbook.bin.rels", link)
+        archive.writestr("xl/worksheets/sheet1.bin", sheet + record(0x92) + record(0x82))
+
+
+@pytest.mark.parametrize("write", [write_xls, write_xlsb])
+def test_a_binary_workbook_is_read_unless_it_has_a_far_cell(tmp_path, write):
+    review = "Nice bed. " * 20
+    write(path := tmp_path / "a", cells := {(0, 0): "text", (1, 0): review})
+    assert read(path) == [{"text": review}]
+    write(path, {**cells, (65_535, 255): "x"})
+    with pytest.raises(ValueError, match="reaches column IV and row 65,536"):
+        read(path)
+
+
+def test_a_web_page_named_as_a_workbook_is_not_read_as_lines(tmp_path):
+    (tmp_path / "a.xls").write_text("<table>\n<tr><td>1</td><td>Nice bed</td></tr>\n</table>")
+    with pytest.raises(ValueError, match="save it from Excel as"):
+        read(tmp_path / "a.xls")
+
+
+@pytest.mark.parametrize("records", ["items.answers", "answers"])
+def test_a_path_to_records_starts_from_the_top_or_from_the_rows(tmp_path, records):
+    document = {"items": [{"id": 1, "answers": [{"text": "Nice bed"}]}]}
+    (path := tmp_path / "a.json").write_text(json.dumps(document))
+    with ExitStack() as resources:
+        (table,) = open_tables(path, Wanted().is_text_name, resources, ReadOptions(records=records))
+        assert [row.fields for row in table.rows()] == [{"id": 1, "text": "Nice bed"}]
 
 
 def test_one_long_string_in_many_cells_is_refused(tmp_path):

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -64,6 +65,27 @@ def test_only_abandoned_drafts_are_removed(tmp_path, monkeypatch, platform):
         with atomic_write(tmp_path / "second") as draft:
             draft.write_text("second")
         assert live.exists() and not abandoned.exists()
+
+
+@pytest.mark.parametrize("refusals", [2, 99])
+def test_on_windows_an_open_file_does_not_cost_the_result(tmp_path, monkeypatch, refusals):
+    path, real, calls = tmp_path / "out.csv", os.replace, []
+    path.write_text("old")
+
+    def replace(*arguments):
+        calls.append(arguments)
+        if len(calls) <= refusals:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        real(*arguments)
+
+    monkeypatch.setattr(os, "replace", replace)
+    monkeypatch.setattr(output, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(output, "_PAUSES", (0, 0, 0))
+    refused = pytest.raises(ValueError, match=r"open in another program.*out\.new-\w+\.csv")
+    with refused if refusals == 99 else nullcontext(), atomic_write(path) as draft:
+        draft.write_text("new")
+    expected = ["old", "new"] if refusals == 99 else ["new"]
+    assert [file.read_text() for file in sorted(tmp_path.iterdir())] == expected
 
 
 def test_a_file_keeps_its_permissions_its_links_and_a_long_name(tmp_path):

@@ -90,7 +90,7 @@ FILES = {
     "twice.csv.gz": gzip.compress(gzip.compress(delimited().encode())),
     "packed.csv.bz2": bz2.compress(delimited().encode()),
     "packed.csv.xz": lzma.compress(delimited().encode()),
-    "mac.csv": delimited(lineterminator="\r").encode("mac-roman"),
+    "mac.csv": delimited(lineterminator="\r").encode(),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]).encode(),
     "deep.json": json.dumps({"a": {"links": [{"rel": "self"}], "entry": RECORDS}}).encode(),
     "answer.json": json.dumps({"message": "OK", "page": {"posts": RECORDS}}).encode(),
@@ -261,6 +261,33 @@ def test_a_picture_is_left_out_of_an_archive_and_refused_alone(tmp_path):
 def test_another_encoding_is_refused_rather_than_garbled(tmp_path, review, encoding):
     with pytest.raises(ValueError, match=r"seems to be .*save it as UTF-8.*--encoding"):
         read(tmp_path, "a.csv", f"id,text\n1,{review}".encode(encoding))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("review", ["I didn’t like it", "It’s ok", "wait — no", "A nice café"])
+def test_a_short_windows_file_is_never_garbled(tmp_path, review, ending):
+    try:
+        (row,) = read(tmp_path, "a.txt", (review + ending).encode("cp1252"))
+        assert row.fields == {"text": review}
+    except ValueError as error:
+        assert "--encoding` with mac-roman or cp1252" in str(error) and ending != "\r\n"
+
+
+@pytest.mark.parametrize("review", ["The café wasn’t good.", "Too much jalapeño"])
+def test_mac_roman_is_asked_about(tmp_path, review):
+    with pytest.raises(ValueError, match="could be Mac Roman"):
+        read(tmp_path, "a.csv", f"id,text\r1,{review}\r".encode("mac-roman"))
+
+
+def test_a_table_of_dated_prose_is_kept_whatever_its_names(tmp_path):
+    rows = [[f"2024-05-0{day}", f"The lift broke down {day} times."] for day in range(1, 5)]
+    others = [
+        ("named.csv", delimited([["Day", "Notes"], *rows])),
+        ("bare.csv", delimited(rows)),
+        ("key.csv", delimited([["Field", "Meaning"], *[["id", "What it is known by."]] * 4])),
+    ]
+    (tmp_path / "a.zip").write_bytes(zipped(delimited(), others))
+    assert len(choose(tmp_path / "a.zip")) == len(ROWS) + 2 * len(rows)
 
 
 def test_parquet_decimals_are_numbers_unless_digits_would_be_lost(tmp_path):

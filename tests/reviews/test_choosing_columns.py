@@ -28,6 +28,11 @@ def choose(columns):
         ["comment", "advice_to_management"],
         ["text", "Comments on location"],
         ["Lob", "Kritik"],
+        ["Comments", "What went well"],
+        ["Comments", "Worst part"],
+        ["Comments", "Was the reply helpful? Please explain"],
+        ["Message", "Any suggestions?"],
+        ["Description", "Satisfaction Comment"],
     ],
 )
 def test_every_open_answer_is_a_text(names):
@@ -42,6 +47,7 @@ def test_every_open_answer_is_a_text(names):
         ("Hotel_Address", OTHER),
         ("What is your address?", OTHER),
         ("description", OTHER),
+        ("Your job title?", OTHER),
         ("link", [{"text": text} for text in OTHER]),
         ("review_lowercase", [text.upper() for text in PROSE]),
         ("Was it worth the price?", ["Neither agree nor disagree", "I agree very strongly"] * 20),
@@ -62,6 +68,17 @@ def test_short_answers_to_open_questions_are_texts():
 def test_a_sparse_narrative_is_preferred_to_long_categories():
     issues = ["Trouble with a payment to the account", "Wrong details on a report"] * 200
     assert choose({"Issue": issues, "What happened": [""] * 360 + PROSE}).text == "What happened"
+
+
+def test_a_few_picks_from_a_list_are_not_texts():
+    picks = ["Neither agree nor disagree"] * 10
+    assert choose({"Was it clean?": picks, "text": PROSE[:10]}).analysed == ["text"]
+
+
+def test_a_title_is_found_beside_a_nested_text():
+    reviews = [{"title": title, "body": body} for title, body in zip(OTHER, PROSE, strict=True)]
+    columns = choose({"app": [{"title": title} for title in OTHER], "attributes": reviews})
+    assert columns.analysed == ["attributes.title", "attributes.body"]
 
 
 def test_nested_columns_are_found():

@@ -82,7 +82,7 @@ def convert(
 
     from spacy.tokens import DocBin
 
-    from ..corpora.conversion import split
+    from ..corpora.conversion import fingerprint, split
     from ..corpora.values import read_label
     from ..files.output import atomic_write, sync
 
@@ -99,7 +99,7 @@ def convert(
         corpus = _read_aspects(nlp, files, format, renames, spans_key, partial_)
     if not corpus.records:
         raise ValueError("Found no annotations to convert.")
-    parts = split(corpus.records, dev_share) if len(targets) > 1 else [corpus.records]
+    parts = split(corpus.records, dev_share, fingerprint) if len(targets) > 1 else [corpus.records]
     if not all(parts):
         raise ValueError("There is only one text, so none can be held out. Name one .spacy file.")
     reports = []
@@ -112,26 +112,48 @@ def convert(
             reports.append(f"{path}: {len(docs):,} texts; {_count_labels(docs)}")
         if [path.name for path in targets] == ["train.spacy"]:
             _check_old_dev_set(nlp, targets[0].with_name("dev.spacy"), docs, may_change=is_folder)
+        elif output.name == "dev.spacy" and not is_folder:
+            _check_old_training_set(nlp, output.with_name("train.spacy"), docs)
     say("\n".join(reports))
+
+
+def _read_old_set(nlp: "Language", path: Path) -> list["Doc"]:
+    """Return the Docs that an earlier run wrote, if any."""
+    from spacy.tokens import DocBin
+
+    from ..files.sources import wrap_read_errors
+
+    if not path.is_file():
+        return []
+    try:
+        with wrap_read_errors(str(path)):
+            return list(DocBin().from_disk(path).get_docs(nlp.vocab))
+    except ValueError as error:
+        say(f"{error} It is left as it is.")
+        return []
+
+
+def _check_old_training_set(nlp: "Language", path: Path, dev: list["Doc"]) -> None:
+    """Warn if texts of a new development set are in the training set beside it."""
+    from ..corpora.conversion import fingerprint
+
+    train_texts = {fingerprint(doc.text) for doc in _read_old_set(nlp, path)}
+    if shared := sum(fingerprint(doc.text) in train_texts for doc in dev):
+        say(f"{shared:,} of these texts are also in {path}, so scores on them will be too high.")
 
 
 def _check_old_dev_set(nlp: "Language", path: Path, train: list["Doc"], may_change: bool) -> None:
     """Take the texts that are now in training out of an earlier development set, or else warn."""
     from spacy.tokens import DocBin
 
+    from ..corpora.conversion import fingerprint
     from ..files.output import atomic_write
-    from ..files.sources import wrap_read_errors
 
-    if not path.is_file():
+    dev = _read_old_set(nlp, path)
+    if not dev:
         return
-    try:
-        with wrap_read_errors(str(path)):
-            dev = list(DocBin().from_disk(path).get_docs(nlp.vocab))
-    except ValueError as error:
-        say(f"{error} It is left as it is.")
-        return
-    train_texts = {doc.text for doc in train}
-    kept = [doc for doc in dev if doc.text not in train_texts]
+    train_texts = {fingerprint(doc.text) for doc in train}
+    kept = [doc for doc in dev if fingerprint(doc.text) not in train_texts]
     shared = len(dev) - len(kept)
     if not shared:
         say(f"{path}: kept, as none of its texts is in training.")

@@ -15,6 +15,7 @@ _COLUMN_NAMES = {
     "aspect": ("aspect", "aspectterm", "term", "span", "target"),
     "polarity": ("polarity", "sentiment", "label"),
     "category": ("category", "aspectcategory"),
+    "opinion": ("opinionterm", "opinionwords"),
     "ordinal": ("ordinal",),
     "start": ("start", "from"),
 }
@@ -31,6 +32,7 @@ class _AspectRow(NamedTuple):
     aspect: str
     polarity: str
     category: str
+    opinion: str
     ordinal: str
     start: str
 
@@ -61,7 +63,7 @@ def read_table(rows: Sequence[Row]) -> Iterator[Labelled]:
         cells = {role: filled.get(name, "") for role, name in columns.items()}
         by_text[cells["text"]][cells["aspect"].strip()].append(_AspectRow(row.line, **cells))
     for text, by_term in by_text.items():
-        yield _to_record(text, by_term, has_categories=bool(columns["category"]))
+        yield _to_record(text, by_term, bool(columns["category"]), bool(columns["opinion"]))
 
 
 def _unnest(row: Row) -> list[Row]:
@@ -71,6 +73,9 @@ def _unnest(row: Row) -> list[Row]:
         return [row]
     if not all(isinstance(item, dict) and "aspect" in item for item in items):
         return [row]
+    items = [
+        item | {"opinion_term": item["opinion"]} if "opinion" in item else item for item in items
+    ]
     return [row._replace(fields=row.fields | item) for item in items]
 
 
@@ -81,21 +86,33 @@ def _guess_class_column(normalized: dict[str, str]) -> str:
     return shlex.quote((likely or others)[0]) if likely or len(others) == 1 else "NAME"
 
 
-def _to_record(text: str, by_term: dict[str, list[_AspectRow]], has_categories: bool) -> Labelled:
+def _to_record(
+    text: str, by_term: dict[str, list[_AspectRow]], has_categories: bool, has_opinions: bool
+) -> Labelled:
     judgements, categories, problems = [], [], []
     for term, rows in by_term.items():
         for rank, row in enumerate(rows):
             if row.category.strip():
                 categories.append(Category(row.category.strip(), row.polarity))
+            opinion = None
+            if row.opinion.strip().lower() not in _NO_TERM:
+                try:
+                    opinion = _find_term(row.opinion, row._replace(start="", ordinal=""), 0, 1)
+                except ValueError:  # This text's opinion words stay unknown.
+                    has_opinions = False
             if term.lower() in _NO_TERM:
+                if opinion:
+                    judgements.append(Judgement(None, row.polarity, opinion))
                 continue
             try:
-                judgements.append(Judgement(_find_term(term, row, rank, len(rows)), row.polarity))
+                offsets = _find_term(term, row, rank, len(rows))
+                judgements.append(Judgement(offsets, row.polarity, opinion))
             except ValueError as error:
                 problems.append(f"line {row.line}: {error}")
     return Labelled(
         text,
         judgements,
+        has_opinions=has_opinions and not problems,
         is_partial=bool(problems),
         problems=problems,
         categories=categories if has_categories else None,

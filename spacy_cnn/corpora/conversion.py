@@ -2,8 +2,9 @@
 
 import random
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from .tools.doccano import read_doccano
 from .tools.label_studio import read_label_studio
 from .tools.prodigy import read_prodigy
 from .tools.tasks import Say, Task
-from .values import POLARITIES, TEXT_NAMES, commonest_spellings
+from .values import POLARITIES, TEXT_NAMES, commonest_spellings, is_opinion_label
 
 _TOOLS = ("label-studio", "prodigy", "doccano")
 FORMATS = (*_TOOLS, "table", "setfit", "pyabsa", *READERS)
@@ -58,8 +59,8 @@ def read_annotations(
             with wrap_read_errors(str(path)):
                 records += _name_file(path, [clean_record(record) for record in read(rows)])
     records += read_label_studio(tasks["label-studio"], say, renames)
-    records += read_prodigy(tasks["prodigy"], say)
-    records += read_doccano(tasks["doccano"], say, renames.keys())
+    records += read_prodigy(tasks["prodigy"], say, renames)
+    records += read_doccano(tasks["doccano"], say, renames)
     return records
 
 
@@ -111,6 +112,8 @@ def standardize(records: Sequence[Labelled], renames: Mapping[str, str]) -> list
     categories = [category for record in records for category in record.categories or ()]
     labels = [judgement.polarity for record in records for judgement in record.judgements]
     labels += [category.polarity for category in categories]
+    # The readers have already turned the spans with these labels into opinion words.
+    renames = {old: new for old, new in renames.items() if not is_opinion_label(new)}
     polarities = _standard_polarities(labels, renames)
     category_names = commonest_spellings(category.name for category in categories)
     standardized = []
@@ -144,11 +147,22 @@ def _standard_polarities(labels: list[str], renames: Mapping[str, str]) -> dict[
     return polarities
 
 
-def split(records: Sequence[Any], dev_share: float) -> tuple[list[Any], list[Any]]:
-    """Draw a development set, the same on every run, that shares no text with the training set."""
-    texts = list(dict.fromkeys(record.text for record in records))
+def fingerprint(text: str) -> str:
+    """Return what copies of a text share, whatever their case, spacing and Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", text).replace("\ufeff", "").casefold().split())
+
+
+def split(
+    records: Sequence[Any], dev_share: float, key: Callable[[str], str] = str
+) -> tuple[list[Any], list[Any]]:
+    """Draw a development set, the same on every run, that shares no text with the training set.
+
+    Texts with the same `key` count as one.
+    """
+    keys = {record.text: key(record.text) for record in records}
+    texts = list(dict.fromkeys(keys.values()))
     count = min(max(round(dev_share * len(texts)), 1), len(texts) - 1) if dev_share else 0
     held_out = set(random.Random(0).sample(texts, count))
-    train = [record for record in records if record.text not in held_out]
-    dev = [record for record in records if record.text in held_out]
+    train = [record for record in records if keys[record.text] not in held_out]
+    dev = [record for record in records if keys[record.text] in held_out]
     return train, dev

@@ -47,13 +47,14 @@ def find_record_format(records: Sequence[dict[str, Any]]) -> str:
                     first_items[key] = value[0]
     objects = {key: item for key, item in first_items.items() if isinstance(item, dict)}
     if (
-        any(isinstance(record.get("data"), dict) for record in records[:1])
+        any(isinstance(record.get("data"), dict) and "text" not in record for record in records[:1])
         or keys >= {"task", "result"}
         or keys >= {"annotation_id", "annotator", "lead_time"}
         or any(item.keys() >= {"start", "labels"} for item in objects.values())
     ):
         return "label-studio"
-    if "aspects" in list_keys or "categories" in objects:
+    has_findings = "aspects" in list_keys and not isinstance(first_items.get("aspects"), str)
+    if has_findings or "categories" in objects:
         return "jsonl"
     if "spans" in keys or "_input_hash" in keys:
         return "prodigy"

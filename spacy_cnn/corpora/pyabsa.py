@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..text.detokenize import detokenize
@@ -41,11 +42,11 @@ def read_pyabsa(lines: Iterable[str], report: Callable[[str], None]) -> Iterator
         sentences = (_read_marked(line) for line in lines if line)
     else:
         sentences = _read_tagged(lines)
-    terms_by_tokens: dict[tuple[str, ...], list[_Term]] = defaultdict(list)
+    copies: dict[str, list[_Sentence]] = defaultdict(list)
     for sentence in sentences:
-        terms_by_tokens[tuple(sentence.tokens)] += sentence.terms
-    for tokens, terms in terms_by_tokens.items():
-        text, offsets = _join(tokens)
+        copies["".join(sentence.tokens)].append(sentence)
+    for tokens, terms in map(_merge_copies, copies.values()):
+        text, offsets = _join(tuple(tokens))
         judged = {(term.start, term.end) for term in terms if term.polarity}
         judgements = [
             Judgement((offsets[start][0], offsets[end - 1][1]), polarity)
@@ -53,6 +54,19 @@ def read_pyabsa(lines: Iterable[str], report: Callable[[str], None]) -> Iterator
             if polarity or (start, end) not in judged
         ]
         yield Labelled(text, judgements)
+
+
+def _merge_copies(copies: list[_Sentence]) -> _Sentence:
+    """Join a sentence's copies. Each is split around its own term, so their tokens may differ."""
+    letters = "".join(copies[0].tokens)
+    all_edges = [list(accumulate(map(len, copy.tokens), initial=0)) for copy in copies]
+    cuts = sorted({edge for edges in all_edges for edge in edges})
+    terms = [
+        _Term(bisect_left(cuts, edges[start]), bisect_left(cuts, edges[end]), polarity)
+        for copy, edges in zip(copies, all_edges, strict=True)
+        for start, end, polarity in copy.terms
+    ]
+    return _Sentence([letters[start:end] for start, end in pairwise(cuts)], terms)
 
 
 def _join(tokens: tuple[str, ...]) -> tuple[str, list[Offsets]]:

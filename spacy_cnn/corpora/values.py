@@ -5,7 +5,7 @@ import re
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -62,6 +62,22 @@ def read_label(value: Any) -> str:
         return ""
     name = unicodedata.normalize("NFC", replace_surrogates(str(value))).strip()
     return re.sub(r"^([-+]?\d+)\.0+$", r"\1", name.replace("−", "-"))
+
+
+def is_polarity_label(label: str, renames: Mapping[str, str]) -> bool:
+    """Tell whether a label, once renamed, is a known spelling of a polarity."""
+    return renames.get(label, label).casefold() in POLARITIES
+
+
+def is_opinion_label(label: str) -> bool:
+    """Tell whether a label, such as "Opinion" or "OPINION_NEG", is for opinion words."""
+    words = [word for word in split_label(label) if word not in POLARITIES]
+    return words[:1] == ["opinion"]  # "No opinion" is a polarity.
+
+
+def split_label(label: str) -> list[str]:
+    """Return a label's words, case-folded."""
+    return re.findall(r"[^\W_]+", label.casefold())
 
 
 def commonest_spellings(labels: Iterable[str]) -> dict[str, str]:

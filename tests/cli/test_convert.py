@@ -232,3 +232,20 @@ def test_a_file_in_an_archive_that_is_left_out_is_named(cli):
 def test_of_two_columns_of_texts_the_one_that_is_used_is_named(cli):
     table = "pros,cons,label\nThe soup was very good,The wine list was too short,food\n"
     assert "only 'pros' is used" in convert(cli, "a.csv", table, "--label-column", "label").err
+
+
+def test_copies_that_differ_in_case_or_spacing_stay_on_one_side(cli):
+    forms = ["Tea {} is\ncold", "TEA {} IS\r\nCOLD", "Tea {}  is cold "]
+    records = [
+        {"id": i, "text": form.format(i), "label": [[0, 3, "neg"]]}
+        for i in range(10)
+        for form in forms
+    ]
+    Path("a.jsonl").write_text(lines(*records))
+    cli("convert", "a.jsonl")
+    train, dev = read("corpus/train.spacy"), read("corpus/dev.spacy")
+    assert (len(train), len(dev)) == (24, 6)
+    assert {doc[1].text for doc in train}.isdisjoint(doc[1].text for doc in dev)
+    assert (
+        "24 of these texts are also in" in cli("convert", "a.jsonl", "-o", "corpus/dev.spacy").err
+    )

@@ -13,6 +13,7 @@ from spacy_cnn.corpora.conversion import read_annotations, standardize
 
 NLP = spacy.blank("en")
 BIKE = "The brakes squeal but the saddle is soft."
+EMOJI_BIKE = f"🚲 {BIKE}"
 PUMP = "A flimsy pump."
 BRAKES, SADDLE = ("brakes", "negative"), ("saddle", "positive")
 
@@ -157,14 +158,14 @@ def test_spans_without_a_polarity_are_aspects_only_if_others_like_them_have_one(
             task(
                 result("brakes", labels=["Aspect"]),
                 result("brakes", control="feeling", choices=["Bad"]),
-                result("squeal", labels=["Opinion"]),
+                result("squeal", labels=["Sound"]),
                 result("saddle", labels=["Aspect"]),
             )
         ],
         renames={"Bad": "negative"},
     )
     assert labelled(doc) == [BRAKES, ("saddle", "")] and is_partial(doc)
-    assert "(Opinion)" in messages[0]
+    assert "(Sound)" in messages[0]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".csv"])
@@ -370,3 +371,126 @@ def test_requests_are_annotated_in_every_row_if_in_any(read):
     assert [span._.opinion.request for span in second.spans["opinions"]] == [True, True, False]
     assert [span._.aspect.request for span in second.spans["aspects"]] == [True, False]
     assert "requests" not in read([plain])[0].spans["opinions"].attrs
+
+
+def opinions(doc):
+    return [[str(opinion) for opinion in span._.aspect.opinions] for span in doc.spans["aspects"]]
+
+
+def related_export(tool, spans, relations):
+    """Return a tool's record of `EMOJI_BIKE`, with labels by term, and (from, to, label) arrows."""
+    text = EMOJI_BIKE
+    if tool == "label-studio":
+        results = [result(term, text, labels=[label]) for term, label in spans.items()]
+        results += [
+            {"type": "relation", "from_id": source, "to_id": target, "labels": [label]}
+            for source, target, label in relations
+        ]
+        return {"data": {"text": text}, "annotations": [{"result": results}]}
+    found = {term: value(term, text, label=label) for term, label in spans.items()}
+    if tool == "prodigy":
+        arrows = [
+            {"head_span": found[source], "child_span": found[target], "label": label}
+            for source, target, label in relations
+        ]
+        return {"text": text, "spans": list(found.values()), "relations": arrows}
+    entities = [
+        {"id": term, "label": span["label"]}
+        | {"start_offset": span["start"] + 1, "end_offset": span["end"] + 1}
+        for term, span in found.items()
+    ]
+    arrows = [dict(zip(("from_id", "to_id", "type"), arrow, strict=True)) for arrow in relations]
+    return {"id": 1, "text": text, "entities": entities, "relations": arrows}
+
+
+@pytest.mark.parametrize("tool", ["label-studio", "prodigy", "doccano"])
+@pytest.mark.parametrize(
+    ("aspect", "opinion", "arrow", "renames"),
+    [
+        ("Aspect", "Opinion", "NEG", {}),
+        ("negative", "Cue", "", {"Cue": "opinion"}),
+        ("Aspect", "OPINION_NEG", "about", {}),
+        ("Aspect", "negative", "about", {"negative": "opinion-negative"}),
+    ],
+)
+def test_relations_link_opinion_words(read, messages, tool, aspect, opinion, arrow, renames):
+    spans = {"brakes": aspect, "squeal": opinion, "saddle": aspect}
+    record = related_export(tool, spans, [("squeal", "brakes", arrow)])
+    copies = [record] if tool == "label-studio" else [record, record]
+    (doc,) = read(copies, renames=renames)
+    assert labelled(doc) == [BRAKES, ("saddle", "negative" if aspect == "negative" else "")]
+    assert labelled(doc, "opinions") == [("squeal", "negative")]
+    assert opinions(doc)[0] == ["squeal"]
+    assert not any("Left out" in message for message in messages)
+
+
+@pytest.mark.parametrize("tool", ["label-studio", "prodigy", "doccano"])
+def test_other_relations_are_counted(read, messages, tool):
+    record = related_export(tool, dict([BRAKES, SADDLE]), [("brakes", "saddle", "beside")])
+    assert aspects(read([record])) == [[BRAKES, SADDLE]]
+    assert "Left out 1 relations" in messages[0]
+
+
+def test_a_second_pass_gives_the_first_ones_spans_their_polarity(read):
+    spans = [value(term, label="ASPECT") for term in ("brakes", "saddle")]
+    first = {"text": BIKE, "spans": spans, "answer": "accept", "_view_id": "ner_manual"}
+    second = first | {"spans": spans[:1], "accept": ["negative"], "_view_id": "choice"}
+    assert aspects(read([first, second])) == [[BRAKES, ("saddle", "")]]
+
+
+def test_a_review_replaces_the_answers_that_it_settles(read):
+    wrong = [value(term, label="positive") for term in ("brakes", "squeal")]
+    first = {"text": BIKE, "spans": wrong, "answer": "accept", "_view_id": "ner_manual"}
+    review = first | {"_view_id": "review", "view_id": "ner_manual"}
+    review["spans"] = [value("brakes", label="negative")]
+    assert aspects(read([first, review, first])) == [[BRAKES]]
+
+
+def test_a_category_on_the_same_span_does_not_hide_its_polarity(read):
+    labels = [[4, 10, "Part"], [4, 10, "negative"], [26, 32, "Part"]]
+    record = {"id": 1, "text": BIKE, "label": labels, "data": {"shop": "Leeds"}, "aspects": ["x"]}
+    assert aspects(read([record])) == [[BRAKES, ("saddle", "")]]
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "terms"),
+    [
+        (
+            "Bad $T$, good bell!\npump\nNEG\nBad pump, good $T$!\nbell\nPOS\n",
+            "Bad pump, good bell!",
+            ("pump", "bell"),
+        ),
+        (
+            "Bad [B-ASP]pump[E-ASP], good bell! $LABEL$ NEG\n"
+            "Bad pump, good [B-ASP]bell[E-ASP]! $LABEL$ POS\n",
+            "Bad pump, good bell!",
+            ("pump", "bell"),
+        ),
+        (
+            "$T$很差座位好\n刹车\nNEG\n刹车很差$T$好\n座位\nPOS\n",
+            "刹车很差座位好",
+            ("刹车", "座位"),
+        ),
+    ],
+)
+def test_pyabsas_copies_of_a_sentence_are_one_text(read, content, text, terms):
+    (doc,) = read(content, suffix=".apc")
+    assert doc.text == text
+    assert labelled(doc) == list(zip(terms, ["negative", "positive"], strict=True))
+
+
+def test_no_opinion_is_a_polarity_and_not_opinion_words(read):
+    record = {"id": 1, "text": BIKE, "label": [[4, 10, "No opinion"]]}
+    assert aspects(read([record])) == [[("brakes", "No opinion")]]
+
+
+def test_quadruples_keep_their_opinion_words(read):
+    def quadruple(aspect, opinion, polarity):
+        return {"aspect": aspect, "opinion": opinion, "polarity": polarity, "category": "PART"}
+
+    labels = [quadruple("brakes", "squeal", "NEG"), quadruple("NULL", "soft", "POS")]
+    unclear = {"text": "A bad, bad pump.", "labels": [quadruple("pump", "bad", "NEG")]}
+    bike, pump = read([{"text": BIKE, "labels": labels}, unclear])
+    assert labelled(bike, "opinions") == [("squeal", "negative"), ("soft", "positive")]
+    assert opinions(bike) == [["squeal"]]
+    assert labelled(pump) == [("pump", "negative")] and "opinions" not in pump.spans

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ...files.table import normalize_name
 from ..judgements import Labelled, Offsets
-from ..values import LONGEST_TEXT, POLARITIES, TEXT_NAMES, locate_errors
+from ..values import LONGEST_TEXT, TEXT_NAMES, is_opinion_label, is_polarity_label, locate_errors
 from .label_studio_layouts import Annotation, Control, Region, parse_tasks
-from .offsets import ToolSpan, align_spans
+from .offsets import ToolSpan, Version, align_spans
+from .roles import assign_roles
 from .tasks import Say, Task
 
 
@@ -29,7 +30,10 @@ def read_label_studio(
     """Read each task's ground-truth or latest annotation, as a record for each of its texts."""
 
     def is_polarity(label: str) -> bool:
-        return renames.get(label, label).casefold() in POLARITIES
+        return is_polarity_label(label, renames)
+
+    def is_opinion(label: str) -> bool:
+        return is_opinion_label(renames.get(label, label))
 
     texts = _latest_texts(parse_tasks(tasks, is_polarity, say))
     regions = [region for text in texts for region in text.regions]
@@ -38,26 +42,40 @@ def read_label_studio(
     aspect_labels = {
         label for region in regions if region.labels.keys() & controls for label in _labels(region)
     }
-    records = []
+    # Where opinion words carry the polarities, the aspects' label never comes with one.
+    opinion_labels = {label for region in regions for label in _labels(region) if is_opinion(label)}
+    if opinion_labels:
+        judged = [region for region in regions if region.labels.keys() & controls]
+        if all(opinion_labels.intersection(_labels(region)) for region in judged):
+            aspect_labels = {label for region in regions for label in _labels(region)}
+    versions = []
     left_out: Counter[str] = Counter()
     for location, text, regions in texts:
         spans = []
+        is_partial = False
         for region in regions:
-            if region.labels and aspect_labels.isdisjoint(_labels(region)):
+            opinions = [label for label in _labels(region) if label in opinion_labels]
+            if region.labels and not opinions and aspect_labels.isdisjoint(_labels(region)):
+                is_partial = True
                 left_out.update(_labels(region)[:1])
                 continue
             labels = [label for key in controls for label in region.labels.get(key, ())]
             polarity = max(labels, key=is_polarity, default="")
-            spans.append(ToolSpan(region.start, region.end, polarity, region.quote))
+            spans += [
+                ToolSpan(region.start, region.end, label, region.quote)
+                for label in dict.fromkeys([polarity, *opinions])
+            ]
+        relations = [relation for region in regions for relation in region.relations]
         with locate_errors(location):
-            record = align_spans(text, spans, location)
-        records.append(record._replace(is_partial=record.is_partial or len(spans) < len(regions)))
+            record, relations = align_spans(text, spans, location, relations)
+        record = record._replace(is_partial=record.is_partial or is_partial)
+        versions.append(Version(record, relations))
     if left_out:
         say(
             f"Left out {left_out.total():,} spans whose labels never come with a polarity "
             f"({', '.join(sorted(left_out)[:10])}). In their texts, unmarked words are unknown."
         )
-    return records
+    return assign_roles(versions, renames, say)
 
 
 def _latest_texts(annotations: Sequence[Annotation]) -> list[_Text]:
@@ -119,7 +137,8 @@ def _count_matches(annotation: Annotation) -> dict[str, Counter[str]]:
             raise ValueError("it has spans, but no text")
         for target, quoted in spans.items() if len(annotation.data) > 1 else ():
             for name, text in annotation.data.items():
-                matches[target][name] = len(align_spans(text[:LONGEST_TEXT], quoted, "").judgements)
+                record = align_spans(text[:LONGEST_TEXT], quoted, "").record
+                matches[target][name] = len(record.judgements)
     return matches
 
 
@@ -127,7 +146,8 @@ def _merge_regions(regions: Sequence[Region]) -> list[Region]:
     """Join the results on one span, since each control writes a separate result."""
     merged: dict[Offsets, Region] = {}
     for region in regions:
-        first = merged.get((region.start, region.end), region._replace(labels={}))
+        first = merged.get((region.start, region.end), region._replace(labels={}, relations=[]))
+        first.relations.extend(region.relations)
         for control, labels in region.labels.items():
             first.labels.setdefault(control, []).extend(labels)
         merged[region.start, region.end] = first._replace(quote=first.quote or region.quote)

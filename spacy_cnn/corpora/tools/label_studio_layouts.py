@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ...files.table import is_blank
 from ..values import locate_errors, read_integer, read_label
+from .offsets import Relation
 from .tasks import Say, Task
 
 _LABEL_TYPES = ("labels", "choices", "taxonomy", "rating")
@@ -34,6 +35,8 @@ class Region(NamedTuple):
     end: int
     quote: str | None
     labels: dict[Control, list[str]]
+    relations: list[Relation]
+    """Those that start at it."""
 
 
 class Annotation(NamedTuple):
@@ -88,6 +91,10 @@ def _parse_task(location: str, task: dict[str, Any]) -> Iterator[Annotation]:
                 by_id[result.get("id", object())] = regions[-1]
             elif result.get("id") in by_id:  # A choice that is made for each region.
                 by_id[result["id"]].labels.update(_read_labels(name, value))
+        for result in annotation["result"] or ():
+            if result.get("type") == "relation" and result.get("from_id") in by_id:
+                source = by_id[result["from_id"]]
+                source.relations.append(_read_relation(result, source, by_id.get(result["to_id"])))
         priority = _priority(annotation, annotation.get("id"))
         yield Annotation(location, task_id, _strings(task["data"]), regions, priority)
 
@@ -148,7 +155,13 @@ def _read_region(target: str, control_name: str, value: dict[str, Any]) -> Regio
         raise ValueError("its spans are in HTML or a dialogue, and only a <Text> tag's can be read")
     quote = value["text"] if isinstance(value.get("text"), str) else None  # A TextArea's is a list.
     start, end = read_integer(value["start"]), read_integer(value["end"])
-    return Region(target, start, end, quote, _read_labels(control_name, value))
+    return Region(target, start, end, quote, _read_labels(control_name, value), [])
+
+
+def _read_relation(result: dict[str, Any], source: Region, other: Region | None) -> Relation:
+    end = (other.start, other.end) if other and other.target == source.target else None
+    labels = _as_list(result.get("labels"))
+    return Relation((source.start, source.end), end, read_label(labels[0]) if labels else "")
 
 
 def _read_labels(control_name: str, value: dict[str, Any]) -> dict[Control, list[str]]:

@@ -22,9 +22,29 @@ class ToolSpan(NamedTuple):
     """The span's text, if the tool gives it."""
 
 
+class Relation(NamedTuple):
+    """An arrow between two spans. An end is None if it is not a span of the text."""
+
+    source: Offsets | None
+    target: Offsets | None
+    label: str
+
+
+class Version(NamedTuple):
+    """What one person or pass gave a text: a judgement for each label of a span, and relations."""
+
+    record: Labelled
+    relations: list[Relation]
+
+
 def align_spans(
-    text: str, spans: Sequence[ToolSpan], location: str, *, counts_utf16: bool = False
-) -> Labelled:
+    text: str,
+    spans: Sequence[ToolSpan],
+    location: str,
+    relations: Sequence[Relation] = (),
+    *,
+    counts_utf16: bool = False,
+) -> Version:
     """Read spans by the tool's way of counting, unless more of them fit the text by another.
 
     A span that does not fit is a problem, and makes the text's unmarked words unknown.
@@ -37,16 +57,21 @@ def align_spans(
             break
     best = min(trials, key=lambda trial: _count_faults(text, trial))
     judgements, problems = [], []
+    aligned: dict[Offsets | None, Offsets] = {}
     for i, span in enumerate(spans):
         offsets = best[i]
         if offsets is None and span.quote is not None:  # An imported span may count differently.
             offsets = next((trial[i] for trial in trials if trial[i]), None)
         if offsets:
             judgements.append(Judgement(offsets, span.label))
+            aligned[span.start, span.end] = offsets
         else:
             wanted = "whole words" if span.quote is None else repr(span.quote)
             problems.append(f"{location}: offsets {span.start} to {span.end} do not hold {wanted}")
-    return Labelled(text, judgements, is_partial=bool(problems), problems=problems)
+    return Version(
+        Labelled(text, judgements, is_partial=bool(problems), problems=problems),
+        [Relation(aligned.get(start), aligned.get(end), label) for start, end, label in relations],
+    )
 
 
 def _count_faults(text: str, trial: list[Offsets | None]) -> tuple[int, int]:

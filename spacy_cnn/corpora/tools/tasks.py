@@ -27,7 +27,11 @@ def merge_versions(versions: Sequence[Labelled], rejected: Iterable[Judgement] =
     against = Counter(rejected)
     if len(versions) == 1 and not against:
         return versions[0]
-    votes = Counter(judgement for version in versions for judgement in set(version.judgements))
+    votes = Counter(
+        judgement
+        for version in versions
+        for judgement in {Judgement(term, polarity) for term, polarity, _ in version.judgements}
+    )
     by_term: dict[Offsets, Counter[str]] = defaultdict(Counter)
     for judgement, count in (votes - against).items():
         if judgement.term:
@@ -47,4 +51,25 @@ def merge_versions(versions: Sequence[Labelled], rejected: Iterable[Judgement] =
             judgements += [Judgement(term, polarity) for polarity in commonest or [""]]
     problems = [problem for version in versions for problem in version.problems]
     is_partial = bool(problems) or all(version.is_partial for version in versions)
-    return Labelled(versions[0].text, sorted(judgements), is_partial=is_partial, problems=problems)
+    judgements.sort()
+    return Labelled(
+        versions[0].text,
+        judgements + _merge_opinions(versions, judgements),
+        has_opinions=any(version.has_opinions for version in versions) and not problems,
+        is_partial=is_partial,
+        problems=problems,
+    )
+
+
+def _merge_opinions(versions: Sequence[Labelled], aspects: Sequence[Judgement]) -> list[Judgement]:
+    """Return all the opinion words, linked to those of their aspects that were kept."""
+    polarities = {aspect.term: aspect.polarity for aspect in aspects}
+    opinions = [
+        Judgement(term, polarities[term], opinion)
+        if term in polarities
+        else Judgement(None, polarity, opinion)
+        for version in versions
+        for term, polarity, opinion in version.judgements
+        if opinion
+    ]
+    return sorted(opinions, key=lambda judgement: not judgement.polarity)  # The first one counts.

@@ -5,7 +5,7 @@ Usage: python benchmarks/speed.py DATA
 Ours goes from raw text to spans read out. The peers take turns with it on each slice of reviews,
 and none sees a text twice. The BERT-base encoder is bare: no tokenizer, head or padding, and one
 piece a token. Weights do not affect speed, so the peers' are random. "caching" is ours with the
-tokenizer of our configs in place of spaCy's.
+tokenizer of our configs in place of spaCy's. An `Analyzer`'s speed is in spaCy's tokens too.
 """
 
 import os
@@ -15,6 +15,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -25,6 +26,8 @@ from inputs import forget_spellings, load_peer, split_sentences
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from transformers import BertConfig, BertModel
+
+from spacy_cnn.reviews import Analyzer
 
 ROUNDS = 9
 REVIEWS_A_ROUND = 400
@@ -40,6 +43,14 @@ def time_docs(docs: Iterable[Doc]) -> float:
     return tokens / (perf_counter() - start)
 
 
+def time_analyzer(analyzer: Analyzer, texts: list[str]) -> float:
+    """Return the tokens a second at which texts become plain results."""
+    reviews, start = [{"text": text} for text in texts], perf_counter()
+    analyzer(reviews)
+    seconds = perf_counter() - start
+    return sum(map(len, analyzer.nlp.tokenizer.pipe(texts))) / seconds
+
+
 @torch.inference_mode()
 def time_bert(bert: BertModel) -> float:
     """Return the tokens a second on one full batch."""
@@ -49,7 +60,7 @@ def time_bert(bert: BertModel) -> float:
 
 
 def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]) -> None:
-    """Print each one's median speed, and our two median ratios to it. The first round warms up."""
+    """Print each one's median speed, and our median ratios to it. The first round warms up."""
     speeds = defaultdict(list)
     for texts in rounds:
         for name, timer in timers.items():
@@ -61,7 +72,8 @@ def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]
             median(
                 ours / theirs for ours, theirs in zip(speeds[key][1:], measured[1:], strict=True)
             )
-            for key in ("cnn_aspect", "caching")
+            for key in ("cnn_aspect", "caching", "Analyzer")
+            if key in speeds
         )
         print(
             f"  {name:<12}{median(measured[1:]):>10,.0f} tokens/s", *map("{:>8.1f}x".format, ratios)
@@ -83,6 +95,7 @@ def main(data: Path) -> None:
         timers = {
             key: lambda batch, nlp=nlp: time_docs(nlp.pipe(batch)) for key, nlp in pipelines.items()
         }
+        timers["Analyzer"] = partial(time_analyzer, Analyzer())
         timers["BERT-base"] = lambda _: time_bert(bert)
         compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
         sentences += [part for part in split_sentences(texts[used:]) if len(part.split()) == 15]

@@ -16,7 +16,8 @@ cnn_aspect:
       The words that judge, negation included, whether or not they have a term. Absent if the
       training data had none.
     '`span._.aspect`': >
-      A read-only record: `polarity`, `confidence`, `opinions`, `topic` and `request`.
+      A read-only record: `polarity`, `confidence`, `opinions` (from its own sentence), `topic` and
+      `request`.
     '`span._.opinion`': >
       On an opinion's span, a read-only record: `polarity`, `confidence` and `request`.
     '`doc._.aspect_verdict`': >

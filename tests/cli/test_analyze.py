@@ -324,7 +324,9 @@ def test_a_bad_topics_file_is_named(cli, content):
 def test_a_saved_pipeline_is_used_with_its_own_settings(cli, nlp):
     nlp.to_disk("model")
     (row,) = analyze(cli, [{"text": MIXED}], "--model", "model", "--threshold", 1)
-    assert row["aspects"] == [] and len(row["opinions"]) == 2
+    assert row["aspects"] == row["opinions"] == []
+    (row,) = analyze(cli, [{"text": MIXED}], "--model", "model")
+    assert len(row["aspects"]) == 2
 
 
 def test_label_studio_tasks_come_least_confident_first_and_convert_back(cli):

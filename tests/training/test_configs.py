@@ -194,8 +194,8 @@ def test_data_without_aspects_is_refused():
 def test_spans_that_miss_token_boundaries_are_counted_and_not_learnt():
     nlp = spacy.blank("en")
     pipe = nlp.add_pipe("cnn_aspect")
-    marks = [Judgement((5, 9), "positive"), Judgement((18, 22), "positive")]
-    record = Labelled("Good food;service wine", marks)
+    marks = [Judgement((5, 9), "positive"), Judgement((17, 21), "positive")]
+    record = Labelled("Good foodservice wine", marks)
     example = Example(nlp.make_doc(record.text), to_doc(nlp, record))
     with pytest.warns(UserWarning, match="1 of 2 gold spans miss token boundaries"):
         nlp.initialize(lambda: [example])

@@ -69,7 +69,7 @@ def build_aspect_model_v2(
     """Do as v1, and also judge each sentence and mark requests.
 
     `signals` scores tokens, as `Window` does: whether their sentence complains or praises, and
-    whether they ask for something. A link may cross the end of a sentence, which in v1 it may not.
+    whether they ask for something.
     """
     return _build(tok2vec, terms, opinions, polarity, signals=signals)
 

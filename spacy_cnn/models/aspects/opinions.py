@@ -14,13 +14,10 @@ from thinc.api import Model
 from ...annotations.aspects import NEGATIVE, POSITIVE
 from ...layers.indexing import span_rows
 from ...text.token_batches import TokenBatch
-from ..calibration import sigmoid
 from ..tagging.bilou import softmax
 from .architecture import COMPLAINT, PRAISE, REQUEST, Scores, count_signals, decode_spans
 
 _SIGNAL_COLUMNS = {NEGATIVE: COMPLAINT, POSITIVE: PRAISE}
-_KEEP_FROM = 0.35  # The probability of its sentence at which a tagged opinion stays.
-_ADD_FROM = 0.5  # The probability at which a sentence with no tagged opinion gets one.
 _EDGE_SHARE = 0.5  # An added opinion covers the words with this share of its best word's score.
 
 
@@ -47,8 +44,7 @@ def find_opinions(
     if has_signals:
         sizes, columns = batch.sentence_lengths, [_SIGNAL_COLUMNS[label] for label in labels]
         sums = numpy.add.reduceat(scores.signals[:, columns], sizes.cumsum() - sizes)
-        by_sentence = sigmoid(sums / sizes[:, None])
-        spans, label_ids = _follow_sentences(spans, label_ids, inside, by_sentence, batch)
+        spans, label_ids = _follow_sentences(spans, label_ids, inside, sums > 0, batch)
     if not len(spans):
         return Opinions(spans, label_ids, numpy.zeros(0), numpy.zeros(0, bool))
 
@@ -66,16 +62,16 @@ def _follow_sentences(
     spans: numpy.ndarray,
     label_ids: numpy.ndarray,
     inside: numpy.ndarray,
-    by_sentence: numpy.ndarray,
+    is_judged: numpy.ndarray,
     batch: TokenBatch,
 ) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Drop the opinions that their sentence denies, and add one for each that it lacks.
 
-    `by_sentence` is the (sentences, labels) probability that a sentence has such an opinion.
+    `is_judged` is (sentences, labels): whether a sentence has an opinion of that label.
     """
     sentences = batch.sentence_ids[spans[:, 0]]
-    is_kept = by_sentence[sentences, label_ids] >= _KEEP_FROM
-    is_missing = by_sentence >= _ADD_FROM
+    is_kept = is_judged[sentences, label_ids]
+    is_missing = is_judged.copy()
     is_missing[sentences, label_ids] = False
     spans, label_ids = spans[is_kept], label_ids[is_kept]
     if not is_missing.any():

@@ -5,20 +5,15 @@ from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import numpy
-from spacy.attrs import ORTH
 from thinc.api import Model
 
 from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
 from ...annotations.aspects import NEGATIVE
-from ...models.aspects.architecture import Scores, count_signals
+from ...models.aspects.architecture import Scores
 from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
 from ...models.tagging.bilou import rate_spans, softmax
-from ...text.token_arrays import gather, hash_words, is_among
-from ...text.token_batches import DocTokens, TokenBatch
-
-# Aspect.v1 links no opinion across these, and its saved models must keep their answers.
-_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
+from ...text.token_batches import TokenBatch
 
 
 def decode_annotations(
@@ -47,7 +42,8 @@ def decode_annotations(
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
-        limits = _find_limits(model, batch, text_edges)
+        # Few opinions are about a term in another sentence, and most such links are wrong.
+        limits = sorted(text_edges + batch.find_stops())
         links = _find_links(scores.links, terms, opinions.spans, limits)
     term_offsets = _to_offsets(terms, batch)
 
@@ -127,13 +123,6 @@ def _find_links(
                 linked.append(i)
         links.append(linked)
     return links
-
-
-def _find_limits(model: Model, batch: TokenBatch, text_edges: list[int]) -> list[int]:
-    """Return the rows that no link may cross."""
-    if count_signals(model) or not isinstance(batch, DocTokens):
-        return text_edges
-    return sorted(text_edges + is_among(gather(batch.docs, ORTH), _STOPS).nonzero()[0].tolist())
 
 
 def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Token
 
 from .span_groups import set_span_group
 
-_MOST_WORK = 20_000_000  # Tokens times splits: spaCy goes over the whole doc for each split.
+_MOST_WORK = 50_000  # Tokens times splits: spaCy goes over the whole doc for each split.
 
 
 def split_glued_tokens(doc: Doc, edges: Iterable[int]) -> None:

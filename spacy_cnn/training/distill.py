@@ -20,7 +20,7 @@ from .student import train_student
 from .teacher import Teacher
 from .transfer import Passage, cut_passages, label, make_passages
 from .variations import vary
-from .vocabulary import start_table
+from .vocabulary import build_vocabulary
 
 _DRAFT_EPOCHS = 5
 
@@ -61,7 +61,7 @@ class Distillation:
     def prepare_passages(
         self, teacher: Teacher, texts: Sequence[str], variations: int, budget: int
     ) -> list[str]:
-        """Start the student's table, and pick at most `budget` words for the teacher to label.
+        """Choose the student's words, and pick at most `budget` words for the teacher to label.
 
         They come from `variations` rewordings of each training doc, and then from `texts`. If all
         fit the budget, text that is later added at the end leaves the earlier labels in use.
@@ -69,7 +69,8 @@ class Distillation:
         references = [example.reference for example in self.train]
         varied = vary(references, self.student.spans_key, variations * len(references))
         passages = list(dict.fromkeys(cut_passages([*varied, *texts])))
-        start_table(self.nlp, self.student.model, teacher, passages, self.cache)
+        read = [*passages, *(example.text for example in self.train)]
+        self.vocabulary = build_vocabulary(self.nlp, self.student.model, teacher, read, self.cache)
         if sum(len(passage.split()) for passage in passages) <= budget:
             return passages
         name = self._name(teacher, passages)
@@ -78,9 +79,8 @@ class Distillation:
             draft = copy.copy(self.student)
             draft.model = copy.deepcopy(draft.model)
             checkpoint = self.cache / f"draft-{name}.pt"
-            train_student(
-                draft, self._gold_passages, _DRAFT_EPOCHS, checkpoint, "Training a first CNN"
-            )
+            gold, title = self._gold_passages, "Training a first CNN"
+            train_student(draft, self.vocabulary, gold, _DRAFT_EPOCHS, checkpoint, title)
             return [measure_uncertainty(self.nlp, draft.model, passages)]
 
         (uncertainties,) = cached(self.cache / f"uncertainties-{name}.pt", measure)
@@ -90,7 +90,9 @@ class Distillation:
         """Train the student on the labelled docs, and on the teacher's reading of `texts`."""
         passages = [*self._gold_passages, *label(teacher, texts, self.cache)]
         checkpoint = self.cache / f"student-{self._name(teacher, texts, epochs)}.pt"
-        train_student(self.student, passages, epochs, checkpoint, "Training the CNN")
+        train_student(
+            self.student, self.vocabulary, passages, epochs, checkpoint, "Training the CNN"
+        )
 
     @cached_property
     def _gold_passages(self) -> list[Passage]:
@@ -99,6 +101,5 @@ class Distillation:
         return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
 
     def _name(self, teacher: Teacher, *inputs: Any) -> str:
-        words = self.student.model.get_ref("tok2vec").get_ref("embed").attrs["vocabulary"]
         settings = self.nlp.config.interpolate()["components"]
-        return fingerprint(teacher.fingerprint, settings, words, *inputs)
+        return fingerprint(teacher.fingerprint, settings, self.vocabulary.words, *inputs)

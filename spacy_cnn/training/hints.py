@@ -37,11 +37,11 @@ def tapped(model: Model, listen: Callable[[Array], Array | None]) -> Iterator[No
 
 
 def fit_projection(vectors: numpy.ndarray, width: int) -> numpy.ndarray:
-    """Return an affine map to `width` half-whitened principal components, of mean variance 1."""
+    """Return an affine map to the first `width` principal components, half whitened."""
     mean, deviation = vectors.mean(0), vectors.std(0) + 1e-6
     X = (vectors - mean) / deviation
     variances, axes = numpy.linalg.eigh(X.T @ X)
-    axes = axes[:, -width:] / (abs(variances[-width:]) + 1e-6) ** 0.25
+    axes = (axes / (abs(variances) + 1e-6) ** 0.25)[:, ::-1][:, :width]
     axes = numpy.pad(axes, ((0, 0), (0, width - axes.shape[1])))
     axes /= (X @ axes).std() * deviation[:, None]
     return numpy.vstack([axes, -mean @ axes])

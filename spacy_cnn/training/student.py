@@ -17,17 +17,25 @@ from .hints import HINT_WIDTH, tapped
 from .loop import fit
 from .noise import add_noise
 from .transfer import Passage
+from .vocabulary import Vocabulary
+from .word_map import WordMap
 
 _BATCH_WORDS = 4000
 _LEAST_STEPS_AN_EPOCH = 100  # A small corpus gets smaller batches, not fewer steps.
 _JOINING = 0.55
 _HINT_WEIGHT = 3.0
 _LEARN_RATE = 6e-3
+_MAP_LEARN_RATE = 6e-4
 _DROPOUT = 0.05
 
 
 def train_student(
-    student: AspectFinder, passages: Sequence[Passage], epochs: int, checkpoint: Path, title: str
+    student: AspectFinder,
+    vocabulary: Vocabulary,
+    passages: Sequence[Passage],
+    epochs: int,
+    checkpoint: Path,
+    title: str,
 ) -> None:
     """Train on the passages, alone and strung into longer texts, since users pass both."""
     words = sum(len(passage.words) for passage in passages)
@@ -40,6 +48,7 @@ def train_student(
     ]
     width = student.model.get_ref("tok2vec").get_dim("nO")
     reader = torch.nn.Linear(width, HINT_WIDTH, device=get_torch_default_device())
+    word_map = WordMap(student.model, vocabulary).to(get_torch_default_device())
 
     def learn(indices: numpy.ndarray) -> float:
         batch = [passages[i] for i in indices]
@@ -55,10 +64,13 @@ def train_student(
 
         tokens = _make_batch(student, batch, random.Random(indices.tobytes()))
         targets = join_targets([passage.targets for passage in batch])
-        with tapped(student.model, follow_hints):
+        with tapped(student.model, follow_hints), word_map.applied(tokens.words):
             return student.learn(tokens, targets, sentence_level=False) / len(hints)
 
-    extra = [{"params": list(reader.parameters()), "lr": _LEARN_RATE}]
+    extra = [
+        {"params": list(reader.parameters()), "lr": _LEARN_RATE},
+        {"params": list(word_map.parameters()), "lr": _MAP_LEARN_RATE},
+    ]
     fit(
         student.model,
         plan,
@@ -70,6 +82,7 @@ def train_student(
         muon=True,
         extra=extra,
     )
+    word_map.write_table()
 
 
 def _make_batch(student: AspectFinder, passages: list[Passage], rng: random.Random) -> TokenBatch:

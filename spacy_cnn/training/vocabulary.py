@@ -1,55 +1,84 @@
-"""Starting the student's lookup table from what the teacher knows of each word."""
+"""Choosing the student's words, and gathering what is already known of each."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy
 from spacy.language import Language
 from spacy.util import minibatch
 from thinc.api import Model
 
+from ..bundles import BUNDLES
 from ..models.aspects.architecture import get_batch_type
 from ..models.embedding.spelling import normalize, shorten
-from ..models.embedding.word_lookup import set_vocabulary
+from ..models.embedding.vectors import unpack
 from ..text.token_batches import TextWords
 from ..text.words import fold_word
 from .cache import cached, fingerprint
 from .hints import fit_projection, project
 from .teacher import Teacher
 
-_WORDS = 48_000
+_WORDS = 64_000
+_GENERAL_WORDS = 60_000  # The commonest of those that have a bundled vector.
 _LEAST_COUNT = 4
 _ROW_LENGTH = 5.0
+_TEACHER_FEATURES = 224
 
 
-def start_table(
+class Vocabulary(NamedTuple):
+    """The words that get a row of the student's table. Those in the training text come first."""
+
+    words: list[str]
+    counts: numpy.ndarray
+    """(words,): how often each is in the training text."""
+    rows: numpy.ndarray
+    """(words, width): the teacher's vectors, reduced by PCA."""
+    features: numpy.ndarray
+    """(words, features): more of the teacher's components, and any bundled word vectors."""
+
+
+def read_forms(model: Model, words: Iterable[str]) -> list[str]:
+    """Return the forms in which an aspect model's lookup is given words."""
+    return list(map(fold_word, words) if get_batch_type(model) is TextWords else words)
+
+
+def build_vocabulary(
     nlp: Language, model: Model, teacher: Teacher, texts: Iterable[str], cache: Path
-) -> None:
-    """Give the texts' words, and the teacher's, their own rows: its vectors, reduced by PCA."""
-    batch_type = get_batch_type(model)
+) -> Vocabulary:
+    """Take the texts' common words, then the teacher's, then the language's."""
 
-    def norm(word: str) -> str:
-        return normalize(shorten(fold_word(word) if batch_type is TextWords else word))
+    def norms(words: Iterable[str]) -> list[str]:
+        return [normalize(shorten(form)) for form in read_forms(model, words)]
 
     typed: Counter[str] = Counter()
     for part in minibatch(texts, 1000):
-        typed.update(batch_type.from_texts(nlp, part).words)
+        typed.update(get_batch_type(model).from_texts(nlp, part).words)
     counts: Counter[str] = Counter()
-    for word, count in typed.items():
-        counts[norm(word)] += count
+    for word, count in zip(norms(typed), typed.values(), strict=True):
+        counts[word] += count
+    vectors = BUNDLES[nlp.lang].read_word_vectors() if nlp.lang in BUNDLES else None
+    general = vectors["words"].split("\0") if vectors else []
     common = [word for word, count in counts.most_common() if count >= _LEAST_COUNT]
-    known = map(norm, teacher.transformer.whole_words())
-    usable = (word for word in dict.fromkeys([*common, *known]) if word and "\0" not in word)
-    words = list(islice(usable, _WORDS))
-    lookup = model.get_ref("tok2vec").get_ref("embed")
-    width = lookup.get_dim("nO")
+    known = filter(str.isalpha, [*teacher.transformer.whole_words(), *general[:_GENERAL_WORDS]])
+    candidates = dict.fromkeys([*common, *norms(known)])
+    usable = (word for word in candidates if word and "\0" not in word)
+    words = sorted(islice(usable, _WORDS), key=lambda word: -counts[word])
+    width = model.get_ref("tok2vec").get_dim("nO")
 
     def read_words() -> list[numpy.ndarray]:
-        vectors = teacher.transformer.embed_words(words)
-        return [project(vectors, fit_projection(vectors, width))]
+        states = teacher.transformer.embed_words(words)
+        return [project(states, fit_projection(states, _TEACHER_FEATURES))]
 
-    name = fingerprint(teacher.fingerprint, words, width)
-    (table,) = cached(cache / f"table-{name}.pt", read_words)
-    set_vocabulary(lookup, words, table * _ROW_LENGTH / width**0.5)
+    (features,) = cached(cache / f"words-{fingerprint(teacher.fingerprint, words)}.pt", read_words)
+    rows = numpy.pad(features[:, :width], ((0, 0), (0, max(width - features.shape[1], 0))))
+    rows = rows * (_ROW_LENGTH / width**0.5 / rows.std())
+    if vectors:
+        row_of = {word: row for row, word in enumerate(general)}
+        found = numpy.array([row_of.get(word, -1) for word in words])
+        V = unpack(vectors["codes"][found], vectors["centres"])
+        V *= ((found >= 0) / (V.std(1) + 1e-8))[:, None]
+        features = numpy.hstack([features, V])
+    return Vocabulary(words, numpy.array([counts[word] for word in words]), rows, features)

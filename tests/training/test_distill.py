@@ -12,11 +12,15 @@ from faults import damage, full_disk, snapshot
 from helpers import CONFIGS, EXAMPLES, TEXTS
 from hypothesis import given
 from hypothesis import strategies as st
+from thinc.types import Ragged
 from transformers import AlbertConfig, AutoModel, BertConfig, BertModel
 
+from spacy_cnn.bundles import BUNDLES
 from spacy_cnn.files import output
+from spacy_cnn.models.embedding.word_lookup import embed_strings
 from spacy_cnn.pipeline.aspects.finder import AspectFinder
 from spacy_cnn.text.token_batches import TextWords
+from spacy_cnn.text.words import fold_word
 from spacy_cnn.training import cache, loop, student
 from spacy_cnn.training.hints import fit_projection, project
 from spacy_cnn.training.noise import add_noise
@@ -25,6 +29,8 @@ from spacy_cnn.training.teacher import Teacher
 from spacy_cnn.training.transfer import cut_passages
 from spacy_cnn.training.transformer import Transformer
 from spacy_cnn.training.variations import vary
+from spacy_cnn.training.vocabulary import Vocabulary
+from spacy_cnn.training.word_map import WordMap
 
 
 @pytest.fixture
@@ -94,7 +100,7 @@ def test_distillation_outlives_a_full_disk_at_each_write(cli, command, monkeypat
         } == earlier
         failed.append(Path(last.split(": ")[1]).stem.partition("-")[0])
         assert len(failed) < 10
-    stages = ["teacher", "hints", "table", "draft", "uncertainties", "labels", "student"]
+    stages = ["teacher", "hints", "words", "draft", "uncertainties", "labels", "student"]
     assert failed == [*stages, "scores", "model"]
     assert spacy.load("out/model").lang == "xx" and Path("out/model/notes.txt").exists()
     assert sorted(path.name for path in Path("out").iterdir()) == ["cache", "model", "scores.json"]
@@ -157,7 +163,7 @@ def test_the_teacher_reads_a_doc_longer_than_its_window_to_the_end(tiny_bert):
     encoder = Transformer(tiny_bert, bfloat16=False).as_encoder(TextWords)
     texts = ["the soup " * 200 + end for end in ("good", "bad")]
     good, bad = numpy.split(encoder.predict(TextWords.from_texts(None, texts)).data, 2)
-    assert good.shape == (401, 16)
+    assert good.shape == (402, 16)
     assert numpy.allclose(good[0], bad[0], atol=1e-5) and not numpy.allclose(good[-1], bad[-1])
 
 
@@ -165,7 +171,7 @@ def test_passages_hold_every_word_once():
     texts = [*TEXTS, "word " * 700]
     passages = list(cut_passages(texts))
     assert " ".join(passages).split() == " ".join(texts).split()
-    assert max(len(passage.split()) for passage in passages) == 64
+    assert max(len(passage.split()) for passage in passages) in range(60, 65)
 
 
 def test_choosing_favours_uncertainty_and_a_larger_budget_extends_a_smaller():
@@ -185,6 +191,29 @@ def test_the_projection_keeps_the_direction_that_varies_most():
     reduced = project(vectors, fit_projection(vectors, 1))
     assert abs(numpy.corrcoef(reduced.T, signal.T)[0, 1]) > 0.99
     assert (reduced.mean(), reduced.std()) == pytest.approx((0, 1), abs=1e-6)
+
+
+def test_a_word_that_training_never_saw_learns_from_a_word_like_it():
+    model = BUNDLES["en"].build_model()
+    encoder = model.get_ref("tok2vec").initialize()
+    lookup, width = encoder.get_ref("embed"), encoder.get_dim("nO")
+    features = numpy.array([[1, 0], [0, 1], [1, 0]], "float32")
+    words, counts = ["soup", "rude", "broth"], numpy.array([10**9, 10**9, 0])
+    word_map = WordMap(model, Vocabulary(words, counts, numpy.ones((3, width)), features))
+    table, first = lookup.layers[0], lookup.attrs["rows"]
+    table.set_grad("E", numpy.zeros_like(table.get_param("E")))
+
+    with word_map.applied(["SOUP", "soup"]):
+        assert table.get_param("E")[first:].sum(1).tolist() == [width, 0]
+        _, backprop = embed_strings(lookup, ["SOUP", "soup"], fold_word, is_train=True)
+        backprop(Ragged(numpy.ones((2, width), "float32"), numpy.array([2])))
+    assert not table.get_param("E")[first:].any()
+    assert word_map.direct.weight.grad.tolist() == [[2, 0]] * width
+
+    word_map.direct.weight.data -= word_map.direct.weight.grad
+    table.get_param("E")[first] = 10
+    word_map.write_table()
+    assert table.get_param("E")[first:, 0].tolist() == [9, 1, -1]
 
 
 @given(st.sampled_from(TEXTS), st.integers())

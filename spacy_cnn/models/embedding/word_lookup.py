@@ -90,6 +90,16 @@ def set_vocabulary(model: Model, words: Sequence[str], vectors: Array) -> None:
     model.attrs["vocabulary"] = "\0".join(words)
 
 
+def find_vocabulary_rows(model: Model, words: list[str]) -> numpy.ndarray:
+    """Return the numbers, in the vocabulary, of the rows that some words use."""
+    bags, hashed = (
+        spelling_bags(words, read_word_list(model.attrs, "vocabulary")),
+        model.attrs["rows"],
+    )
+    rows = pack_bags(bags, numpy.zeros((0, 1), "int64"), hashed).rows
+    return numpy.unique(rows[rows >= hashed]) - hashed
+
+
 def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Callable]:
     """Embed the tokens. In prediction, vectors that depend only on the word are cached."""
     lengths, attrs = model.ops.asarray1i([len(doc) for doc in docs]), model.attrs

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+import numpy
+from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc, Token
 
 from .span_groups import set_span_group
@@ -26,7 +28,7 @@ def split_glued_tokens(doc: Doc, edges: Iterable[int]) -> None:
             cuts[token.i].add(edge - token.idx)
     if not cuts or len(cuts) * len(doc) > _MOST_WORK:
         return
-    sentence_starts = {token.idx: token.is_sent_start for token in doc}
+    starts, is_sentence_start = doc.to_array([IDX, SENT_START]).T
     has_sentences = doc.has_annotation("SENT_START")
     for key, group in list(doc.spans.items()):  # Or the user's spans would slide.
         set_span_group(doc, key, group)
@@ -37,8 +39,10 @@ def split_glued_tokens(doc: Doc, edges: Iterable[int]) -> None:
             edges = [0, *sorted(inner), len(token)]
             parts = [token.text[start:end] for start, end in pairwise(edges)]
             retokenizer.split(token, parts, heads=[(token, j) for j in range(len(parts))])
-    for token in doc:  # Splitting resets the sentence boundaries.
-        token.is_sent_start = sentence_starts.get(token.idx, False if has_sentences else None)
+    # Splitting resets the sentence boundaries. spaCy stores "no" as -1, and "unknown" as 0.
+    restored = numpy.full(len(doc), -has_sentences).astype("uint64")
+    restored[doc.to_array(IDX).searchsorted(starts)] = is_sentence_start
+    doc.from_array([SENT_START], restored)  # type: ignore[arg-type]
 
 
 def _is_glued(token: Token) -> bool:

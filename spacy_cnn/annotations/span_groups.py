@@ -51,7 +51,7 @@ class AnchoredSpanGroup(SpanGroup):
             span_id, kb_id, label, _, _, *offsets = _PACKED_SPAN.unpack(packed)
             span = _make_span(self.doc, offsets, label, kb_id, span_id)
             move_record(self.doc, self.name, offsets, (span.start_char, span.end_char))
-            self[i] = span
+            self[i] = span  # type: ignore[index]
 
 
 def set_span_group(doc: Doc, key: str, spans: Iterable[Span]) -> None:

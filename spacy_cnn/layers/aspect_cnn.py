@@ -13,7 +13,7 @@ from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import amax, join, linear, pool, relu, take
 
-InT = tuple[Ragged, numpy.ndarray]
+InT = tuple[Ragged, numpy.ndarray] | tuple[Ragged, numpy.ndarray, numpy.ndarray]
 OutT = tuple[Floats2d, Floats2d]
 
 _SPANS_AT_ONCE = 128  # Keeps the (spans, slots, nH) tensors in cache, however many spans there are.
@@ -26,6 +26,7 @@ def AspectCNN(
     nH: int = 64,
     window_size: int = 1,
     reach: int = 16,
+    sentences: bool = False,
 ) -> Model[InT, OutT]:
     """Classify spans by their surroundings, and point at the tokens that speak about each.
 
@@ -42,6 +43,9 @@ def AspectCNN(
         link_j = gate_j·p + q_j
 
     The convolutions do not involve `a`, so they run once however many spans there are.
+
+    With `sentences`, a third input numbers each token's sentence, and a vector `S` is added inside
+    the gates of the slots that lie in another sentence than the span's.
     """
     check_integers("AspectCNN", 1, nO=nO, nI=nI, nH=nH, reach=reach)
     check_integers("AspectCNN", 0, window_size=window_size)
@@ -50,7 +54,7 @@ def AspectCNN(
         forward,
         init=init,
         dims={"nO": nO, "nI": nI, "nH": nH},
-        params=dict.fromkeys(["W", "b", "U", "D", "V", "c", "p", "q"]),
+        params=dict.fromkeys(["W", "b", "U", "D", "V", "c", "p", "q", *["S"] * sentences]),
         attrs={"window_size": window_size, "reach": reach, "dropout_rate": 0.0},
     )
 
@@ -72,7 +76,7 @@ def _slot_offsets(reach: int) -> numpy.ndarray:
 
 def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve the tokens, then gate and pool each span's slots."""
-    Xr, spans = inputs
+    Xr, spans, *sentence_ids = inputs
     lengths, nH = model.ops.to_numpy(Xr.lengths), model.get_dim("nH")
 
     if not len(spans):
@@ -89,12 +93,17 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         tokens = join([tokens, 0 * tokens[:1]])
         aspects = pool(X, span_rows(spans), spans[:, 1] - spans[:, 0], "mean")
         slots = slot_rows(spans, lengths, model.attrs["reach"]) % len(tokens)
+        if "S" in w:
+            sentence_of_row = numpy.concatenate([*sentence_ids, [-1]])
+            is_outside = (sentence_of_row[slots] != sentence_of_row[spans[:, :1]]).astype("int64")
         queries, pooled, links = linear(aspects, w["U"]), [], []
         for start in range(0, len(spans), _SPANS_AT_ONCE):
             chunk = slice(start, start + _SPANS_AT_ONCE)
             context = take(tokens, slots[chunk])
             gates = context[..., :nH] + w["D"]
             gates += queries[chunk, None]
+            if "S" in w:
+                gates += take(join([0 * w["S"], w["S"]]), is_outside[chunk])
             gates = relu(gates)
             pooled.append(amax(gates * context[..., nH:], 1))
             links.append(gates @ w["p"])
@@ -125,3 +134,5 @@ def init(model: Model[InT, OutT], X: InT | None = None, Y: OutT | None = None) -
         p=random_weights(model, 1, nH)[0],
         q=model.ops.alloc1f(len(distance)),
     )
+    if "S" in model.param_names:
+        set_params(model, S=model.ops.alloc2f(1, nH))

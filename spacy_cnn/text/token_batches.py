@@ -11,18 +11,15 @@ from operator import itemgetter
 from typing import Self
 
 import numpy
-from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .offsets import token_offsets
 from .sentences import sentence_lengths
-from .token_arrays import gather, hash_words, is_among
 from .tokenizer import make_doc
 from .words import split_words
 
-_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
 _SENTENCE_ENDS = frozenset(".!?。！？\r\n \t")  # A word that begins with a space is a line break.
 _LONGEST_SENTENCE = 64
 
@@ -41,7 +38,7 @@ class _Sentences:
 class DocTokens(_Sentences):
     """The tokens of Docs."""
 
-    line_breaks = numpy.zeros(0, "int64")  # None is singled out.
+    breaks = numpy.zeros(0, "int64")  # None is singled out.
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         """Take the docs as they are."""
@@ -82,10 +79,6 @@ class DocTokens(_Sentences):
     def sentence_lengths(self) -> numpy.ndarray:
         """(sentences,): the number of tokens in each."""
         return sentence_lengths(self.docs, informal=True)
-
-    def find_stops(self) -> list[int]:
-        """Return the rows that end a statement: not "?" or "...", as in "The service? Awful"."""
-        return is_among(gather(self.docs, ORTH), _STOPS).nonzero()[0].tolist()
 
 
 class TextWords(_Sentences):
@@ -137,15 +130,10 @@ class TextWords(_Sentences):
         return numpy.diff(is_start.nonzero()[0])
 
     @cached_property
-    def line_breaks(self) -> numpy.ndarray:
-        """The rows of the words that are line breaks, at which no span may start or end."""
-        ends = self._is_sentence_end.nonzero()[0].tolist()
-        return numpy.array([row for row in ends if self.words[row].isspace()], "int64")
-
-    def find_stops(self) -> list[int]:
-        """Return the rows that end a statement: not "?" or "...", as in "The service? Awful"."""
-        ends = self._is_sentence_end.nonzero()[0].tolist()
-        return [row for row in ends if not self.words[row].startswith(("?", "？", ".."))]
+    def breaks(self) -> numpy.ndarray:
+        """The rows of the full stops and line breaks, at which no span may start or end."""
+        ends, words = self._is_sentence_end.nonzero()[0].tolist(), self.words
+        return numpy.array([row for row in ends if words[row].strip() in ("", ".")], "int64")
 
     @cached_property
     def _is_sentence_end(self) -> numpy.ndarray:

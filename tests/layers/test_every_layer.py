@@ -12,7 +12,7 @@ from spacy_cnn.layers.bridge import run_kernel
 
 WIDTH = 6
 SETTINGS = {
-    "AspectCNN": {"nO": 3, "nI": WIDTH, "nH": 4, "reach": 2},
+    "AspectCNN": {"nO": 3, "nI": WIDTH, "nH": 4, "reach": 2, "sentences": True},
     "CategoryCNN": {"nO": 3, "nI": WIDTH, "nV": 2, "nH": 4},
     "ConvS2S": {"nO": 5, "nV": 7, "width": 8, "encoder_depth": 2, "decoder_depth": 2, "heads": 2},
     "Filters": {"widths": [1, 2, 5], "nF": 2, "nI": WIDTH},
@@ -43,7 +43,6 @@ WITHOUT_DROPOUT = (
     "Pool",
     "RowConv",
     "SentenceContext",
-    "SentenceContext",
     "WindowRanking",
 )
 every_layer = pytest.mark.parametrize("name", SETTINGS)
@@ -69,7 +68,7 @@ def make_input(name, X, lengths):
     if name == "AspectCNN":
         ends = lengths.cumsum()[lengths > 0]
         starts = ends - lengths[lengths > 0].clip(max=2)
-        return Ragged(X, lengths), numpy.stack([starts, ends], axis=1)
+        return Ragged(X, lengths), numpy.stack([starts, ends], axis=1), (X[:, 0] > 0).cumsum()
     ends, signs, rows = lengths.cumsum()[lengths > 0], numpy.sign(X), numpy.arange(len(X))
     starts = ends - lengths[lengths > 0]
     if name == "ConvS2S":

@@ -58,17 +58,20 @@ def test_window():
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 1), (3, 6), (8, 9)])
-def test_aspect_cnn(start, end):
-    model, Xr = AspectCNN(3, 4, nH=5, reach=2).initialize(), sequence(9)
+@pytest.mark.parametrize("sentences", [False, True])
+def test_aspect_cnn(start, end, sentences):
+    model, Xr = AspectCNN(3, 4, nH=5, reach=2, sentences=sentences).initialize(), sequence(9)
+    ids = numpy.array([0, 0, 1, 1, 1, 1, 1, 2, 3])
+    shifts = (ids != ids[start])[:, None] * (model.get_param("S") if sentences else 0)
     W, b, U, D, V, c = map(model.get_param, "WbUDVc")
     tokens, aspect = convolve(Xr.data, W, b), Xr.data[start:end].mean(0)
     slots = [start - 2, start - 1, start, end - 1, end, end + 1]
     gated = [
-        (tokens[t, :5] + U @ aspect + D[slot]).clip(min=0) * tokens[t, 5:].clip(min=0)
+        (tokens[t, :5] + U @ aspect + D[slot] + shifts[t]).clip(min=0) * tokens[t, 5:].clip(min=0)
         for slot, t in enumerate(slots)
         if 0 <= t < 9
     ]
-    scores, _ = model.predict((Xr, numpy.array([[start, end]])))
+    scores, _ = model.predict((Xr, numpy.array([[start, end]]), *[ids] * sentences))
     assert_allclose(scores[0], V @ numpy.concatenate([numpy.max(gated, 0), aspect]) + c, atol=1e-5)
 
 

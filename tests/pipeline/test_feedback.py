@@ -22,6 +22,7 @@ TYPING = [
     *(lambda text, mark=mark: text.replace("'", mark) for mark in ("’", "´", "`", "ʼ", "â€™")),
     lambda text: re.sub(r"([.,!?]) (?=[A-Za-z])", r"\1", text),
     lambda text: text.replace(" ", "  "),
+    lambda text: text.removesuffix("."),
 ]
 
 

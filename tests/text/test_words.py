@@ -38,13 +38,15 @@ def test_words_are_found_as_a_reader_would():
         ".",
     ]
     assert folded("Title\r\n\r\nBody 👍🏽!!!\n") == ["title", "\r\n\r\n", "body", "👍🏽", "!!!"]
-    assert folded("很好 नमस्ते") == ["很", "好", "नमस्ते"]
+    assert folded("很好 नमस्ते") == ["很", "好", "नमस्ते", "."]
+    assert folded("It's what I'd call we're") == folded("Its what Id call were.")
 
 
 @pytest.mark.parametrize(
     "typed",
     [
         PLAIN.upper(),
+        PLAIN.removesuffix("."),
         *(PLAIN.replace("'", apostrophe) for apostrophe in "’‘´`ʼ"),
         PLAIN.replace("n't", "nt"),
         PLAIN.replace("'", "’").encode().decode("cp1252"),
@@ -76,14 +78,15 @@ def test_offsets_lead_back_to_each_word_and_sentences_stay_within_texts(texts):
     batch = TextWords.from_texts(None, texts)
     text_ids = numpy.arange(len(texts)).repeat(batch.lengths)
     found = [texts[i][start:end] for i, (start, end) in zip(text_ids, batch.offsets, strict=True)]
-    assert found == batch.words
+    for word, typed, i in zip(batch.words, found, range(1, len(found) + 1), strict=True):
+        assert word == typed or (word == "." and not typed.strip() and i in batch.lengths.cumsum())
     assert batch.sentence_lengths.sum() == len(found) and batch.sentence_lengths.all()
     assert len(set(zip(batch.sentence_ids, text_ids, strict=True))) == len(batch.sentence_lengths)
 
 
 def test_sentences_end_at_stops_and_line_breaks_and_are_never_long():
     batch = TextWords.from_texts(None, ["Really?! Yes\nit is", "", "word " * 130])
-    assert batch.sentence_lengths.tolist() == [3, 2, 2, 43, 43, 44]
+    assert batch.sentence_lengths.tolist() == [3, 2, 3, 43, 44, 44]
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 3)), max_size=5), st.data())

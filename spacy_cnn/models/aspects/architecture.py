@@ -117,10 +117,10 @@ def encode_batch(tok2vec: Model, batch: TokenBatch, is_train: bool) -> Encoded:
 
 
 def decode_spans(crf: Model, scores: numpy.ndarray, batch: TokenBatch) -> tuple[numpy.ndarray, ...]:
-    """Return the rows and the labels of the best spans, none with a line break at its edge."""
-    if len(batch.line_breaks):
+    """Return the rows and the labels of the best spans, none with a break at its edge."""
+    if len(batch.breaks):
         scores = scores.copy()
-        forbid_spans(scores, batch.line_breaks, may_be_inside=True)
+        forbid_spans(scores, batch.breaks, may_be_inside=True)
     return decode(crf, scores, batch.lengths)
 
 
@@ -137,7 +137,8 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         signal_scores = Yr.dataXd
     if spans is None:
         spans, _ = decode_spans(terms_crf, model.ops.to_numpy(term_scores.dataXd), batch)
-    (polarity_scores, links), backprop_polarity = polarity((Xr, spans), is_train)
+    sentence_ids = [batch.sentence_ids] if "S" in polarity.param_names else []
+    (polarity_scores, links), backprop_polarity = polarity((Xr, spans, *sentence_ids), is_train)
 
     def backprop(d_scores: Scores) -> list[Doc]:
         dX = (

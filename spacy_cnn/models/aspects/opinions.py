@@ -78,7 +78,7 @@ def _follow_sentences(
         return spans, label_ids
 
     is_free = numpy.ones(len(inside), bool)
-    is_free[span_rows(spans)] = is_free[batch.line_breaks] = False
+    is_free[span_rows(spans)] = is_free[batch.breaks] = False
     ends, added = batch.sentence_lengths.cumsum(), []
     for sentence, label in zip(*is_missing.nonzero(), strict=True):
         rows = slice(ends[sentence] - batch.sentence_lengths[sentence], ends[sentence])

@@ -3,6 +3,8 @@
 Tag 0 is O. Each label then has four tags: Begin, Inside, Last and Unit.
 """
 
+from functools import cache
+
 import numpy
 from thinc.api import Model
 
@@ -54,17 +56,22 @@ def forbid_spans(
 
     If they `may_be_inside` a span, it only cannot start or end on them.
     """
-    _forbid(scores, rows, [_BEGIN, _LAST, _UNIT, *([] if may_be_inside else [_INSIDE])])
+    _forbid(scores, rows, (_BEGIN, _LAST, _UNIT, *(() if may_be_inside else (_INSIDE,))))
 
 
 def forbid_crossing(scores: numpy.ndarray, rows: numpy.ndarray) -> None:
     """Lower (tokens, tags) scores so that no span runs on into these rows."""
-    _forbid(scores, rows, [_INSIDE, _LAST])
+    _forbid(scores, rows, (_INSIDE, _LAST))
 
 
-def _forbid(scores: numpy.ndarray, rows: numpy.ndarray, roles: list[int]) -> None:
-    for role in roles if len(rows) else ():
-        scores[rows, 1 + role :: 4] -= _FORBIDDEN
+def _forbid(scores: numpy.ndarray, rows: numpy.ndarray, roles: tuple[int, ...]) -> None:
+    scores[rows] -= _penalties(scores.shape[1], roles)
+
+
+@cache
+def _penalties(tags: int, roles: tuple[int, ...]) -> numpy.ndarray:
+    is_forbidden = [tag > 0 and (tag - 1) % 4 in roles for tag in range(tags)]
+    return _FORBIDDEN * numpy.array(is_forbidden, "float32")
 
 
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:

@@ -17,6 +17,7 @@ UNKNOWN = -1
 """The gold tag of a token that is not annotated."""
 
 _SEGMENT_LENGTH = 24  # About this many tokens lie between cuts in training.
+_BOUNDARY = numpy.array([-1])
 _CLEAR_MARGIN = 3.0  # A tag that outscores all others by this much is taken as settled.
 
 
@@ -72,7 +73,11 @@ def best_tags(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
         return tags
     is_settled: Array = numpy.True_
     if legal is not None:
-        # Make one path of all the sequences, with the CRF's boundary tag (-1) around each.
+        if len(lengths) == 1 and not has_transitions:  # The same check, in fewer calls.
+            path = numpy.concatenate([_BOUNDARY, tags, _BOUNDARY])
+            if legal[path[:-1], path[1:]].all():
+                return tags
+        # Make one path of all the sequences, with the CRF's boundary tag around each.
         path_rows = sequence_ids(lengths) + numpy.arange(1, len(tags) + 1)
         path = numpy.full(len(tags) + len(lengths) + 1, -1)
         path[path_rows] = tags

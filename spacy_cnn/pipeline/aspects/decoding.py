@@ -42,9 +42,7 @@ def decode_annotations(
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
-        # Few opinions are about a term in another sentence, and most such links are wrong.
-        limits = sorted(text_edges + batch.find_stops())
-        links = _find_links(scores.links, terms, opinions.spans, limits)
+        links = _find_links(scores.links, terms, opinions.spans, text_edges)
     term_offsets = _to_offsets(terms, batch)
 
     annotations = []
@@ -102,11 +100,11 @@ def _mark_opinions(
 
 
 def _find_links(
-    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, limits: list[int]
+    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, edges: list[int]
 ) -> list[list[int]]:
     """Return, for each term, the indices of the opinions that any of its slots points at.
 
-    No link crosses the `limits`: rows in order, from the batch's first to its end.
+    `edges` are the rows at which the texts start, and the batch's end. No link crosses one.
     """
     reach = link_scores.shape[1] // 2 - 1
     starts, ends = opinions.T.tolist()
@@ -114,8 +112,8 @@ def _find_links(
     for (start, end), is_link in zip(terms.tolist(), (link_scores > 0).tolist(), strict=True):
         # A term's slots are the rows up to its first, and then those from its last.
         rows = [*range(start - reach, start + 1), *range(end - 1, end + reach)]
-        limit = bisect_right(limits, start)
-        low, high = limits[limit - 1], limits[limit]
+        edge = bisect_right(edges, start)
+        low, high = edges[edge - 1], edges[edge]
         linked = []
         for row in compress(rows, is_link):
             i = bisect_right(starts, row) - 1

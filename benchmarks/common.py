@@ -40,7 +40,7 @@ def load_teacher(corpus: Path, cache: Path) -> tuple[Language, Callable]:
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     train, related = (list(Corpus(corpus / f"{name}.spacy")(nlp)) for name in ("train", "related"))
     run = Distillation(nlp, train, cache, related)
-    teacher = run.tune_teacher("FacebookAI/roberta-base", 2, bfloat16=True)
+    teacher = run.tune_teacher("FacebookAI/roberta-base", 1, bfloat16=True)
     run.student.model, run.student.cfg = teacher.pipe.model, teacher.pipe.cfg
     return nlp, teacher.find
 

@@ -26,8 +26,9 @@ LABELS = Path(__file__).parent / "labels"
 HELD_OUT = ("lounges", "pet", "toy", "libraries", "museums", "tradespeople", "vets", "weddings")
 """Trades that training never sees, labelled or not. Each is split into development and test."""
 
-RAW_WORDS = 3_300_000
-SHARES = {"electronics": 3, "hotels": 2, "restaurants": 2, "pros_cons": 1.5, "cfpb": 1.5, "nhs": 3}
+RAW_WORDS = 3_600_000
+SHARES = {"electronics": 3, "nhs": 3, "home": 2.5, "hotels": 2, "restaurants": 2}
+SHARES |= {"grocery": 1.5, "pros_cons": 1.5, "cfpb": 1.2}
 """Each domain's weight in the raw text, where it is not 1. Small domains are used up."""
 
 RELATED = {"semeval": ["mams/atsa/train.xml"]}
@@ -160,9 +161,10 @@ def compare_labellings(first: Iterable[Labelled], second: Iterable[Labelled]) ->
 def main(data: Path, output: Path) -> None:
     """Write the train, dev, test and related .spacy files, and raw.jsonl."""
     reviews = {domain: read_domain(data, domain) for domain in DOMAINS}
-    labelled = [
+    general = [
         row for name in ("passages", "written") for row in read_model_labelled(reviews, name)
     ]
+    labelled = [*general, *read_model_labelled(reviews, "contrasts")]
     compare_labellings(
         (record for _, record in labelled),
         (record for _, record in read_model_labelled(reviews, "relabelled")),
@@ -180,20 +182,15 @@ def main(data: Path, output: Path) -> None:
     def is_free(text: str) -> bool:
         return bare(text) not in reserved_texts and reserved.isdisjoint(sentence_keys(text))
 
+    def for_training(rows: Iterable[tuple[str, Labelled]]) -> Iterator[tuple[str, Labelled]]:
+        return (row for row in rows if row[0] not in HELD_OUT and is_free(row[1].text))
+
     write_docs(output / "dev.spacy", held_out[::2])
     write_docs(output / "test.spacy", held_out[1::2])
-    write_docs(
-        output / "train.spacy",
-        (
-            (domain, record)
-            for domain, record in labelled
-            if domain not in HELD_OUT and is_free(record.text)
-        ),
-    )
-    write_docs(
-        output / "related.spacy",
-        (("mams", record) for record in read_sets(data, RELATED) if is_free(record.text)),
-    )
+    write_docs(output / "train.spacy", for_training(labelled))
+    # The teacher's first pass. Its second, over the training set, adds the hard cases.
+    related = [("mams", record) for record in read_sets(data, RELATED)]
+    write_docs(output / "related.spacy", for_training([*related, *general]))
     reviews |= {
         domain: [record.text for record in read_sets(data, sets)]
         for domain, sets in TEXT_ONLY.items()

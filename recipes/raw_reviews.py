@@ -94,7 +94,7 @@ DOMAINS = {
     "cars": (tagged, "reviews/opinrank/cars/*"),
     "pros_cons": (tagged, "reviews/pros_cons/Integrated*.txt"),
     "clothing": (clothing, "reviews/womens_clothing/*.zip"),
-    "restaurants": (cebab, "absa/cebab/train_exclusive.json"),
+    "restaurants": (cebab, "absa/cebab/*.json"),
     "mams": (mams, "absa/mams/atsa/train.xml"),
     "nhs": (column("feedback"), "feedback/nhs/text_data.csv"),
     "cfpb": (column("Consumer complaint narrative"), "feedback/cfpb/with_products.csv"),

@@ -126,6 +126,9 @@ setup(
             "scikit-learn",
             "scipy",
             "psutil",
+            "pandas",
+            "polars",
+            "datasets",
         ],
     },
     entry_points={

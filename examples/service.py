@@ -16,4 +16,4 @@ analyzer = Analyzer()  # Loaded before the workers fork, so that they share the 
 @app.post("/aspects")
 def aspects(texts: Annotated[list[str], Body(max_length=1000)]) -> list[dict[str, Any]]:
     """Analyse a JSON list of reviews."""
-    return analyzer([{"text": text} for text in texts])
+    return analyzer(texts)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
+from ..files.output import check_outputs
 from .languages import blank_pipeline
-from .terminal import check_outputs, say
+from .terminal import say
 
 if TYPE_CHECKING:
     from spacy.language import Language

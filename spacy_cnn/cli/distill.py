@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..files.output import check_outputs
 from .evaluate import format_scores
 from .languages import blank_pipeline
-from .terminal import check_outputs, open_texts, say
+from .terminal import open_texts, say
 
 
 def distill(

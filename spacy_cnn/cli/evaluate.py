@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .terminal import check_outputs
+from ..files.output import check_outputs
 
 
 def evaluate(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .terminal import check_outputs, open_texts, say, show
+from ..files.output import check_outputs
+from .terminal import open_texts, say, show
 
 
 def inspect(

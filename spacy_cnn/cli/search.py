@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .terminal import check_outputs, open_texts, say, show
+from ..files.output import check_outputs
+from .terminal import open_texts, say, show
 
 Model = Annotated[str, Argument(help="A saved or installed pipeline with a cnn_ranker.")]
 AsJson = Annotated[bool, Option("--json", help="Write a line of JSON for each.")]

@@ -5,7 +5,7 @@ import shutil
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -13,6 +13,41 @@ from typing import IO
 _WORKSPACE = ".spacy-cnn-{}.partial"
 _LOCK, _CLAIMED = ".spacy-cnn-lock", ".spacy-cnn-claimed"
 _PAUSES = (0.05, 0.2, 0.75, 2)  # Seconds.
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, to write where one cannot, over an input, or twice to one file."""
+    written = [path for path in outputs if path is not None]
+    read = [os.fstat(0) if str(path) == "-" else path.stat() for path in inputs if path is not None]
+    for path in written:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # Names a loop of links.
+        if path.is_dir():
+            raise ValueError(f"{path} is a folder. Give the name of a file to write.")
+        folder = next(folder for folder in path.resolve().parents if folder.exists())
+        is_stream = path.exists() and not path.is_file()
+        if not folder.is_dir():
+            raise ValueError(f"Cannot write {path}: part of its path is a file.")
+        if not is_stream and not os.access(folder, os.W_OK):
+            raise ValueError(f"Cannot write {path}: its folder is read-only.")
+        if path.is_file() and any(os.path.samestat(path.stat(), status) for status in read):
+            raise ValueError(f"{path} is also an input. Write the result to another file.")
+        if path.is_file():
+            _check_replaceable(path)
+    names = [str(path.resolve()) for path in written]
+    ignores_case = sys.platform in ("win32", "darwin")
+    if len({name.casefold() if ignores_case else name for name in names}) < len(names):
+        raise ValueError("Two results would go to the same file. Give each its own.")
+
+
+def _check_replaceable(path: Path) -> None:
+    """Windows cannot replace a file that Excel has open, which would show only at the end."""
+    try:
+        os.close(os.open(path, os.O_WRONLY))
+    except PermissionError:
+        raise ValueError(
+            f"Cannot write {path}: it is read-only, or open in another program."
+        ) from None
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
@@ -70,6 +71,13 @@ def unread_table(name: str, reason: str) -> Table:
 def is_blank(value: Any) -> bool:
     """Tell whether a cell holds nothing: None, spaces, or the NaN that stands for None."""
     return value is None or str(value).strip() == "" or (value != value) is True
+
+
+def is_missing(value: Any) -> bool:
+    """Tell None, and what data frames put in its place: NaN, NaT and NA."""
+    if isinstance(value, Real):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def normalize_name(name: str) -> str:

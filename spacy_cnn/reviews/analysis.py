@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain
 from typing import Any, NamedTuple
 
 from ..corpora.values import TOO_LONG
 from ..files.nested import with_nested
 from ..files.sources import wrap_read_errors
-from ..files.table import Row, Table, count_characters, normalize_name, take
+from ..files.table import Row, Table, count_characters, normalize_name
 from ..text.cleaning import clean
+from ..themes import Remark
 from . import column_names
 from .analyzer import Analyzer
+from .boilerplate import Boilerplate, find_boilerplate
 from .column_tracker import ColumnTracker
 from .column_values import SAMPLED_ROWS, Sample, sample_columns
 from .columns import SOURCE_FILE, Columns, Samples, Wanted, choose_columns
-from .placeholders import NO_ANSWER, drop_placeholders
-from .topics import SAMPLE_ROWS, TopicSorter
-from .workers import Job, analyze_all
+from .workers import Job, Review, analyze_all
 
 # A spreadsheet takes a text that starts with "-" or "=" for a formula, and keeps only this.
 _CELL_ERROR = re.compile(r"#(NAME\?|N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
@@ -105,13 +104,27 @@ def read_texts(sources: Iterable[Source]) -> Iterator[str]:
             yield clean("\n".join(_texts(row.fields, columns).values())).text
 
 
+class Analysed(NamedTuple):
+    """A row's own fields, what was found in it, and a remark for each aspect and opinion."""
+
+    fields: dict[str, Any]
+    columns: Columns
+    result: dict[str, Any]
+    remarks: Sequence[Remark]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Its texts that are not blank, by column."""
+        texts = _texts(self.fields, self.columns)
+        return {name: text for name, text in texts.items() if not text.isspace()}
+
+
 class _Pending(NamedTuple):
     """A row whose findings are awaited."""
 
     table: Table
     row: Row
     columns: Columns
-    has_only_placeholders: bool
 
 
 class Analysis:
@@ -122,35 +135,44 @@ class Analysis:
         sources: Sequence[Source],
         wanted: Wanted,
         analyzer: Analyzer,
-        sorter: TopicSorter,
-        processes: int,
         say: Callable[[str], None],
+        *,
+        has_named_topics: bool,
     ) -> None:
         """Prepare the run. Broken rows are reported through `say` as they come."""
         self.sources = sources
         self.wanted = wanted
         self.analyzer = analyzer
-        self.sorter = sorter
-        self.processes = processes
         self.say = say
-        self.counts: Counter[str] = Counter()
-        """Of "rows", "aspects" and "broken" rows."""
         self.unread: Counter[str] = Counter()
         """For each column that is not analysed, its cells that hold text."""
-        self._result_fields = {"aspects", "opinions", "verdict", "skipped", "error"}
-        self._result_fields |= {"topics"} if sorter.is_named else set()
+        self._boilerplate = Boilerplate([])
+        self._result_fields = {"aspects", "opinions", "verdict", "language", "skipped", "error"}
+        self._result_fields |= {"topics"} if has_named_topics else set()
         self._result_fields |= {"categories"} if analyzer.has_categories else set()
         self._result_fields |= {SOURCE_FILE} if len(sources) > 1 else set()
 
-    def run(self) -> Generator[tuple[dict[str, Any], Columns], None, None]:
-        """Yield each row with its findings, and its columns. Closing this ends the workers."""
-        with closing(analyze_all(self.analyzer, self._jobs(), self.processes)) as findings:
-            rows = (self._finish(pending, found) for pending, found in findings)
-            yield from with_topics(rows, self.sorter)
+    def count_rows(self) -> int:
+        """Read through the input to count its rows."""
+        return sum(1 for table, _ in self.sources for _ in table.rows())
 
-    def input_rows(self) -> Iterator[dict[str, Any]]:
-        """Yield the input's fields, as they will be written."""
-        return (self._fields(table, row) for table, _ in self.sources for row in table.rows())
+    def learn_boilerplate(self, say: Callable[[str], None]) -> None:
+        """Read through the input for phrases that a site added, which the run then passes over."""
+        self._boilerplate = find_boilerplate(
+            text
+            for table, columns in self.sources
+            for row in table.rows()
+            for text in _texts(row.fields, columns).values()
+        )
+        if phrases := self._boilerplate.phrases:
+            listed = ", ".join(map(repr, phrases))
+            say(f"Passed over as boilerplate: {listed}. To analyse it, pass --keep-boilerplate.")
+
+    def run(self, processes: int) -> Generator[Analysed, None, None]:
+        """Yield each row with its findings. Closing this ends the workers."""
+        with closing(analyze_all(self.analyzer, self._jobs(), processes)) as findings:
+            for pending, (result, remarks) in findings:
+                yield self._finish(pending, result, remarks)
 
     def _fields(self, table: Table, row: Row) -> dict[str, Any]:
         fields = row.fields
@@ -174,43 +196,26 @@ class Analysis:
                 columns = chosen if row.error else tracker.follow(row.fields)
                 row = row._replace(error=row.error or _check(row.fields, columns))
                 written = {} if row.error else _texts(row.fields, columns)
-                texts = drop_placeholders(written)
+                texts = {name: self._boilerplate.remove(text) for name, text in written.items()}
+                question = row.fields.get(columns.question) if columns.question else None
                 if new_names := self._new_names(row.fields):
                     columns = columns.renamed(new_names)
                     texts = {new_names.get(name, name): text for name, text in texts.items()}
-                pending = _Pending(table, row, columns, bool(written) and not texts)
-                yield Job(pending, texts, count_characters(row.fields.values()))
+                review = Review(texts, question if isinstance(question, str) else None)
+                size = count_characters(row.fields.values())
+                yield Job(_Pending(table, row, columns), review, size)
             self.unread += tracker.unread
 
-    def _finish(self, pending: _Pending, found: dict[str, Any]) -> tuple[dict[str, Any], Columns]:
-        table, row, columns, has_only_placeholders = pending
-        error = row.error
-        if found.get("skipped") == TOO_LONG:
-            error = found.pop("skipped")
+    def _finish(self, pending: _Pending, result: dict[str, Any], remarks: list[Remark]) -> Analysed:
+        table, row, columns = pending
+        analysed = Analysed(self._fields(table, row), columns, result, remarks)
+        error = result.pop("skipped") if result.get("skipped") == TOO_LONG else row.error
         if error:
-            found |= {"verdict": None, "error": f"line {row.line}: {error}"}
-            self.say(f"{table.name}, {found['error']}")
-        elif has_only_placeholders:
-            found |= {"verdict": None, "skipped": NO_ANSWER}
-        self.counts.update(rows=1, broken=bool(error), aspects=len(found["aspects"]))
-        return {**self._fields(table, row), **found}, columns
-
-
-def with_topics(
-    rows: Iterable[tuple[dict[str, Any], Columns]], sorter: TopicSorter
-) -> Iterator[tuple[dict[str, Any], Columns]]:
-    """Find topics in the first rows, then give every row its topics."""
-    rows = iter(rows)
-    sample = [] if sorter.is_named else list(take(rows, SAMPLE_ROWS, _input_size))
-    sorter.discover(row for row, _ in sample)
-    for row, columns in chain(sample, rows):
-        sorter.sort(row)
-        yield row, columns
-
-
-def _input_size(result: tuple[dict[str, Any], Columns]) -> int:
-    row, _ = result
-    return count_characters(row[name] for name in row if name not in ("aspects", "opinions"))
+            result |= {"verdict": None, "error": f"line {row.line}: {error}"}
+            self.say(f"{table.name}, {result['error']}")
+        elif "skipped" not in result and analysed.texts:
+            result["language"] = self.analyzer.nlp.lang
+        return analysed
 
 
 def _texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """The batch function that the command line's workers and Spark's share: texts in, findings out."""
 
 import copy
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from ..annotations.aspects import Annotation, read_annotation, sum_up
 from ..annotations.categories import Mention, read_mentions
 from ..concurrency import ProcessLock
 from ..corpora.values import LONGEST_TEXT, TOO_LONG
+from ..files.table import is_missing
 from ..models.aspects.architecture import get_batch_type
 from ..pipeline.aspects.finder import AspectFinder
 from ..pipeline.aspects.patterns import AspectPatterns
@@ -23,7 +25,11 @@ from ..text.cleaning import Cleaned, clean
 from ..text.language import is_foreign
 from ..text.token_batches import TextWords
 from ..text.tokenizer import CacheFiller, make_doc
-from .findings import add_findings, merge_annotations
+from .boilerplate import without_known
+from .placeholders import NO_ANSWER, is_placeholder
+from .questions import find_leaning
+from .results import add_findings, merge_annotations
+from .surveys import IMPLIED_CONFIDENCE, read_answer
 
 NOT_ENGLISH = "not English"
 
@@ -68,30 +74,51 @@ class Analyzer:
         is_alone = len(pipes) == 1 and type(pipes[0]) is AspectFinder
         reads_text = is_alone and get_batch_type(finders[0].model) is TextWords
         self._text_finder = finders[0] if reads_text else None
+        limits = [finder.threshold for finder in finders if type(finder) is AspectFinder]
+        self._reads_answers = nlp.lang == "en" and min(limits, default=1) <= IMPLIED_CONFIDENCE
         self._strings = len(nlp.vocab.strings)
         self._fill_cache = CacheFiller()
         self._lock = ProcessLock()
 
     @classmethod
-    def load(cls, model: str | Path | None, threshold: float | None = None) -> "Analyzer":
-        """Use a saved or installed pipeline, or with None the bundled model."""
-        return cls(None if model is None else spacy.load(model), threshold)
+    def load(
+        cls, model: Language | str | os.PathLike[str] | None, threshold: float | None = None
+    ) -> "Analyzer":
+        """Use a pipeline, a saved or installed one, or with None the bundled model."""
+        if isinstance(model, str | os.PathLike):
+            model = spacy.load(model if isinstance(model, str) else Path(model))
+        return cls(model, threshold)
 
-    def __call__(self, reviews: Sequence[dict[str, str]]) -> list[dict[str, Any]]:
-        """Analyse reviews, each a mapping from a column's name to its text.
+    def __call__(
+        self,
+        reviews: Iterable[str | Mapping[str, str | None] | None],
+        *,
+        questions: Sequence[str | None] | None = None,
+    ) -> list[dict[str, Any]]:
+        """Analyse reviews, each a text or a mapping from a column's name to its text.
 
+        A column's name may be a survey's question, or `questions` may give one for each review.
         Each result has `aspects`, `opinions` and a `verdict`, `categories` if the pipeline finds
         them, and `skipped` with a reason if it was. Threads can share an analyzer.
         """
-        results, texts = [], []
-        for review in reviews:
+        checked = _check_reviews(reviews)
+        if questions is None:
+            questions = [None] * len(checked)
+        if isinstance(questions, str) or len(questions) != len(checked):
+            raise ValueError("Pass a list with one question, or None, for each review.")
+        results, texts, leanings = [], [], []
+        for review, question in zip(checked, questions, strict=True):
             result: dict[str, Any] = {"aspects": [], "opinions": []}
             results.append(result)
             if self.has_categories:
                 result["categories"] = []
-            texts += self._prepare(review, result)
+            for text in self._prepare(review, result):
+                texts.append(text)
+                leanings.append(find_leaning(text.column) or find_leaning(question))
         found = self._find([text.cleaned.text for text in texts])
-        for text, (annotation, mentions) in zip(texts, found, strict=True):
+        for text, leaning, (annotation, mentions) in zip(texts, leanings, found, strict=True):
+            if leaning and self._reads_answers:
+                annotation = read_answer(text.cleaned.text, annotation, leaning)
             add_findings(*text, annotation, mentions)
         for result in results:
             marks = (*result["aspects"], *result["opinions"], *result.get("categories", ()))
@@ -105,7 +132,14 @@ class Analyzer:
         if any(len(text) > LONGEST_TEXT for text in review.values()):
             result["skipped"] = TOO_LONG
             return []
-        texts = [_Text(result, name, text, clean(text)) for name, text in review.items() if text]
+        texts = []
+        for name, text in review.items():
+            cleaned = clean(text)
+            written = without_known(cleaned.text)
+            if not is_placeholder(written) and (written.strip() or written == cleaned.text):
+                texts.append(_Text(result, name, text, cleaned._replace(text=written)))
+        if review and not texts:
+            result["skipped"] = NO_ANSWER
         longest = max((text.cleaned.text for text in texts), key=len, default="")
         if self.skips_foreign and longest and is_foreign(longest):
             result["skipped"] = NOT_ENGLISH
@@ -131,6 +165,29 @@ class Analyzer:
         for doc in self.nlp.pipe(docs, batch_size=max(len(texts), 1)):
             annotation = merge_annotations([read_annotation(doc, key) for key in self.keys])
             yield annotation, read_mentions(doc) if self.has_categories else ()
+
+
+def _check_reviews(reviews: Any) -> list[dict[str, str]]:
+    """Return each review's texts by column, without those that are missing or empty."""
+    if hasattr(reviews, "columns"):
+        raise ValueError("An Analyzer takes a list of reviews. For a table, use `analyze`.")
+    if isinstance(reviews, str | bytes | Mapping) or not isinstance(reviews, Iterable):
+        raise ValueError(
+            f"Pass a list of reviews, even of one, not a {type(reviews).__name__}: [review]."
+        )
+    checked = []
+    for index, review in enumerate(reviews):
+        texts = review if isinstance(review, Mapping) else {"text": review}
+        for name, text in texts.items():
+            if not isinstance(text, str) and not is_missing(text):
+                raise ValueError(
+                    f"Review {index} has a value of type {type(text).__name__} as its {name!r}. "
+                    "An Analyzer takes only texts. For rows with other fields, use `analyze`."
+                )
+        checked.append(
+            {name: text for name, text in texts.items() if isinstance(text, str) and text}
+        )
+    return checked
 
 
 def _with_threshold(nlp: Language, threshold: float) -> Language:

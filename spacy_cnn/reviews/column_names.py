@@ -120,6 +120,12 @@ def is_question(name: str) -> bool:
     return name.rstrip().endswith(":") or len(name.split()) >= 5 or _asks(name)
 
 
+def is_question_label(name: str) -> bool:
+    """Tell the name of a column whose values are a survey's questions."""
+    label = r"\b(question|prompt)( (text|asked|title|label|name|wording))?$"
+    return not is_question(name) and bool(re.search(label, split_words(name)))
+
+
 def suggests_feedback(name: str) -> bool:
     """Tell a question, or a name with a word such as "suggestions", from a processed copy's."""
     words = split_words(name)

@@ -1,4 +1,4 @@
-"""Which columns hold a review's texts, title, date, rating and id, by their names and values."""
+"""Which columns hold a review's texts, title, date, rating and so on, by names and values."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..files.table import normalize_name
 from . import column_names as names
 from .column_values import Sample
+from .questions import find_leaning, is_prompt
 
 Samples = Mapping[str, Sample]
 
@@ -28,6 +29,8 @@ class Columns(NamedTuple):
     """Such as the cons beside the pros, or a survey's other open questions."""
     is_rating_a_guess: bool = False
     """Only its values suggest it, so it counts only if the texts agree with it."""
+    question: str | None = None
+    """Holds the question that the row's texts answer."""
 
     @property
     def analysed(self) -> list[str]:
@@ -37,7 +40,7 @@ class Columns(NamedTuple):
     @property
     def used(self) -> list[str]:
         """Every column that has a role."""
-        others = (self.date, self.rating, self.group, self.id)
+        others = (self.date, self.rating, self.group, self.id, self.question)
         return [*self.analysed, *(name for name in others if name is not None)]
 
     def renamed(self, new_names: Mapping[str, str]) -> "Columns":
@@ -51,14 +54,14 @@ class Columns(NamedTuple):
         """Say which column has which role."""
         rating = "rating, if the texts agree," if self.is_rating_a_guess else "rating"
         others = {"title": self.title, "date": self.date, rating: self.rating}
-        others |= {"group": self.group, "id": self.id}
+        others |= {"group": self.group, "id": self.id, "question": self.question}
         texts = " and ".join(map(repr, (self.text, *self.more_texts)))
         roles = [f"{role} in {name!r}" for role, name in others.items() if name]
         return ", ".join([f"text in {texts}", *roles])
 
 
 class Wanted(NamedTuple):
-    """The columns that the user named. "none" means to use no title, date, rating or id."""
+    """The columns that the user named. "none" means to do without any but texts and group."""
 
     text: str | Sequence[str] | None = None
     title: str | None = None
@@ -66,6 +69,7 @@ class Wanted(NamedTuple):
     rating: str | None = None
     group: str | None = None
     id: str | None = None
+    question: str | None = None
 
     @property
     def texts(self) -> Sequence[str]:
@@ -107,6 +111,8 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
         if name and role != "text"
     }
     free = {name: samples[name] for name in samples if name not in given.values()}
+    question = given["question"] if "question" in given else _choose_question(free, wanted)
+    free = {name: sample for name, sample in free.items() if name != question}
     if wanted.texts:
         texts = list(dict.fromkeys(find(samples, name) for name in wanted.texts))
     else:
@@ -130,7 +136,26 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
         id=given.get("id", max(ids, key=len, default=None)),
         more_texts=tuple(texts[1:]),
         is_rating_a_guess=guess is not None,
+        question=question,
     )
+
+
+def _choose_question(samples: Samples, wanted: Wanted) -> str | None:
+    """Find the column of a survey that has a row for each answer: a few prompts, over and over."""
+    if sum(bool(sample.mean_words) for sample in samples.values()) < 2:
+        return None
+    for name, sample in samples.items():
+        if not sample.mean_words or wanted.is_text_name(name):
+            continue
+        values = list(map(str, sample.values.values()))
+        is_recurring = 2 * len(set(values)) <= len(values)
+        asking = sum(map(is_prompt, values)) / len(values)
+        if names.is_question_label(name):
+            if is_recurring or any(map(find_leaning, values)):
+                return name
+        elif is_recurring and asking > 0.9:
+            return name
+    return None
 
 
 def _choose_texts(samples: Samples, has_header: bool) -> list[str]:

@@ -1,17 +1,19 @@
-"""The forms in which analysed rows are written."""
+"""The forms in which the findings tables are written."""
 
 import sys
 import tempfile
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..files.output import atomic_write
+from ..files.text import replace_surrogates
 from ..files.writers import TABLE_WRITERS, find_columns, to_json, to_text, write_json_lines
-from .columns import Columns
+from ..themes import verdicts
+from .tables import Tables, records
 
-Results = Iterable[tuple[dict[str, Any], Columns]]
+Record = dict[str, Any]
 
 FORMATS = ("jsonl", *TABLE_WRITERS, "label-studio")
 _SUFFIXES = {
@@ -23,10 +25,12 @@ _SUFFIXES = {
     "": "jsonl",
 }
 _RESULT_COLUMNS: dict[str, type] = {
-    "aspect": str, "opinion": str, "polarity": str, "topic": str, "confidence": float,
+    "aspect": str, "opinion": str, "polarity": str, "topic": str, "theme": str, "confidence": float,
     "column": str, "start": int, "end": int, "skipped": str, "error": str, "request": bool,
     "verdict": str, "entity_label": str, "entity_id": str, "review_number": int, "context": str,
+    "language": str, "is_copy": bool,
 }  # fmt: skip
+_OF_A_REVIEW = ("review_number", "language", "verdict", "skipped", "error", "is_copy")
 _LONGEST_REPEATED = 2000  # Characters of a field that each of a review's rows may repeat.
 _CONTEXT = 100  # Characters on each side of a finding.
 _NOTHING_FOUND = 0.5  # Ranks texts with no aspect among the uncertain ones, as some are misses.
@@ -47,27 +51,80 @@ def choose_format(path: Path | None, given: str | None) -> str:
     return format
 
 
-def export(
-    results: Results,
-    path: Path | None,
-    format: str,
-    input_rows: Callable[[], Iterable[dict[str, Any]]],
-    *,
-    has_categories: bool = False,
-) -> None:
-    """Write results to a file atomically, or as JSON Lines to standard output."""
+def export(tables: Tables, path: Path | None, format: str) -> None:
+    """Write the findings to a file atomically, or as JSON Lines to standard output."""
     if path is None:
-        write_json_lines(sys.stdout.buffer, (row for row, _ in results))
+        write_json_lines(sys.stdout.buffer, result_rows(tables))
         sys.stdout.flush()
         return
     with atomic_write(path) as draft:
         if format in TABLE_WRITERS:
-            _write_table(draft, format, results, find_columns(input_rows()), has_categories)
+            _write_table(draft, format, tables)
         elif format == "jsonl":
             with draft.open("wb") as stream:
-                write_json_lines(stream, (row for row, _ in results))
+                write_json_lines(stream, result_rows(tables))
         else:
-            _write_label_studio(draft, results)
+            _write_label_studio(draft, tables)
+
+
+def _join(tables: Tables, *more: str) -> Iterator[tuple[Record, Record, list[Record]]]:
+    """Yield each row's own fields, its review, and its judgements."""
+    fields, batches = tables.fields(), tables.reviews.batches([*_OF_A_REVIEW, *more])
+    for reviews, judgements in zip(batches, tables.judgements.batches(), strict=True):
+        by_review: dict[int, list[Record]] = {}
+        for judgement in records(judgements):
+            by_review.setdefault(judgement["review_number"], []).append(judgement)
+        for review in records(reviews):
+            yield next(fields), review, by_review.get(review["review_number"], [])
+
+
+def _find_column(fields: Record, name: str) -> str:
+    """Return a column's name as it was given, which in the tables lacks any halves of emoji."""
+    return (
+        name if name in fields else next(key for key in fields if replace_surrogates(key) == name)
+    )
+
+
+def result_rows(tables: Tables) -> Iterator[Record]:
+    """Yield each row's own fields with its results, nested as in JSON Lines."""
+    named_topics = tables.model.named_topics if tables.model else []
+    for row, review, judgements in _join(tables):
+        row["aspects"], row["opinions"] = [], []
+        if tables.has_categories:
+            row["categories"] = []
+        for judgement in judgements:
+            kind, finding = _nest(judgement, row)
+            row[kind].append(finding)
+        row["verdict"], row["language"] = review["verdict"], review["language"]
+        row |= {name: review[name] for name in ("skipped", "error") if review[name]}
+        if named_topics:
+            findings = (*row["aspects"], *row["opinions"])
+            pairs = [(finding["topic"], finding["polarity"]) for finding in findings]
+            row["topics"] = verdicts(named_topics, pairs)
+        yield row
+
+
+def _nest(judgement: Record, fields: Record) -> tuple[str, Record]:
+    """Return which of a row's lists a judgement belongs in, and its entry there."""
+    column = _find_column(fields, judgement["column"])
+
+    def describe(span: Record) -> Record:
+        start, end = span["start"], span["end"]
+        text = fields[column][start:end]
+        return {"text": text, "start": start, "end": end, "polarity": span["polarity"]}
+
+    finding = {**describe(judgement), "confidence": judgement["confidence"], "column": column}
+    if judgement["category"] is not None:
+        return "categories", {"category": judgement["category"], **finding}
+    if judgement["request"]:
+        finding["request"] = True
+    labels = {"topic": judgement["topic"], "theme": judgement["theme"]}
+    if judgement["aspect"] is None:
+        return "opinions", finding | labels
+    finding["opinions"] = [describe(opinion) | labels for opinion in judgement["opinions"]]
+    if judgement["entity_label"] or judgement["entity_id"]:
+        finding |= {name: judgement[name] for name in ("entity_label", "entity_id")}
+    return "aspects", finding | labels
 
 
 def _unused(name: str, taken: Iterable[str]) -> str:
@@ -77,43 +134,33 @@ def _unused(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _write_table(
-    path: Path,
-    format: str,
-    results: Results,
-    input_columns: dict[str, set[type]],
-    has_categories: bool,
-) -> None:
-    types = {**_RESULT_COLUMNS, **({"category": str} if has_categories else {})}
+def _write_table(path: Path, format: str, tables: Tables) -> None:
+    """Write a row for each judgement, and one for each review that has none."""
+    input_columns = find_columns(tables.fields())
+    types = {**_RESULT_COLUMNS, **({"category": str} if tables.has_categories else {})}
     names = {name: _unused(name, input_columns) for name in types}
 
-    def rows() -> Iterator[dict[str, Any]]:
-        for number, (row, _) in enumerate(results, 1):
-            fields = {name: row.get(name) for name in input_columns}
-            shared = {name: row.get(name) for name in ("skipped", "error", "verdict")}
-            for index, finding in enumerate(_findings(row, has_categories) or [{}]):
+    def rows() -> Iterator[Record]:
+        for whole, review, judgements in _join(tables):
+            fields = whole
+            for index, judgement in enumerate(judgements or [{}]):
                 if index == 1:  # Repeated in full, a text would cost the square of its length.
-                    fields = {name: _shorten(value) for name, value in fields.items()}
-                values = {**finding, **shared, "review_number": number}
+                    fields = {name: _shorten(value) for name, value in whole.items()}
+                values = {**judgement, **review, "request": judgement.get("request") or None}
+                values["context"] = _context(judgement, whole) if judgement else None
                 yield fields | {column: values.get(name) for name, column in names.items()}
 
     columns = input_columns | {names[name]: {type_} for name, type_ in types.items()}
     TABLE_WRITERS[format](path, rows(), columns)
 
 
-def _findings(row: dict[str, Any], has_categories: bool) -> list[dict[str, Any]]:
-    """Return a row's aspects, its opinions with no term, and its categories, with their context."""
-    findings = []
-    for aspect in row["aspects"]:
-        opinions = "; ".join(opinion["text"] for opinion in aspect["opinions"])
-        findings.append({**aspect, "aspect": aspect["text"], "opinion": opinions})
-    findings += [{**opinion, "opinion": opinion["text"]} for opinion in row["opinions"]]
-    findings += map(dict, row["categories"] if has_categories else ())
-    for finding in findings:
-        if len(text := row[finding["column"]]) > _LONGEST_REPEATED:
-            start = max(finding["start"] - _CONTEXT, 0)
-            finding["context"] = text[start : min(finding["end"], start + 1000) + _CONTEXT]
-    return findings
+def _context(judgement: Record, fields: Record) -> str | None:
+    """Return the words around a judgement, if its text is too long to repeat."""
+    text = fields[_find_column(fields, judgement["column"])]
+    if len(text) <= _LONGEST_REPEATED:
+        return None
+    start = max(judgement["start"] - _CONTEXT, 0)
+    return text[start : min(judgement["end"], start + 1000) + _CONTEXT]
 
 
 def _shorten(value: Any) -> Any:
@@ -125,25 +172,18 @@ def _shorten(value: Any) -> Any:
     return value
 
 
-def _write_label_studio(path: Path, results: Results) -> None:
+def _write_label_studio(path: Path, tables: Tables) -> None:
     """Write one task a text, least confident first. They wait on disk to be sorted."""
     scores, offsets = array("f"), array("q")
     with tempfile.TemporaryFile() as spool, path.open("wb") as stream:
-        for row, columns in results:
-            for column in columns.analysed:
-                if (
-                    isinstance(row.get(column), str)
-                    and row[column].strip()
-                    and not row.get("skipped")
-                    and not row.get("error")
-                ):
-                    task = _task(
-                        row[column],
-                        [aspect for aspect in row["aspects"] if aspect["column"] == column],
-                    )
-                    scores.append(task["predictions"][0]["score"])
-                    offsets.append(spool.tell())
-                    spool.write(to_json(task) + b"\n")
+        for _, review, judgements in _join(tables, "texts"):
+            aspects = [judgement for judgement in judgements if judgement["aspect"] is not None]
+            for entry in review["texts"] if review["language"] else ():
+                here = [aspect for aspect in aspects if aspect["column"] == entry["column"]]
+                task = _task(entry["text"], here)
+                scores.append(task["predictions"][0]["score"])
+                offsets.append(spool.tell())
+                spool.write(to_json(task) + b"\n")
         stream.write(b"[\n")
         for rank, i in enumerate(sorted(range(len(scores)), key=scores.__getitem__)):
             spool.seek(offsets[i])
@@ -161,7 +201,7 @@ def _task(text: str, aspects: list[dict[str, Any]]) -> dict[str, Any]:
             "value": {
                 "start": aspect["start"],
                 "end": aspect["end"],
-                "text": aspect["text"],
+                "text": aspect["aspect"],
                 "labels": [aspect["polarity"]],
             },
             "score": aspect["confidence"],

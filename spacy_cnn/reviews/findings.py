@@ -1,80 +1,104 @@
-"""A text's annotations as the plain values that `analyze` writes."""
+"""What `analyze` returns."""
 
-from collections.abc import Sequence
+import datetime
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from ..annotations.aspects import Annotation, AspectMark, OpinionMark
-from ..annotations.categories import Mention
-from ..text.cleaning import Cleaned
+import pyarrow
+from pyarrow import compute
+
+from ..files.output import check_outputs
+from ..report.overview import describe, describe_in_html
+from ..report.page import write_report
+from ..report.summary import Summary
+from .exports import choose_format, export, result_rows
+from .tables import Tables
+
+PathLike = str | os.PathLike[str]
 
 
-def add_findings(
-    result: dict[str, Any],
-    column: str,
-    text: str,
-    cleaned: Cleaned,
-    annotation: Annotation,
-    mentions: Sequence[Mention],
-) -> None:
-    """Add what was found in a cleaned text to its review's result, with offsets into `text`."""
+class Findings:
+    """The reviews, what they say and its themes, as PyArrow tables, exports and a report.
 
-    def describe(start: int, end: int, polarity: str) -> dict[str, Any]:
-        start, end = cleaned.original(start, end)
-        return {"text": text[start:end], "start": start, "end": end, "polarity": polarity}
+    A large analysis waits in temporary files, which go with this object. Exports and the report
+    stream from there, while `reviews` and `judgements` are read into memory.
+    """
 
-    def describe_judgement(mark: AspectMark | OpinionMark) -> dict[str, Any]:
-        finding = describe(mark.start, mark.end, mark.polarity)
-        finding["confidence"], finding["column"] = round(mark.confidence, 3), column
-        if mark.is_request:
-            finding["request"] = True
-        return finding
+    def __init__(
+        self,
+        tables: Tables,
+        *,
+        title: str,
+        notes: list[str],
+        inputs: Sequence[Path],
+        split_date: datetime.date | None,
+    ) -> None:
+        """Use `analyze` to make one."""
+        self.tables = tables
+        self.title = title
+        self.notes = notes
+        """Which columns were used, and what was left out."""
+        self._inputs = [path.resolve() for path in inputs if path.is_file()]
+        self._split_date = split_date
 
-    opinions, linked = annotation.opinions or (), set[int]()
-    for aspect in annotation.aspects:
-        finding = describe_judgement(aspect)
-        finding["opinions"] = [describe(*opinions[i][:3]) for i in aspect.links]
-        if aspect.entity:
-            finding["entity_label"] = aspect.entity.label or None
-            finding["entity_id"] = aspect.entity.id or aspect.entity.kb_id or None
-        linked.update(aspect.links)
-        result["aspects"].append(finding)
-    result["opinions"] += [
-        describe_judgement(opinion) for i, opinion in enumerate(opinions) if i not in linked
-    ]
-    for start, end, name, polarity, confidence in mentions:
-        details = {"confidence": round(confidence, 3), "column": column}
-        result["categories"].append({"category": name, **describe(start, end, polarity), **details})
+    @cached_property
+    def reviews(self) -> pyarrow.Table:
+        """One row for each row of the input, in order."""
+        table = self.tables.reviews.read()
+        texts = [
+            compute.binary_join(
+                pyarrow.ListArray.from_arrays(chunk.offsets, chunk.values.field("text")), "\n"
+            )
+            for chunk in table["texts"].chunks
+        ]
+        place = table.column_names.index("texts")
+        return table.add_column(place, "text", pyarrow.chunked_array(texts, pyarrow.string()))
 
+    @cached_property
+    def judgements(self) -> pyarrow.Table:
+        """One row for each aspect, each opinion with no term, and each category."""
+        return self.tables.judgements.read()
 
-def merge_annotations(annotations: Sequence[Annotation]) -> Annotation:
-    """Join what several components found in one text, so that no words are counted twice."""
-    merged = annotations[0] if annotations else Annotation([], None)
-    for annotation in annotations[1:]:
-        merged = _merge_two(merged, annotation)
-    return merged
+    @property
+    def themes(self) -> pyarrow.Table:
+        """One row for each theme, commonest first."""
+        return self.tables.themes
 
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Yield each input row with its results, as JSON Lines hold them."""
+        return result_rows(self.tables)
 
-def _merge_two(first: Annotation, second: Annotation) -> Annotation:
-    """Of two marks that overlap the first stays, and takes the second's entity."""
-    opinions = list(first.opinions or ())
-    opinion_indices = _add_marks(opinions, second.opinions or ())
-    aspects = list(first.aspects)
-    relinked = [
-        aspect._replace(links=list(dict.fromkeys(opinion_indices[i] for i in aspect.links)))
-        for aspect in second.aspects
-    ]
-    for i, aspect in zip(_add_marks(aspects, relinked), relinked, strict=True):
-        aspects[i] = aspects[i]._replace(entity=aspects[i].entity or aspect.entity)
-    return Annotation(sorted(aspects, key=lambda aspect: aspect.start), opinions)
+    def write(self, path: PathLike, format: str | None = None) -> None:
+        """Export as jsonl, csv, xlsx, parquet or label-studio. The path "-" is standard output."""
+        file = None if str(path) == "-" else self._check(path)
+        export(self.tables, file, choose_format(file, format))
 
+    def report(
+        self, path: PathLike, *, title: str | None = None, split_date: datetime.date | None = None
+    ) -> list[str]:
+        """Write the HTML report, and return its messages on what it could not use."""
+        split = split_date or self._split_date
+        return write_report(self._check(path), self._summary, title or self.title, split=split)
 
-def _add_marks(marks: list, others: Sequence[AspectMark] | Sequence[OpinionMark]) -> list[int]:
-    """Append the others that overlap no earlier mark, and return the index that stands for each."""
-    covering = {at: i for i, mark in enumerate(marks) for at in range(mark.start, mark.end)}
-    indices = []
-    for mark in others:
-        overlaps = (covering[at] for at in range(mark.start, mark.end) if at in covering)
-        indices.append(next(overlaps, len(marks)))
-        if indices[-1] == len(marks):
-            marks.append(mark)
-    return indices
+    def save_topics(self, path: PathLike) -> None:
+        """Write the topics and themes, to edit and pass as `topics`."""
+        assert self.tables.model is not None
+        self.tables.model.save(self._check(path))
+
+    def __repr__(self) -> str:
+        """Account for every row, and list the top themes."""
+        return "\n".join(describe(self._summary))
+
+    def _repr_html_(self) -> str:
+        return describe_in_html(self._summary, self.notes)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return Summary(self.tables)
+
+    def _check(self, path: PathLike) -> Path:
+        check_outputs([Path(path)], [file for file in self._inputs if file.exists()])
+        return Path(path)

@@ -31,11 +31,6 @@ def is_placeholder(text: str) -> bool:
     return len(text) <= _LONGEST and _is_placeholder(text)
 
 
-def drop_placeholders(texts: dict[str, str]) -> dict[str, str]:
-    """Return a review's texts, by column, without the placeholders."""
-    return {name: text for name, text in texts.items() if not is_placeholder(text)}
-
-
 @lru_cache(maxsize=1000)
 def _is_placeholder(text: str) -> bool:
     if re.fullmatch(r"\s*[-–—._/]+\s*", text):

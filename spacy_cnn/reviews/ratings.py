@@ -5,9 +5,11 @@ import re
 from array import array
 from collections import Counter
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
+
+from ..files.table import is_blank
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?(?!\d)"
 _RATING = re.compile(
@@ -96,11 +98,13 @@ class RatingColumn:
         self._values, self._out_of, self._tones = array("f"), array("f"), array("f")
         self._sources = array("I")
         self._source_numbers: dict[tuple[str, str | None, bool], int] = {}
+        self._unread, self._example = 0, ""
 
-    def add(
-        self, rating: Rating | None, tone: float, file: str, column: str | None, is_guess: bool
-    ) -> None:
-        """Add a review. `tone` runs from -1 for only complaints to 1 for only praise."""
+    def add(self, cell: Any, tone: float, file: str, column: str | None, is_guess: bool) -> None:
+        """Add a review. `tone` runs from -1 for only complaints to 1 for only praise, or is NaN."""
+        rating = None if cell is None else read_rating(str(cell)[:60])
+        if rating is None and not is_blank(cell):
+            self._unread, self._example = self._unread + 1, self._example or str(cell)[:40]
         self._values.append(rating.value if rating else math.nan)
         self._out_of.append(rating.out_of if rating else math.nan)
         self._tones.append(tone)
@@ -111,6 +115,11 @@ class RatingColumn:
         """Leave out codes for no answer, convert other scales, and turn a reversed one round."""
         values, out_of = numpy.array(self._values), numpy.array(self._out_of)
         tones, sources, notes = numpy.asarray(self._tones), numpy.asarray(self._sources), []
+        if self._unread:
+            notes.append(
+                f"{self._unread:,} rating(s) cannot be read and are left out, such as "
+                f"{self._example!r}."
+            )
         for (_, column, is_guess), number in self._source_numbers.items():
             rows = sources == number
             if is_guess and not stated and not _trend(values[rows], tones[rows]):
@@ -240,6 +249,7 @@ def _usual_top(value: float) -> float:
 def _trend(values: numpy.ndarray, tones: numpy.ndarray) -> int:
     """Return 1 if higher numbers surely go with kinder texts, -1 if with harsher ones, or 0."""
     is_rated = (values >= -10) & (values <= 100) & ~numpy.isin(values, _CODES)
+    is_rated &= ~numpy.isnan(tones)
     values, tones = values[is_rated], tones[is_rated]
     if not values.size or not numpy.ptp(values) or not numpy.ptp(tones):
         return 0
@@ -250,6 +260,7 @@ def _trend(values: numpy.ndarray, tones: numpy.ndarray) -> int:
 
 def _gap(tones: numpy.ndarray, others: numpy.ndarray) -> float:
     """Return by how many standard errors some texts are kinder than others."""
+    tones, others = tones[~numpy.isnan(tones)], others[~numpy.isnan(others)]
     if min(len(tones), len(others)) < 5:
         return 0.0
     error = math.sqrt(tones.var() / len(tones) + others.var() / len(others))

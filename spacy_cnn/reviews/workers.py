@@ -15,15 +15,18 @@ from math import ceil
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 
 from ..text.language import preload
+from ..themes import Remark
 from .analyzer import Analyzer
+from .remarks import find_remarks
 
 Item = TypeVar("Item")
-Reviews = list[dict[str, str]]
+Found = tuple[dict[str, Any], list[Remark]]
+"""A review's result, and its remarks."""
 
 _BATCH_CHARACTERS = 100_000
 _MANY_BATCHES = 32  # Enough to repay seconds of preparation.
@@ -32,12 +35,22 @@ _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
+class Review(NamedTuple):
+    """Texts by column, and the question that they answer if the row holds one."""
+
+    texts: dict[str, str]
+    question: str | None = None
+
+
+Reviews = list[Review]
+
+
 @dataclass
 class Job(Generic[Item]):
-    """A review's texts by column, and an item that waits in the parent for their findings."""
+    """A review, and an item that waits in the parent for its findings."""
 
     item: Item
-    texts: dict[str, str]
+    review: Review
     item_size: int = 0
     """The characters that the item holds."""
 
@@ -53,7 +66,7 @@ def count_cores() -> int:
 
 def analyze_all(
     analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
-) -> Generator[tuple[Item, dict[str, Any]], None, None]:
+) -> Generator[tuple[Item, Found], None, None]:
     """Yield each job's item with the findings in its texts. Closing this ends the workers.
 
     Only texts and plain results cross between processes: sending Docs costs more than making them.
@@ -66,7 +79,7 @@ def analyze_all(
         preload()
     if processes <= 1:
         for items, reviews in chain(first, batches):
-            yield from zip(items, analyzer(reviews), strict=True)
+            yield from zip(items, _analyze(analyzer, reviews), strict=True)
         return
     with _start_workers(analyzer, processes) as submit:
         sent = ((items, submit(reviews)) for items, reviews in chain(first, batches))
@@ -77,13 +90,19 @@ def analyze_all(
             yield from zip(items, future.result(), strict=True)
 
 
+def _analyze(analyzer: Analyzer, reviews: Reviews) -> list[Found]:
+    texts = [review.texts for review in reviews]
+    results = analyzer(texts, questions=[review.question for review in reviews])
+    return list(zip(results, map(find_remarks, texts, results), strict=True))
+
+
 def _batches(jobs: Iterable[Job[Item]]) -> Iterator[tuple[list[Item], Reviews]]:
     items, reviews, size = [], [], 0
     for job in jobs:
         items.append(job.item)
-        reviews.append(job.texts)
+        reviews.append(job.review)
         # A row's other fields cost no time, but a batch must not hold too much of them.
-        size += max(50 + sum(map(len, job.texts.values())), job.item_size // 50)
+        size += max(50 + sum(map(len, job.review.texts.values())), job.item_size // 50)
         if size >= _BATCH_CHARACTERS:
             yield items, reviews
             items, reviews, size = [], [], 0
@@ -101,7 +120,7 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
     context: Any = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
     idle: SimpleQueue[Connection] = SimpleQueue()
 
-    def ask(reviews: Reviews) -> list[dict[str, Any]]:
+    def ask(reviews: Reviews) -> list[Found]:
         pipe = idle.get()
         try:
             pipe.send(reviews)
@@ -162,7 +181,7 @@ def _serve(analyzer: Analyzer, pipe: Connection, parent_ends: list[Connection]) 
         while True:
             reviews = pipe.recv()
             try:
-                answer: Any = analyzer(reviews)
+                answer: Any = _analyze(analyzer, reviews)
             except Exception as error:
                 answer = error
             pipe.send(answer)

@@ -46,8 +46,9 @@ def preload() -> None:
     _identifier()
 
 
+@cache
 def _known_words() -> Container[str]:
-    return BUNDLES["en"].topic_vectors
+    return frozenset(BUNDLES["en"].read_sentence_encoder()["pieces"].split("\0"))
 
 
 @cache

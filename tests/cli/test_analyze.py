@@ -1,18 +1,18 @@
 import csv
+import html
 import json
+import re
 from datetime import date, datetime
 from pathlib import Path
 
 import pyarrow
 import pytest
+import spacy
 import srsly
 import xlsxwriter
 from helpers import EXAMPLES, MIXED, REVIEWS, TEXTS, json_lines, labelled, python
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
-
-from spacy_cnn.reviews.columns import Columns
-from spacy_cnn.reviews.exports import export
 
 SAMPLE = EXAMPLES / "reviews.csv"
 
@@ -37,6 +37,7 @@ def test_every_row_comes_out_with_what_the_pipeline_finds(cli, nlp):
             labelled(nlp(row[column])) for row in REVIEWS[:-1]
         ]
     assert (rows[-1]["skipped"], rows[-1]["aspects"]) == ("not English", [])
+    assert [row["language"] for row in rows] == ["en"] * 63 + [None]
     assert "64 rows" in done.err and "1 skipped" in done.err and done.status == 0
 
 
@@ -65,6 +66,8 @@ def test_fields_named_like_results_are_kept(cli):
     (row,) = analyze(cli, [{"text": MIXED, "aspects": "mine", "input_aspects": 2, "error": 0}])
     assert (row["input_input_aspects"], row["input_aspects"], row["input_error"]) == ("mine", 2, 0)
     assert len(row["aspects"]) == 2 and "error" not in row
+    (row,) = analyze(cli, [{"text": MIXED, "language": "en-GB"}])
+    assert (row["input_language"], row["language"]) == ("en-GB", "en")
 
 
 @pytest.mark.parametrize("name", ["Developer Reply Text", "Hotel response", "Product title"])
@@ -235,6 +238,9 @@ def test_walls_of_symbols_and_half_emoji_are_read_past(cli):
     rows = json_lines(cli("analyze", "in.jsonl").out)
     assert [row["text"] for row in rows] == texts
     assert all(found(row)[-1] == ("waiter", "negative") for row in rows)
+    Path("in.jsonl").write_text(json.dumps({"text \ud83d": MIXED, "id": "\ud83d"}))
+    (row,) = json_lines(cli("analyze", "in.jsonl", "--report", "r.html", "--by", "id").out)
+    assert found(row, "text \ud83d")[-1] == ("waiter", "negative")
 
 
 def read_table(path):
@@ -256,23 +262,49 @@ def test_tables_have_a_row_for_each_finding_and_no_formula(cli, output):
         ("food", "positive"), ("waiter", "negative"), (None, "negative"), (None, None),
     ]  # fmt: skip
     assert {(row["id"], row["Topic"]) for row in rows} == {("007", "mine")}
-    assert [row["aspect_topic"] for row in rows[:2]] == ["food", "staff"]
+    (nested, *_) = analyze(cli, [{"text": text} for text in texts])
+    for name, column in (("topic", "aspect_topic"), ("theme", "theme")):
+        assert [row[column] or None for row in rows[:2]] == [a[name] for a in nested["aspects"]]
     assert [row["verdict"] for row in rows] == ["mixed", "mixed", "negative", "neutral"]
     assert rows[-1]["text"] == ("'=1+1" if output == "out.csv" else "=1+1")
 
 
-def test_requests_and_entities_have_columns_in_a_table(tmp_path):
-    span = {"text": "Acme", "start": 0, "end": 4, "polarity": "negative", "column": "text"}
-    aspect = {**span, "opinions": [], "request": True, "entity_label": "ORG", "entity_id": "Q1"}
-    row = {"text": "Acme", "aspects": [aspect], "opinions": [span], "verdict": "negative"}
-    path = tmp_path / "out.parquet"
-    export([(row, Columns("text"))], path, "parquet", lambda: [{"text": "Acme"}])
-    assert parquet.read_table(
-        path, columns=["request", "entity_label", "entity_id"]
-    ).to_pylist() == [
-        {"request": True, "entity_label": "ORG", "entity_id": "Q1"},
-        {"request": None, "entity_label": None, "entity_id": None},
+def test_requests_and_entities_have_columns_in_a_table(cli):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "Acme", "id": "Q1"}])
+    nlp.add_pipe("cnn_aspect")
+    nlp.add_pipe("cnn_sentiment")
+    nlp.to_disk("model")
+    rows = [{"text": "Acme is terrible."}, {"text": "Please add a dark mode."}]
+    analyze(cli, rows, "-o", "out.parquet", "-m", "model")
+    first, *_, last = read_table("out.parquet")
+    names = ["request", "entity_label", "entity_id"]
+    assert [[row[name] for name in names] for row in (first, last)] == [
+        [None, "ORG", "Q1"],
+        [True, None, None],
     ]
+
+
+def test_filtering_the_export_gives_the_reports_counts(cli):
+    rows = [{"id": i, "text": "The app is too slow."} for i in range(20)] + REVIEWS
+    analyze(cli, rows + rows[::3], "-o", "out.parquet", "--report", "r.html", "--id-column", "id")
+    counted = [row for row in read_table("out.parquet") if row["language"] and not row["is_copy"]]
+    page = html.unescape(Path("r.html").read_text("utf-8"))
+
+    def count(**values):
+        return len({row["review_number"] for row in counted if values.items() <= row.items()})
+
+    assert f">{count()} reviews from" in page and count() == len(rows) - 1
+    sections = re.findall(
+        r'"topic (\w+)">.*?"name">(.*?)<.*?"note">(\d+)(.*?)</details', page, re.S
+    )
+    themes = 0
+    for polarity, topic, reviews, rest in sections:
+        assert count(polarity=polarity, topic=topic) == int(reviews)
+        for theme, reviews in re.findall(r'"theme">(.*?)</span> <small>(\d+)', rest):
+            assert count(polarity=polarity, topic=topic, theme=theme) == int(reviews)
+            themes += int(reviews) >= 20
+    assert themes
 
 
 def test_an_input_is_never_replaced(cli):
@@ -291,21 +323,23 @@ def test_a_failed_run_leaves_the_earlier_output(cli, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.xlsx"]
 
 
-def topics_of(rows):
-    return [[aspect["topic"] for aspect in row["aspects"]] for row in rows]
+def labels_of(rows):
+    return [[(aspect["topic"], aspect["theme"]) for aspect in row["aspects"]] for row in rows]
 
 
-def test_found_topics_can_be_saved_and_reused(cli):
-    texts = ["The zipper is awful.", "Terrible zippers.", "I love this kettle.", MIXED] * 3
-    rows = [{"text": text} for text in texts]
-    first = topics_of(analyze(cli, rows, "--save-topics", "topics.yml"))
-    assert first[:4] == [["zipper"], ["zipper"], ["overall"], ["food", "staff"]]
-    assert topics_of(analyze(cli, rows, "--topics", "topics.yml")) == first
-
-
-def test_a_built_in_topic_from_another_trade_is_not_used(cli):
-    rows = analyze(cli, [{"text": "The charges were outrageous."}] * 20)
-    assert topics_of(rows)[0] in (["price"], ["charges"])
+def test_saved_themes_keep_their_names_and_new_ones_are_named(cli):
+    rows = [{"text": text} for text in ["The zipper is broken.", MIXED] * 10]
+    first = labels_of(analyze(cli, rows, "--save-topics", "topics.yml"))
+    srsly.write_jsonl("in.jsonl", rows + [{"text": "The wifi was slow."}] * 15)
+    done = cli("analyze", "in.jsonl", "--topics", "topics.yml", "--report", "r.html")
+    later = labels_of(json_lines(done.out))
+    ((_, old),), ((_, new),) = later[0], later[-1]
+    assert later[:20] == first and old and new
+    assert f"New themes: {new} 43%\n" in done.err
+    lines = done.err.splitlines()
+    assert lines[lines.index("Complaints:") + 1].split("%")[1].strip().startswith(new)
+    page = Path("r.html").read_text("utf-8")
+    assert f'{new}</span> <em class="new">' in page and f"{old}</span> <small>" in page
 
 
 def test_named_topics_give_each_row_a_verdict(cli):

@@ -6,13 +6,13 @@ import signal
 import sys
 from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
+from types import SimpleNamespace
 
 import pytest
 from faults import forked, snapshot
 from helpers import EXAMPLES, MIXED, TEXTS, json_lines
 
-from spacy_cnn.reviews import workers
-from spacy_cnn.reviews.tally import Tally
+from spacy_cnn.reviews import exports, spool, tabulation, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs fork and process groups")
 
@@ -29,10 +29,10 @@ def reviews(tmp_path, monkeypatch):
 
 def at_first_row(act):
     def add(*_):
-        Tally.add = lambda *_: None
+        tabulation._Draft.add = lambda *_: None
         act()
 
-    return lambda: setattr(Tally, "add", add)
+    return lambda: setattr(tabulation._Draft, "add", add)
 
 
 @pytest.mark.parametrize(
@@ -59,22 +59,40 @@ def test_a_signal_ends_every_process_and_spares_the_output(whom, number, status,
     assert (done.status, done.err.splitlines()[1:]) == (status, messages)
     assert Path("out.xlsx").read_text() == "earlier"
     if status == -SIGKILL:
-        assert len(snapshot()) > len(earlier) and forked(*command).status == 0
+        assert forked(*command).status == 0
     assert snapshot().keys() == earlier.keys()
 
 
-def test_a_stopped_run_leaves_no_output():
-    def stop():
+@pytest.mark.parametrize("number", [SIGTERM, SIGKILL])
+def test_a_run_stopped_while_it_writes_leaves_no_output_and_no_tables(monkeypatch, number):
+    def stop(_):
         assert list(Path().glob(".*.partial/out.jsonl"))
-        signal.raise_signal(SIGTERM)
+        held = [
+            path for path in Path("/proc/self/fd").iterdir() if "scratch" in str(path.resolve())
+        ]
+        assert held and all(path.stat().st_mode & 0o077 == 0 for path in held)
+        signal.raise_signal(number)
 
-    done = forked(*ANALYZE, "-o", "out.jsonl", "-j", 1, prepare=at_first_row(stop))
-    assert done.status == 128 + SIGTERM
-    assert [path.name for path in Path().iterdir()] == ["in.txt"]
+    Path("scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(Path("scratch").resolve()))
+    monkeypatch.setattr(spool, "_IN_MEMORY", 1)
+    command = [*ANALYZE, "-o", "out.jsonl", "-j", 1]
+    done = forked(*command, prepare=lambda: setattr(exports, "result_rows", stop))
+    assert done.status == (128 + SIGTERM if number == SIGTERM else -SIGKILL), done.err
+    assert not list(Path("scratch").iterdir()) and not Path("out.jsonl").exists()
+    if number == SIGKILL:
+        assert forked(*command).status == 0
+    assert snapshot().keys() - {"out.jsonl"} == {"in.txt"}
+
+
+def test_a_full_temporary_folder_is_named(monkeypatch):
+    monkeypatch.setattr(spool, "_IN_MEMORY", 1)
+    done = forked(*ANALYZE, "-j", 1, room=100)
+    assert done.status == 2 and "Set TMPDIR" in done.err and "Traceback" not in done.err
 
 
 def test_a_workers_error_is_told_as_the_parents(monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise ValueError("No.")
 
     monkeypatch.setattr(workers.Analyzer, "__call__", refuse)
@@ -145,18 +163,16 @@ def test_killed_indexing_spares_the_index_and_searching_needs_no_disk(cli, train
     [(True, 3, []), (True, 5, [2]), (True, 32, [8]), (False, 31, []), (False, 32, [8])],
 )
 def test_workers_start_only_where_they_repay_it(monkeypatch, can_fork, batches, started):
-    def analyzer(reviews):
-        return reviews
-
     def start(analyzer, count, real=workers._start_workers):
         counts.append(count)
         monkeypatch.setattr(workers, "_CAN_FORK", True)
         return real(analyzer, 1)
 
-    analyzer.skips_foreign, counts = False, []
+    analyzer, counts = SimpleNamespace(skips_foreign=False), []
+    monkeypatch.setattr(workers, "_analyze", lambda _, reviews: reviews)
     monkeypatch.setattr(workers, "_CAN_FORK", can_fork)
     monkeypatch.setattr(workers, "_start_workers", start)
-    jobs = [(i, {"text": f"{i:300}"}) for i in range(batches)]
+    jobs = [(i, workers.Review({"text": f"{i:300}"})) for i in range(batches)]
     results = workers.analyze_all(analyzer, (workers.Job(*job) for job in jobs), 8)
     assert list(results) == jobs and counts == started
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from helpers import MIXED, json_lines
 
-from spacy_cnn.cli import terminal
+from spacy_cnn.files.output import check_outputs
 
 SCRIPT = """
 import os, signal, sys
@@ -55,10 +55,10 @@ def test_an_output_that_another_program_holds_is_refused_before_any_work(tmp_pat
     (tmp_path / "out.xlsx").touch()
     monkeypatch.setattr(os, "open", refuse)
     with pytest.raises(ValueError, match="open in another program"):
-        terminal.check_outputs([tmp_path / "out.xlsx"], [])
+        check_outputs([tmp_path / "out.xlsx"], [])
 
 
 def test_outputs_that_differ_only_in_case_are_one_file_on_a_mac(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(ValueError, match="the same file"):
-        terminal.check_outputs([tmp_path / "Out", tmp_path / "out"], [])
+        check_outputs([tmp_path / "Out", tmp_path / "out"], [])

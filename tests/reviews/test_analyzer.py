@@ -1,6 +1,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas
 import pytest
 import spacy
 from helpers import MIXED, TEXTS, python
@@ -51,6 +52,27 @@ def test_threads_can_share_an_analyzer_that_forgets_words(monkeypatch):
     calls = [[{"text": f"The zorb{i}x{j} was awful."} for j in range(20)] for i in range(24)]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(analyzer, calls)) == list(map(analyzer, calls))
+
+
+def test_plain_strings_and_missing_values_are_taken():
+    analyzer = Analyzer()
+    reviews = [MIXED, None, float("nan"), pandas.NA, {"text": None}]
+    assert analyzer(iter(reviews)) == analyzer([{"text": MIXED}, {}, {}, {}, {}])
+
+
+@pytest.mark.parametrize(
+    ("reviews", "advice"),
+    [
+        (MIXED, "a list of reviews, even of one"),
+        ({"text": MIXED}, "a list of reviews, even of one"),
+        (pandas.DataFrame({"text": [MIXED]}), "For a table, use `analyze`"),
+        ([MIXED, {"text": MIXED, "stars": 5}], "Review 1 has a value of type int as its 'stars'"),
+        ([b"Nice bed"], "Review 0 has a value of type bytes"),
+    ],
+)
+def test_what_cannot_be_taken_is_explained(reviews, advice):
+    with pytest.raises(ValueError, match=advice):
+        Analyzer()(reviews)
 
 
 def test_a_text_past_the_limit_is_refused():

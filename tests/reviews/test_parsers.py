@@ -1,25 +1,15 @@
-"""Markup, ratings and topics files."""
+"""Markup and ratings."""
 
 import html
-import json
 
 import pytest
-import srsly
-from damage import capped, damaged, result_or_message
-from helpers import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_cnn.reviews.ratings import read_rating
-from spacy_cnn.reviews.topics import read_topics
 from spacy_cnn.text.cleaning import clean
 
 PARTS = ["a", " ", "<", ">", "&", "<br>", "<a x=", "&amp;", "&#1;", "#x1F600;", "\ud83d", "!" * 70]
-
-
-@pytest.fixture(scope="module")
-def path(tmp_path_factory):
-    return tmp_path_factory.mktemp("topics") / "topics.yml"
 
 
 @settings(max_examples=200)
@@ -70,40 +60,3 @@ def test_a_rating_is_read_back(rating, form):
 )
 def test_other_things_are_not_ratings(spelt):
     assert read_rating(spelt) is None
-
-
-WORD = st.text("ab#:*&'[1é😀", min_size=1, max_size=5) | st.sampled_from(["no", "null", "1.10"])
-
-
-@given(st.dictionaries(WORD, st.lists(WORD, max_size=3), min_size=1, max_size=3))
-def test_topics_are_read_back(path, topics):
-    for content in (srsly.yaml_dumps(topics), json.dumps(topics)):
-        path.write_text(content, "utf-8")
-        assert read_topics(path) == topics
-
-
-def test_topics_pasted_with_no_break_spaces_are_read(path):
-    path.write_text("staff:\xa0waiter,\xa0manager\nfood:\xa0soup", "utf-8")
-    assert read_topics(path) == {"staff": ["waiter", "manager"], "food": ["soup"]}
-
-
-@settings(max_examples=100)
-@given(damaged((EXAMPLES / "topics.yml").read_bytes()))
-def test_damaged_topics_give_topics_or_a_message(path, data):
-    path.write_bytes(data)
-    with result_or_message(path.name):
-        assert read_topics(path)
-
-
-OVERSIZED = {
-    "aliases": "- &a0 [x]\n" + "".join(f"- &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40)),
-    "nested": "a: " + "[" * 5000,
-    "bytes": "a: b\n" * 400_001,
-}
-
-
-@pytest.mark.parametrize("message", OVERSIZED)
-def test_topics_past_a_limit_are_refused(path, message):
-    path.write_text(OVERSIZED[message])
-    with capped(), pytest.raises(ValueError, match=message):
-        read_topics(path)

@@ -17,7 +17,7 @@ def rows_of(*kinds, column="rating", **fields):
 
 def read(rows, **options):
     summary = summarize(rows, **options)
-    return summary.ratings(), " ".join(summary.omissions(None, with_dates=False))
+    return summary.ratings(), " ".join(summary.tables.rating_notes)
 
 
 def evenly(best, worst, count=15):

@@ -7,7 +7,9 @@ import srsly
 from helpers import REVIEWS
 from playwright.sync_api import sync_playwright
 
-PLAIN = [{"text": "The wifi was terrible."}] * 2 + [{"text": "The pillows were awful."}]
+PLAIN = [{"text": "The wifi was terrible."}] * 8 + [
+    {"text": "The pillows were awful. We came on Monday."}
+] * 4
 HOSTILE = "</script><script>document.title='run'</script>{{7*7}}<svg onload=document.title='run'>"
 
 
@@ -39,16 +41,18 @@ def open_report(cli, browser, tmp_path):
 def test_it_ranks_topics_and_shows_quotes_on_a_click(open_report):
     page = open_report([*PLAIN, REVIEWS[-1]])
     first = page.locator("#complaints .topic").first
-    assert first.locator(".name").inner_text() == "internet"
+    wifi = next(srsly.read_jsonl("out.jsonl"))["aspects"][0]
+    assert first.locator(".name").inner_text() == wifi["topic"]
     assert not first.locator("blockquote").first.is_visible()
     first.locator("summary").click()
     assert "wifi" in first.locator("mark:visible").all_inner_texts()
+    assert first.locator(".themes li").all_inner_texts() == [f"{wifi['theme']} 8 reviews"]
     assert "1 not English" in page.inner_text("footer")
 
 
 def test_search_narrows_to_matching_quotes(open_report):
     page = open_report(PLAIN)
-    page.fill("#search", "PILLOWS")
+    page.fill("#search", "MONDAY")
     quotes = page.locator("blockquote:visible").all_inner_texts()
     assert quotes and all("pillows" in quote for quote in quotes)
     page.fill("#search", "zeppelin")
@@ -56,17 +60,18 @@ def test_search_narrows_to_matching_quotes(open_report):
 
 
 def test_a_rise_is_reported_and_a_small_group_marked(open_report):
-    rows = [{**row, "date": "2024-02-01", "branch": "Quay", "rating": 1} for row in PLAIN * 20]
+    rows = [{**row, "date": "2024-02-01", "branch": "Quay", "rating": 1} for row in PLAIN * 5]
     rows += [{"text": "We came by bus.", "date": "2024-01-01", "branch": "Hill", "rating": 2}] * 60
     page = open_report([*rows, {**rows[0], "branch": "Annexe"}], "--by", "branch")
-    assert "More complaints about internet" in page.locator("#change .finding").first.inner_text()
+    assert "More complaints about" in page.locator("#change .finding").first.inner_text()
     assert "Annexe (small group)" in page.inner_text("#groups")
     assert page.is_visible("#unexplained")
 
 
 def test_users_text_stays_text(open_report):
     rows = [{"text": f"The bed was awful {HOSTILE}", HOSTILE: HOSTILE + "x" * 300}]
-    page = open_report(rows, "--by", HOSTILE)
+    srsly.write_json("topics.json", {HOSTILE: ["bed"]})
+    page = open_report(rows, "--by", HOSTILE, "--topics", "topics.json")
     assert page.title() != "run" and page.locator("script, svg").count() == 1
     assert HOSTILE in page.inner_text("#groups")
     assert HOSTILE[HOSTILE.index("{{") :] in page.locator("blockquote").first.text_content()

@@ -8,7 +8,7 @@ import pytest
 import spacy
 from helpers import MIXED, ROOT, TEXTS
 
-from spacy_cnn.reviews import Analyzer, aggregate, summarize
+from spacy_cnn.reviews import Analyzer, aggregate, analyze, summarize
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,9 @@ def df(require):
 
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     builder = SparkSession.builder.master("local-cluster[2,1,1024]")
-    session = builder.config("spark.ui.enabled", False).getOrCreate()
+    session = builder.config(
+        map={"spark.ui.enabled": False, "spark.sql.shuffle.partitions": 2}
+    ).getOrCreate()
     rows = list(enumerate([MIXED, None, "", *TEXTS]))
     yield session.createDataFrame(rows, "id long, review string").repartition(3).cache()
     session.stop()
@@ -43,7 +45,37 @@ def test_executors_find_what_one_process_does(df):
             aspect["confidence"] = pytest.approx(aspect["confidence"], abs=0.0011)
         assert without_nulls({name: row[name] for name in expected}) == without_nulls(expected)
     assert aggregate(analysed).to_pylist() == aggregate(rows).to_pylist()
-    assert "food" in aggregate(rows)["topic"].to_pylist()
+    assert len(aggregate(rows)) > 3
+
+
+def test_executors_assign_and_count_the_themes_that_analyze_finds(df, monkeypatch, tmp_path):
+    from spacy_cnn.reviews.spark import add_aspects, add_themes
+
+    for module in ("tabulation", "spark.themes"):
+        monkeypatch.setattr(f"spacy_cnn.reviews.{module}.SAMPLE_SIZE", 150)
+    texts = [*TEXTS, *["The wifi was slow."] * 20, "Price", "Nothing"]
+    rows = [
+        {"id": i, "text": text, "shop": ["Quay", "Hill"][i % 2], "asked": "How was it?"}
+        for i, text in enumerate(texts)
+    ]
+    rows[-2]["asked"] = "What could be better?"
+    rows += [{**row, "shop": row["shop"].upper()} for row in rows[::4]]
+    source = df.sparkSession.createDataFrame(rows)
+    analysed = add_aspects(source, question_column="asked").cache()
+    expected = list(analyze(rows, by="shop").rows())
+
+    def labels(row):
+        return [(found["topic"], found["theme"]) for found in row["aspects"] + row["opinions"]]
+
+    themed = add_themes(analysed, save_topics=tmp_path / "topics.yml")
+    assert list(map(labels, themed.collect())) == list(map(labels, expected))
+    assert themed.columns == analysed.columns and (tmp_path / "topics.yml").exists()
+    monkeypatch.setattr("spacy_cnn.report.aggregation.summarize", None)
+    counts = aggregate(analysed, by="shop", level="theme")
+    monkeypatch.undo()
+    assert len(counts) > 1 and counts == aggregate(expected, by="shop", level="theme")
+    (row,) = add_themes(analysed.where("id = 65"), topics={"web": "wifi", "bed": "bed"}).collect()
+    assert row.topics == {"web": "negative", "bed": "not mentioned"}
 
 
 def test_bad_bytes_cost_one_row_and_names_may_have_dots(df, tmp_path):

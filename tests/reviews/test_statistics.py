@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from spacy_cnn.report.statistics import fisher, regress, wilson
 from spacy_cnn.reviews import aggregate, summarize, write_report
-from spacy_cnn.reviews.statistics import fisher, regress, wilson
 
 TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
 
@@ -60,8 +60,8 @@ def make_rows(seed=0, rise=0.0):
 def findings(rows):
     summary = summarize(rows, by="shop")
     changes, groups = (
-        summary.change(None, None).differences,
-        summary.differences(summary.groups(), [1]),
+        summary.change().differences,
+        summary.differences(summary.groups.numbers, [1]),
     )
     return [
         [effect.topic for effect in found] for found in (changes, groups, summary.ratings().costs)
@@ -86,10 +86,10 @@ def test_shuffled_columns_yield_no_finding(seed):
 def test_ambiguous_dates_need_an_order():
     rows = [{**row, "date": f"0{1 + i % 2}/03/2024"} for i, row in enumerate(make_rows())]
     with pytest.raises(ValueError, match="ambiguous"):
-        summarize(rows).change(None, None)
-    assert summarize(rows).change(None, "mdy").split == datetime.date(2024, 2, 3)
+        summarize(rows).change()
+    assert summarize(rows, date_order="mdy").change().split == datetime.date(2024, 2, 3)
     rows[0]["date"] = "13/03/2024"
-    assert summarize(rows).change(None, None).split == datetime.date(2024, 3, 2)
+    assert summarize(rows).change().split == datetime.date(2024, 3, 2)
 
 
 @pytest.mark.parametrize(
@@ -107,16 +107,16 @@ def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
     for row, rating in zip(rows, ["Good", "Poor", 99, float("nan"), " ", None], strict=False):
         row["rating"] = rating
     rows[0]["date"], rows[1]["date"] = "yesterday", "03/25/2024"
-    summary = summarize(rows)
-    messages = write_report(tmp_path / "r.html", summary, "Title", date_order="dmy")
+    summary = summarize(rows, date_order="dmy")
+    messages = write_report(tmp_path / "r.html", summary, "Title")
     assert messages == [
         "1 date(s) cannot be read and are left out, such as 'yesterday'.",
+        "1 date(s) do not fit the order dmy and are left out.",
         "2 rating(s) cannot be read and are left out, such as 'Good'.",
         "1 rating(s) off the scale of 1 to 5 are left out, such as 99. If that is not the scale, "
         "pass --rating-scale.",
-        "1 date(s) do not fit the order dmy and are left out.",
     ]
-    assert summary.ratings().mean == 4 and messages[2] in (tmp_path / "r.html").read_text("utf-8")
+    assert summary.ratings().mean == 4 and messages[3] in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_nameless_column_is_not_the_rating():
@@ -160,11 +160,29 @@ def test_reposts_of_a_long_text_count_once_and_make_no_trend():
     text = "The heater rattled all night long, and nobody came to look at it. " * 2
     rows += [{**repost, "id": i, "text": text.upper() if i % 2 else text} for i in range(300)]
     summary = summarize(rows)
-    assert summary.total == 2001 and not summary.change(None, None).differences
+    assert summary.total == 2001 and not summary.change().differences
 
 
 def test_groups_that_differ_only_in_case_or_spaces_are_one():
     names = ["Old Town", "old town", " OLD\xa0 TOWN ", "Airport"]
     summary = summarize([{"text": "x", "shop": name, "aspects": []} for name in names], by="shop")
-    assert list(summary.tally.group_names) == ["Old Town", "Airport"]
-    assert summary.groups().tolist() == [0, 0, 0, 1]
+    assert summary.groups.names == ["Old Town", "Airport"]
+    assert summary.groups.numbers.tolist() == [0, 0, 0, 1]
+
+
+def test_themes_are_counted_by_group():
+    rows = make_rows()
+    for index, row in enumerate(rows):
+        for aspect in row["aspects"]:
+            aspect["theme"] = f"{aspect['topic']} {index % 2}"
+    table = aggregate(rows, by="shop", level="theme").to_pylist()
+    assert len(table) == 4 * len(TOPICS)
+    for record in table:
+        here = [row for row in rows if row["shop"] == record["group"]]
+        themes = [aspect["theme"] for row in here for aspect in row["aspects"]]
+        assert (record["reviews"], record["complaints"]) == (1000, themes.count(record["theme"]))
+        assert record["theme"].startswith(record["topic"])
+
+
+def test_no_rows_give_the_usual_columns():
+    assert aggregate([]).schema == aggregate(make_rows()).schema

@@ -1,18 +1,20 @@
-"""Statistics over a tally: ranked topics, changes, differences between groups, and rating costs."""
+"""Statistics over the tables: ranked topics, changes, differences between groups, and costs."""
 
 import datetime
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
+from pyarrow import compute
 
-from ..files.dates import NO_DATE, ORDERS, find_order
-from ..themes.matching import OVERALL
-from .ratings import Scale, ScaledRatings
+from ..reviews.tables import POLARITIES, Tables
+from ..themes import OVERALL
 from .statistics import Z_95, fisher, regress, wilson
-from .tally import POLARITIES, Mentions, Tally
+
+BROKEN = "broken"
+WITHOUT_TEXT = "without text"
 
 FALSE_ALARMS = 0.01
 """The chance that a section reports anything from data in which there is nothing."""
@@ -77,30 +79,32 @@ class Ratings(NamedTuple):
     costs: list[Cost]
 
 
+class Groups(NamedTuple):
+    """Each review's group as an index into the names, or -1 if the review is not counted."""
+
+    numbers: numpy.ndarray
+    names: list[str]
+
+
 def count_groups(groups: numpy.ndarray) -> numpy.ndarray:
     """Return the size of each group. Reviews in group -1 are in none."""
     return numpy.bincount(groups + 1)[1:]
 
 
 class Summary:
-    """Statistics over a tally's reviews, counting copies once."""
+    """Statistics over the reviews that are counted: those that were analysed, without copies."""
 
-    def __init__(
-        self,
-        tally: Tally,
-        mentions: Mapping[tuple[str, str], Mentions] | None = None,
-        *,
-        scale: Scale | None = None,
-    ) -> None:
+    def __init__(self, tables: Tables, level: str | None = None) -> None:
         """Rank the topics by the number of reviews that judge them.
 
-        Categories take their place if there are no topics, or if passed as `mentions`. The
-        ratings' `scale` is told from them unless it is given.
+        Categories take their place if there are no topics, or if `level` is "category".
         """
-        self.tally = tally
-        self.scale = scale
-        self.mentions = mentions or tally.mentions or tally.categories
-        self.is_counted = tally.originals()
+        self.tables = tables
+        self.level = level or "topic"
+        self.mentions = tables.mentions(self.level)
+        if not level and not self.mentions and (categories := tables.mentions("category")):
+            self.level, self.mentions = "category", categories
+        self.is_counted = tables.is_counted
         self.total = int(self.is_counted.sum())
         names = sorted({topic for topic, _ in self.mentions})
         self.topics = sorted(
@@ -108,11 +112,37 @@ class Summary:
             key=lambda name: -sum(self.share(name, p).reviews for p in POLARITIES),
         )
 
+    @cached_property
+    def themes(self) -> list[dict[str, Any]]:
+        """The rows of the themes' table that any review has, commonest first."""
+        return self.tables.themes.filter(compute.field("reviews") > 0).to_pylist()
+
+    @cached_property
+    def left_out(self) -> dict[str, int]:
+        """The number of rows that were not analysed, for each reason."""
+        reviews = self.tables.reviews.read(["language", "skipped", "error"])
+        reviews = reviews.filter(reviews["language"].is_null())
+        reasons = compute.if_else(reviews["error"].is_valid(), BROKEN, reviews["skipped"])
+        counts = compute.value_counts(reasons.fill_null(WITHOUT_TEXT)).to_pylist()
+        return {count["values"]: count["counts"] for count in counts}
+
+    @property
+    def copies(self) -> int:
+        """The number of reviews that repeat another."""
+        return len(self.is_counted) - self.total - sum(self.left_out.values())
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The groups, in order of appearance. With no column for them, there is one."""
+        names = self.tables.reviews.read(["group"]).column(0).filter(self.is_counted)
+        encoded = names.fill_null("").combine_chunks().dictionary_encode()
+        numbers = numpy.full(len(self.is_counted), -1, "int32")
+        numbers[self.is_counted] = encoded.indices.to_numpy()
+        return Groups(numbers, encoded.dictionary.to_pylist())
+
     def reviews(self, topic: str, polarity: str) -> numpy.ndarray:
-        """Return the numbers of the reviews with such a mention."""
-        mentions = self.mentions.get((topic, polarity))
-        numbers = numpy.asarray(mentions.reviews if mentions else [], "uint32")
-        return numbers[self.is_counted[numbers]]
+        """Return the positions of the reviews with such a mention."""
+        return self.mentions.get((topic, polarity), numpy.zeros(0, "int32"))
 
     def share(self, topic: str, polarity: str) -> Share:
         """Return the share of reviews with such a mention."""
@@ -127,20 +157,16 @@ class Summary:
         ]
         return sorted(shares, key=lambda item: -item[1].reviews)
 
-    def change(self, split: datetime.date | None, order: str | None) -> Change | None:
+    def change(self, split: datetime.date | None = None) -> Change | None:
         """Compare reviews before `split` (by default, the median date) with the rest.
 
         Returns None without dates, and raises a ValueError if they allow no comparison.
         """
-        days = self._days(order)
-        is_dated = self.is_counted & (days != NO_DATE)
+        if self.tables.date_problem:
+            raise ValueError(self.tables.date_problem)
+        days = self._column("date")
+        is_dated = self.is_counted & ~numpy.isnat(days)
         if not is_dated.any():
-            if any(self.tally.days):
-                raise ValueError(f"None of the dates can be read in the order {order}.")
-            if "date" in self.tally.unread:
-                raise ValueError(
-                    f"The dates cannot be read, for instance {self.tally.unread['date']!r}."
-                )
             return None
         distinct, counts = numpy.unique(days[is_dated], return_counts=True)
         if len(distinct) == 1:
@@ -148,9 +174,9 @@ class Summary:
                 "All the reviews have the same date, so there are no periods to compare."
             )
         middle = (
-            split.toordinal()
+            numpy.datetime64(split, "D")
             if split
-            else int(distinct[1:][abs(counts.cumsum()[:-1] - counts.sum() / 2).argmin()])
+            else distinct[1:][abs(counts.cumsum()[:-1] - counts.sum() / 2).argmin()]
         )
         periods = numpy.where(is_dated, (days >= middle).astype("int8"), numpy.int8(-1))
         sizes = [int((periods == period).sum()) for period in (0, 1)]
@@ -159,14 +185,8 @@ class Summary:
                 f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison "
                 f"needs {SMALL_GROUP} in each."
             )
-        first, split_day, last = (
-            datetime.date.fromordinal(int(day)) for day in (distinct[0], middle, distinct[-1])
-        )
+        first, split_day, last = (day.item() for day in (distinct[0], middle, distinct[-1]))
         return Change(first, split_day, last, sizes, self.differences(periods, [1]))
-
-    def groups(self) -> numpy.ndarray:
-        """Return each review's group, or -1 for a copy."""
-        return numpy.where(self.is_counted, numpy.asarray(self.tally.groups), numpy.int32(-1))
 
     def count_by(self, groups: numpy.ndarray, topic: str, polarity: str) -> numpy.ndarray:
         """Count such mentions in each group."""
@@ -204,7 +224,7 @@ class Summary:
 
     def ratings(self) -> Ratings | None:
         """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
-        values, (worst, best), _ = self._scaled_ratings
+        values, (worst, best) = self._column("rating"), self.tables.scale
         is_rated = self.is_counted & ~numpy.isnan(values)
         if not is_rated.any():
             return None
@@ -238,29 +258,5 @@ class Summary:
             sorted(costs, key=lambda cost: -cost.stars * cost.share.value),
         )
 
-    def omissions(self, order: str | None, *, with_dates: bool) -> list[str]:
-        """Say which ratings, and which dates, the statistics leave out."""
-        tally = self.tally
-        notes = [
-            f"{count:,} {role}(s) cannot be read and are left out, such as {tally.unread[role]!r}."
-            for role, count in tally.unread_counts.items()
-            if with_dates or role != "date"
-        ]
-        notes += self._scaled_ratings.notes
-        if with_dates and order:
-            lost = int((self._readings().any(axis=1) & (self._days(order) == NO_DATE)).sum())
-            if lost:
-                notes.append(f"{lost:,} date(s) do not fit the order {order} and are left out.")
-        return notes
-
-    @cached_property
-    def _scaled_ratings(self) -> ScaledRatings:
-        return self.tally.ratings.to_scale(self.scale)
-
-    def _readings(self) -> numpy.ndarray:
-        return numpy.asarray(self.tally.days).reshape(-1, len(ORDERS))
-
-    def _days(self, order: str | None) -> numpy.ndarray:
-        if order and order not in ORDERS:
-            raise ValueError(f"The date order is one of {', '.join(ORDERS)}, not {order!r}.")
-        return self._readings()[:, ORDERS.index(order or find_order(self._readings()))]
+    def _column(self, name: str) -> numpy.ndarray:
+        return self.tables.reviews.read([name]).column(0).to_numpy()

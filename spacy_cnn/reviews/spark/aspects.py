@@ -1,4 +1,4 @@
-"""Analysis on Apache Spark. Needs the `spark` extra, and spacy-cnn on every executor."""
+"""Finding aspects and opinions on Spark's executors."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -6,41 +6,39 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow
-import spacy
 import torch
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType, StructType
 from spacy.language import Language
 
-from .analyzer import Analyzer
-from .placeholders import NO_ANSWER, drop_placeholders
+from ..analyzer import Analyzer
+from .frames import numbered
 
 NOT_UTF8 = "not UTF-8"
 
-_SPAN = [
-    ("text", pyarrow.string()),
-    ("start", pyarrow.int32()),
-    ("end", pyarrow.int32()),
-    ("polarity", pyarrow.string()),
-]
-_FINDING = [*_SPAN, ("confidence", pyarrow.float64()), ("column", pyarrow.string())]
-_OPINION = [*_FINDING, ("request", pyarrow.bool_())]
-_ASPECT = [
-    *_OPINION,
-    ("opinions", pyarrow.list_(pyarrow.struct(_SPAN))),
-    ("entity_label", pyarrow.string()),
-    ("entity_id", pyarrow.string()),
-]
+SPAN = {
+    "text": pyarrow.string(),
+    "start": pyarrow.int32(),
+    "end": pyarrow.int32(),
+    "polarity": pyarrow.string(),
+}
+_FINDING = SPAN | {"confidence": pyarrow.float64(), "column": pyarrow.string()}
+OPINION = _FINDING | {"request": pyarrow.bool_()}
+ASPECT = OPINION | {
+    "opinions": pyarrow.list_(pyarrow.struct(SPAN)),
+    "entity_label": pyarrow.string(),
+    "entity_id": pyarrow.string(),
+}
 _FINDINGS = pyarrow.schema(
-    [
-        ("aspects", pyarrow.list_(pyarrow.struct(_ASPECT))),
-        ("opinions", pyarrow.list_(pyarrow.struct(_OPINION))),
-        ("verdict", pyarrow.string()),
-        ("skipped", pyarrow.string()),
-    ]
+    {
+        "aspects": pyarrow.list_(pyarrow.struct(ASPECT)),
+        "opinions": pyarrow.list_(pyarrow.struct(OPINION)),
+        "verdict": pyarrow.string(),
+        "skipped": pyarrow.string(),
+    }
 )
-_CATEGORY = [("category", pyarrow.string()), *_FINDING]
+_CATEGORY = {"category": pyarrow.string()} | _FINDING
 _CATEGORIES = pyarrow.field("categories", pyarrow.list_(pyarrow.struct(_CATEGORY)))
 _ROWS_AT_ONCE = 500
 
@@ -52,24 +50,26 @@ def add_aspects(
     text_column: str | Sequence[str] = "text",
     *,
     title_column: str | None = None,
+    question_column: str | None = None,
     model: Language | str | Path | None = None,
     threshold: float | None = None,
 ) -> DataFrame:
     """Add the columns `aspects`, `opinions`, `verdict` and `skipped`, as `analyze` writes them.
 
-    `text_column` may be several. `model` is a pipeline, or one's name or path on the driver, which
-    is then broadcast. By default it is the bundled model. One that finds categories also adds
-    `categories`.
+    `text_column` may be several, and `question_column` holds the question that a row answers.
+    `model` is a pipeline, or one's name or path on the driver, which is then broadcast. By default
+    it is the bundled model. One that finds categories also adds `categories`.
     """
     text_columns = [text_column] if isinstance(text_column, str) else text_column
     names = [name for name in (title_column, *text_columns) if name is not None]
-    for name in names:
+    for name in (*names, *filter(None, [question_column])):
         if name not in df.columns or not isinstance(df.schema[name].dataType, StringType):
             raise ValueError(
                 f"The DataFrame has no string column {name!r}. Its columns: {df.columns}."
             )
     columns = {name: df.columns.index(name) for name in names}
-    analyzer = Analyzer(spacy.load(model) if isinstance(model, str | Path) else model, threshold)
+    question = df.columns.index(question_column) if question_column else None
+    analyzer = Analyzer.load(model, threshold)
     schema = _FINDINGS.append(_CATEGORIES) if analyzer.has_categories else _FINDINGS
     if taken := [name for name in df.columns if name.lower() in schema.names]:
         raise ValueError(
@@ -79,11 +79,10 @@ def add_aspects(
     key = f"bundled {threshold}" if model is None else uuid.uuid4().hex
 
     def run(batches: Any) -> Iterator[pyarrow.RecordBatch]:
-        return _annotate(batches, _load(key, shared, threshold), columns, schema)
+        return _annotate(batches, _load(key, shared, threshold), columns, question, schema)
 
-    # Spark looks each column up by name here, and would take the dot in one for a path.
-    numbered = df.toDF(*(f"_{index}" for index in range(len(df.columns))))
-    analysed = numbered.mapInArrow(run, StructType([*numbered.schema, *from_arrow_schema(schema)]))
+    source = numbered(df)
+    analysed = source.mapInArrow(run, StructType([*source.schema, *from_arrow_schema(schema)]))
     return analysed.toDF(*df.columns, *schema.names)
 
 
@@ -99,33 +98,38 @@ def _annotate(
     batches: Iterator[pyarrow.RecordBatch],
     analyzer: Analyzer,
     columns: dict[str, int],
+    question: int | None,
     schema: pyarrow.Schema,
 ) -> Iterator[pyarrow.RecordBatch]:
     for received in batches:
         for start in range(0, len(received), _ROWS_AT_ONCE):
             batch = received.slice(start, _ROWS_AT_ONCE)
-            texts = [
-                batch.column(index).cast(pyarrow.binary()).to_pylist() for index in columns.values()
-            ]
+            texts = [_read_bytes(batch, index) for index in columns.values()]
             reviews = [dict(zip(columns, row, strict=True)) for row in zip(*texts, strict=True)]
-            found = pyarrow.RecordBatch.from_pylist(_analyze(analyzer, reviews), schema)
+            asked = [None] * len(batch) if question is None else _read_bytes(batch, question)
+            questions = [data.decode(errors="replace") if data else None for data in asked]
+            found = pyarrow.RecordBatch.from_pylist(_analyze(analyzer, reviews, questions), schema)
             yield pyarrow.RecordBatch.from_arrays(
                 [*batch.columns, *found.columns], [*batch.schema.names, *schema.names]
             )
 
 
-def _analyze(analyzer: Analyzer, reviews: list[dict[str, bytes | None]]) -> list[dict[str, Any]]:
-    """Analyse texts that are still bytes, as Spark does not check that its strings are UTF-8."""
-    decoded, reasons = [], {}
+def _read_bytes(batch: pyarrow.RecordBatch, index: int) -> list[bytes | None]:
+    """Return a column of strings undecoded, as Spark does not check that they are UTF-8."""
+    return batch.column(index).cast(pyarrow.binary()).to_pylist()
+
+
+def _analyze(
+    analyzer: Analyzer, reviews: list[dict[str, bytes | None]], questions: list[str | None]
+) -> list[dict[str, Any]]:
+    decoded, undecodable = [], []
     for index, review in enumerate(reviews):
         try:
-            written = {name: data.decode() for name, data in review.items() if data}
+            decoded.append({name: data.decode() for name, data in review.items() if data})
         except UnicodeDecodeError:
-            written, reasons[index] = {}, NOT_UTF8
-        decoded.append(drop_placeholders(written))
-        if written and not decoded[-1]:
-            reasons[index] = NO_ANSWER
-    results = analyzer(decoded)
-    for index, reason in reasons.items():
-        results[index] |= {"verdict": None, "skipped": reason}
+            decoded.append({})
+            undecodable.append(index)
+    results = analyzer(decoded, questions=questions)
+    for index in undecodable:
+        results[index] |= {"verdict": None, "skipped": NOT_UTF8}
     return results

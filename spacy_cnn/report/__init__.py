@@ -1,0 +1,1 @@
+"""Statistics and the page: queries over the findings tables."""

@@ -67,7 +67,7 @@ print([span.label_ for span in doc.spans["aspects"]])
 """
     output = python("-c", script, cwd=tmp_path, env={**os.environ, "PYTHONPATH": "site"})
     assert output.endswith("['positive', 'negative']\n")
-    assert "internet" in (tmp_path / "report.html").read_text("utf-8")
+    assert "wifi" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_service_answers_concurrent_requests_alike_in_flat_memory():

@@ -17,7 +17,7 @@ _SAME_SPELLING = 0.8
 
 # Buttons and badges keep their capital and have no full stop, unlike the same words in a sentence.
 _KNOWN_ENDING = re.compile(
-    r"""[(\[]?(?:
+    r"""(?=[A-Z\d(\[])[(\[]?(?:
         (?:Show|Read|See|View|SHOW|READ|SEE|VIEW)
         \ (?i:more|less|original|translation|(?:the\ )?full\ (?:review|story|text))
         | Continue\ [Rr]eading | Report\ (?i:abuse|this\ review|as\ inappropriate)
@@ -27,7 +27,7 @@ _KNOWN_ENDING = re.compile(
         | Date\ of\ (?:stay|experience|visit|travel):[\w\ ,/.-]{4,20}
         | Sent\ from\ my\ (?:iPhone|iPad|Android|Galaxy|BlackBerry)
         | This\ review\ was\ collected\ as\ part\ of\ a\ promotion\.?
-        | (?<=…)\ ?More | (?<=\.\.\.)\ ?More
+        | (?:(?<=…)|(?<=…\ )|(?<=\.\.\.)|(?<=\.\.\.\ ))More
     )[)\]]?[\s»›>…]*$""",
     re.VERBOSE,
 )
@@ -43,6 +43,7 @@ _SITES_WORDS = re.compile(
     r"""^\W*(originally\ )?(posted|sent|submitted|collected|reviewed|published|powered|shared)
         \ (from|via|on|in|by|using|with)\b
     | ^\W*(\w+\ )?(verified|translated)\b | ^[(\[].*[)\]]$ | helpful\? | https?: | www\. | ©
+    | ^\W*(show|read|see|view)\ (more|less)\W*$
     | \b(this\ (review|comment|post)|found\ this\ (helpful|useful)|click\ here|in\ exchange\ for
         |all\ rights|our\ (app|site|website|newsletter)|your\ (review|feedback))\b""",
     re.VERBOSE | re.IGNORECASE,

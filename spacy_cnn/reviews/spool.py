@@ -11,7 +11,7 @@ from pyarrow import ipc
 
 from ..concurrency import ProcessLock
 
-_IN_MEMORY = 8_000_000  # Bytes, compressed.
+_IN_MEMORY = 2_000_000  # Bytes, compressed.
 
 
 class Spool:

@@ -271,9 +271,9 @@ def test_analysis_and_the_report_carry_categories(cli, trained, tmp_path, has_te
     (tmp_path / "in.csv").write_text(
         "text,categories\nThe pasta was awful.<br>We waited an hour.,mine\n,\n"
     )
-    (row,) = json_lines(
-        cli("analyze", "in.csv", "-m", "model", "--report", "report.html", "-j", 1).out
-    )
+    (tmp_path / "topics.yml").write_text("meal: pasta")
+    options = ["-m", "model", "--report", "report.html", "--topics", "topics.yml", "-j", 1]
+    (row,) = json_lines(cli("analyze", "in.csv", *options).out)
     assert row["input_categories"] == "mine" and bool(row["aspects"]) == has_terms
     assert [(mention["category"], mention["polarity"]) for mention in row["categories"]] == [
         ("food", "negative"),

@@ -41,6 +41,7 @@ def test_a_text_that_is_only_boilerplate_is_no_answer():
     ("form", "every"),
     [
         ("{} Expand Text", 3),
+        ("{}\nshow more", 8),
         ("{}<br>Posted via Zorble 2.{}", 8),
         ("[Incentivised] {}", 8),
         ("{} Get the best deals before anyone else!", 2),

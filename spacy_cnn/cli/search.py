@@ -1,5 +1,7 @@
 """`spacy-cnn search` and `spacy-cnn ask`."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator
 from io import BufferedReader, BytesIO
@@ -10,34 +12,41 @@ import typer
 from typer import Argument, Option
 
 from ..files.output import check_outputs
-from .terminal import open_texts, say, show
+from .terminal import say, show
 
-Model = Annotated[str, Argument(help="A saved or installed pipeline with a cnn_ranker.")]
 AsJson = Annotated[bool, Option("--json", help="Write a line of JSON for each.")]
 
 
 def search(
-    model: Model,
-    index: Annotated[Path, Argument(help="The index file to search, or to write.")],
-    queries: Annotated[
-        list[str] | None,
-        Argument(help="What to search for. - reads a query from each line of input."),
-    ] = None,
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="[MODEL] FILE [QUERIES]...",
+            help="A MODEL if any, a FILE, and QUERIES. MODEL is a saved or installed pipeline with "
+            "a cnn_ranker, in place of the bundled English encoder. FILE is an index, or else a "
+            "collection to search without saving one. - reads a query from each line of input.",
+        ),
+    ],
     collection: Annotated[
-        Path | None, Option(help="Index these texts first: any file that analyze reads.")
+        Path | None,
+        Option(help="Index this first, into FILE: any file that analyze reads or writes."),
     ] = None,
     count: Annotated[int, Option("--count", "-n", min=1, help="Texts to list a query.")] = 10,
     keywords: Annotated[
         float | None, Option(min=0, max=1, help="BM25's weight in the blend. Default: 0.6.")
     ] = None,
-    text_column: Annotated[str | None, Option(help="The collection's column of texts.")] = None,
+    text_column: Annotated[
+        str | None,
+        Option(help="The collection's column of texts. Of an analysis, search these instead."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Index a collection once, and find the texts that answer a query."""
+    """Find the texts, or the judgements of an analysis, that answer a query."""
+    model, file, queries = _split_arguments(arguments, collection)
     if not queries and not collection:
         raise ValueError("Give a query, or a --collection to index.")
     if collection:
-        check_outputs([index], [collection])
+        check_outputs([file], [collection])
 
     import spacy
 
@@ -45,31 +54,40 @@ def search(
     from ..retrieval import Index, find_ranker
     from ..retrieval.index import KEYWORD_WEIGHT, is_index
 
-    if collection and index.is_file() and not is_index(index):
+    is_other_file = file.is_file() and not is_index(file)
+    if collection and is_other_file:
         raise ValueError(
-            f"{index} is not an index, so it will not be replaced. Choose another name."
+            f"{file} is not an index, so it will not be replaced. Choose another name."
         )
-    ranker = find_ranker(spacy.load(model))
-    if collection:
-        with open_texts(collection, text_column) as texts:
-            searcher = Index.build(ranker, texts)
-        searcher.save(index)
-        say(f"{index}: {len(searcher.texts):,} texts")
+    ranker = find_ranker(spacy.load(model)) if model else None
+    if collection or is_other_file:
+        from .collection import read_collection
+
+        texts, details = read_collection(collection or file, text_column)
+        index = Index.build(ranker, texts, details=details)
+        if collection:
+            index.save(file)
+        say(f"{file}: {len(texts):,} {'judgements' if details else 'texts'}")
     else:
-        searcher = Index.load(ranker, index)
-    for query in _read_queries(queries or []):
-        hits = searcher.search(query, count, KEYWORD_WEIGHT if keywords is None else keywords)
+        index = Index.load(ranker, file)
+    for query in _read_queries(queries):
+        hits = [
+            {"row": number + 1, "score": score, "text": text}
+            | dict(index.details[number] if index.details else {})
+            for number, score, text in index.search(
+                query, count, KEYWORD_WEIGHT if keywords is None else keywords
+            )
+        ]
         if as_json:
-            rows = [{"row": hit.number + 1, "score": hit.score, "text": hit.text} for hit in hits]
-            typer.echo(to_json({"query": query, "hits": rows}))
+            typer.echo(to_json({"query": query, "hits": hits}))
             continue
         show(query)
         for hit in hits:
-            show(f"  {hit.score:5.2f}  row {hit.number + 1}: {hit.text[:200]}")
+            show(_describe(hit))
 
 
 def ask(
-    model: Model,
+    model: Annotated[str, Argument(help="A saved or installed pipeline with a cnn_ranker.")],
     facts: Annotated[Path, Argument(help="A table of subject, relation and object.")],
     questions: Annotated[
         list[str], Argument(help="What to ask. - reads a question from each line of input.")
@@ -97,6 +115,41 @@ def ask(
             show("; ".join(values) or "No answer in the table.")
             for fact in used[:1]:
                 say(f"  from: {', '.join(fact)}" + ", …" * (len(used) > 1))
+
+
+def _split_arguments(
+    arguments: list[str], collection: Path | None
+) -> tuple[str | None, Path, list[str]]:
+    """Return the model, if the first argument is one, then the file and the queries."""
+    from importlib.metadata import entry_points
+
+    first, *rest = arguments
+    # Unlike Path's, these take a query that is too long to be a file's name.
+    is_file, is_folder = os.path.isfile(first), os.path.isdir(first)  # noqa: PTH112, PTH113
+    if is_folder or first in entry_points(group="spacy_models").names:
+        if is_file:
+            raise ValueError(
+                f"{first} is both an installed pipeline and a file. Write ./{first} for the file, "
+                "or rename the file to use the pipeline."
+            )
+        if not rest or (is_folder and not Path(first, "config.cfg").is_file()):
+            raise ValueError(f"Name a file to search, alone or after a saved model, not {first}.")
+        return first, Path(rest[0]), rest[1:]
+    if not is_file:
+        if not collection or (rest and rest[0].endswith(".index")):
+            raise ValueError(f"There is no file or model {first!r}. Name one before the queries.")
+        if not re.search(r"\.[A-Za-z]\w*$", first):
+            raise ValueError(
+                f"{first!r} could be a query, a missing model or a new index. Start with a name "
+                f"such as texts.index to save one, or with {collection} and no --collection."
+            )
+    return None, Path(first), rest
+
+
+def _describe(hit: dict[str, Any]) -> str:
+    labels = ", ".join(str(hit[name]) for name in ("polarity", "theme") if hit.get(name))
+    line = f"  {hit['score']:5.2f}  row {hit['row']}: {hit['text'][:200]}"
+    return f"{line}  [{labels}]" if labels else line
 
 
 def _read_queries(given: list[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Answering queries with a `cnn_ranker`: from a search index, or from a table of facts."""
+"""Answering queries: from a search index, or from a table of facts."""
 
 from .answering import Answer, FactTable
 from .facts import Fact, read_facts

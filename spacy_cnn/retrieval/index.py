@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,11 +13,15 @@ from spacy.tokens import Doc
 
 from ..files.output import atomic_write
 from ..files.sources import wrap_read_errors
+from ..files.table import is_missing
 from ..layers.parameters import check_integers, check_share
 from ..pipeline.ranking.ranker import Ranker
+from .bundled import BundledRanker
 from .clusters import Clusters, top_indices
 from .keywords import Keywords
 from .rankers import fingerprint
+
+Details = Sequence[Mapping[str, Any]]
 
 FORMAT = 1
 KEYWORD_WEIGHT = 0.6
@@ -36,26 +40,48 @@ class Hit(NamedTuple):
 
 
 class Index:
-    """Finds texts by a ranker's vectors, by BM25, or by a blend of the two."""
+    """Finds texts by their vectors, by BM25, or by a blend of the two.
+
+    The vectors are a trained ranker's, or else the bundled sentence encoder's.
+    """
 
     def __init__(
-        self, ranker: Ranker, texts: list[str], clusters: Clusters, keywords: Keywords
+        self,
+        ranker: Ranker | BundledRanker,
+        texts: list[str],
+        clusters: Clusters,
+        keywords: Keywords,
+        details: Details | None = None,
     ) -> None:
         """Hold the parts of an index. To make one, call `build` or `load`."""
         self.ranker, self.texts, self.clusters, self.keywords = ranker, texts, clusters, keywords
+        self.details = details
+        """What was given to keep with each text, by its number."""
 
     @classmethod
-    def build(cls, ranker: Ranker, texts: Iterable[str]) -> "Index":
-        """Encode a collection. Empty texts keep their numbers, and are never found."""
-        if isinstance(texts, str):
-            raise TypeError("Pass the texts as a list of strings.")
+    def build(
+        cls,
+        ranker: Ranker | BundledRanker | Iterable[str] | None = None,
+        texts: Iterable[str] | None = None,
+        *,
+        details: Details | None = None,
+    ) -> "Index":
+        """Encode a collection: `build(texts)`, or `build(ranker, texts)`.
+
+        Empty and missing texts keep their numbers, and are never found. `details` has a mapping
+        of JSON values for each text, and is saved with the index.
+        """
+        ranker, given = _split_arguments(ranker, texts, "texts")
+        if isinstance(given, str) or hasattr(given, "columns"):
+            raise TypeError("Pass the texts as a list of strings, or one column of a table.")
         keywords = Keywords(ranker.nlp)
         kept: list[str] = []
         terms: list[list[str]] = []
         stems: dict[str, str] = {}  # So that each is held once.
 
         def read() -> Iterator[Doc]:
-            for text in texts:
+            for value in given.to_pylist() if hasattr(given, "to_pylist") else given:
+                text = value if isinstance(value, str) or not is_missing(value) else ""
                 kept.append(text)
                 doc = ranker.nlp.make_doc(text)
                 terms.append([stems.setdefault(term, term) for term in keywords.terms(doc)])
@@ -64,14 +90,22 @@ class Index:
         vectors = ranker.vectors(read())
         if not any(map(str.strip, kept)):
             raise ValueError("The collection has no texts.")
+        if details is not None and len(details) != len(kept):
+            raise ValueError(f"There are {len(kept):,} texts, but details of {len(details):,}.")
         keywords.index(terms)
         vectors[[not text.strip() for text in kept]] = 0
-        return cls(ranker, kept, Clusters.build(vectors), keywords)
+        return cls(ranker, kept, Clusters.build(vectors), keywords, details)
 
     def save(self, path: str | Path) -> None:
         """Write the index atomically."""
+        metadata = {
+            "format": FORMAT,
+            "model": fingerprint(self.ranker),
+            "is_bundled": isinstance(self.ranker, BundledRanker),
+            "details": self.details,
+        }
         members = {
-            "index.json": {"format": FORMAT, "model": fingerprint(self.ranker)},
+            "index.json": metadata,
             "texts.json": self.texts,
             **{f"{name}.npy": array for name, array in self.clusters._asdict().items()},
             **self.keywords.to_members(),
@@ -85,21 +119,39 @@ class Index:
                         member.write(json.dumps(value).encode())
 
     @classmethod
-    def load(cls, ranker: Ranker, path: str | Path) -> "Index":
-        """Read an index, if it is sound and this ranker made it."""
-        with wrap_read_errors(f"the index {path}"), Path(path).open("rb") as file:
+    def load(
+        cls,
+        ranker: Ranker | BundledRanker | str | Path | None = None,
+        path: str | Path | None = None,
+    ) -> "Index":
+        """Read a sound index: `load(path)`, or `load(ranker, path)` with the ranker that made it.
+
+        If the bundled encoder made it and has changed since, its texts are encoded again.
+        """
+        ranker, file_name = _split_arguments(ranker, path, "path")
+        with wrap_read_errors(f"the index {file_name}"), Path(file_name).open("rb") as file:
             read = partial(_read_member, file)
             metadata = read("index.json")
             if metadata["format"] > FORMAT:
                 raise ValueError("a newer spacy-cnn made it. Upgrade to use it")
+            is_bundled = metadata.get("is_bundled", False)
+            if is_bundled != isinstance(ranker, BundledRanker):
+                raise ValueError(
+                    "the bundled encoder made it. Leave out the model"
+                    if is_bundled
+                    else "a trained model made it. Name that model before the index"
+                )
+            texts, details = read("texts.json"), metadata.get("details")
             if metadata["model"] != fingerprint(ranker):
+                if is_bundled:
+                    return cls.build(ranker, texts, details=details)
                 raise ValueError("another model made it. Index the collection again with this one")
-            texts, keywords = read("texts.json"), Keywords(ranker.nlp)
+            keywords = Keywords(ranker.nlp)
             clusters = Clusters(*(read(f"{name}.npy") for name in Clusters._fields))
             keywords.load(read)
             if not len(texts) == len(clusters.vectors) == keywords.size:
                 raise ValueError(_DAMAGED)
-        return cls(ranker, texts, clusters, keywords)
+        return cls(ranker, texts, clusters, keywords, details)
 
     def search(
         self, query: str, count: int = 10, keyword_weight: float = KEYWORD_WEIGHT
@@ -137,6 +189,16 @@ def is_index(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(40)  # A zip file's first header, which ends in its first member's name.
     return not start or start.endswith(b"index.json")
+
+
+def _split_arguments(first: Any, second: Any, name: str) -> tuple[Ranker | BundledRanker, Any]:
+    """Return the ranker and the argument after it, of a call that may leave the ranker out."""
+    if isinstance(first, Ranker | BundledRanker):
+        if second is not None:
+            return first, second
+    elif (first is None) != (second is None):
+        return BundledRanker(), second if first is None else first
+    raise TypeError(f"Pass the {name}, or a cnn_ranker and then the {name}.")
 
 
 def _read_member(file: BinaryIO, name: str) -> Any:

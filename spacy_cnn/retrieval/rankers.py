@@ -5,6 +5,7 @@ import hashlib
 from spacy.language import Language
 
 from ..pipeline.ranking.ranker import Ranker
+from .bundled import BundledRanker
 
 
 def find_ranker(nlp: Language) -> Ranker:
@@ -15,8 +16,10 @@ def find_ranker(nlp: Language) -> Ranker:
     raise ValueError(f"The pipeline has no cnn_ranker component, only {nlp.pipe_names}.")
 
 
-def fingerprint(ranker: Ranker) -> str:
+def fingerprint(ranker: Ranker | BundledRanker) -> str:
     """Hash a ranker's language and weights."""
+    if isinstance(ranker, BundledRanker):
+        return ranker.fingerprint()
     ranker.require_weights()
     digest = hashlib.sha256(str(ranker.nlp.lang).encode())
     for layer in ranker.model.walk():

@@ -1,11 +1,9 @@
 """What ships for each language: a folder with an aspect model, word vectors and a model card."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy
 import srsly
 from spacy.util import registry
 from thinc.api import Config, Model
@@ -70,15 +68,12 @@ class Bundle:
         """Return the built-in topics' example words."""
         return srsly.read_yaml(self.folder / "topics.yml")
 
-    @cached_property
-    def topic_vectors(self) -> dict[str, numpy.ndarray]:
-        """A vector of signed bytes for each lower-case word. Words of one topic lie close."""
-        table: Any = srsly.read_msgpack(self.folder / "topic_vectors.msgpack")
-        return dict(zip(table["words"], table["vectors"], strict=True))
+    def read_sentence_encoder(self) -> dict[str, Any]:
+        """Return the vectors of word pieces, whose sum over a text tells what it is about.
 
-    def find_topic_vector(self, word: str) -> numpy.ndarray | None:
-        """Return the topic vector of a lower-case word, or of its singular."""
-        return self.topic_vectors.get(word, self.topic_vectors.get(word.removesuffix("s")))
+        They are NUL-separated `pieces`, (pieces, width) `codes` with `scales`, and `vague`.
+        """
+        return srsly.read_msgpack(self.folder / "sentence_encoder.msgpack")  # type: ignore[return-value]
 
 
 BUNDLES = {

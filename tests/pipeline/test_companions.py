@@ -2,10 +2,11 @@
 
 import pytest
 import spacy
-from helpers import MIXED, labelled
+from helpers import MIXED, TEXTS, labelled
 from spacy.tokens import Doc, Span
 
 from spacy_cnn.pipeline.aspects.pattern_rules import apply_rules
+from spacy_cnn.reviews import analyze
 
 
 def make(*factories, **config):
@@ -78,9 +79,28 @@ def test_patterns_ask_for_a_parser():
 
 
 def test_built_in_topics_join_like_terms_and_part_unlike_ones():
-    match = make("cnn_aspect", "cnn_aspect_topics").get_pipe("cnn_aspect_topics").topics.match
-    assert {match(term) for term in ("waiter", "Waitresses", "staff", "wait staff")} == {"staff"}
-    assert (match("screen"), match("batteries"), match("hotel")) == ("screen", "battery", "overall")
+    nlp = make("cnn_aspect", "cnn_aspect_topics")
+    doc = nlp("Rude waitresses. The screen is dim. The batteries are weak. A terrible hotel.")
+    topics = [span._.aspect.topic for span in doc.spans["aspects"]]
+    assert topics == ["staff", "screen", "battery", "overall"]
+
+
+def test_the_component_and_analyze_share_one_rule():
+    topics = {"fit": ["size", "tight"], "price": [], "staff": ["waiter"], "food": ["soup"]}
+    texts = ["The dress is too tight.", *TEXTS]
+    docs = list(make("cnn_aspect", "cnn_aspect_topics", topics=topics).pipe(texts))
+    assert docs[0]._.aspect_topics["fit"] == "negative"
+    judged = {
+        (row["review_number"] - 1, row["topic"])
+        for row in analyze(texts, topics=topics).judgements.to_pylist()
+        if row["topic"]
+    }
+    assert judged == {
+        (number, topic)
+        for number, doc in enumerate(docs)
+        for topic, verdict in doc._.aspect_topics.items()
+        if verdict != "not mentioned"
+    }
 
 
 def test_topic_names_that_a_config_would_garble_are_refused():

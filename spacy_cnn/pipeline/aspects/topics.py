@@ -1,21 +1,26 @@
 """The `cnn_aspect_topics` component."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, islice
 
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Config
 
-from ...annotations import opinions_key
-from ...annotations.aspects import get_record
+from ...annotations.aspects import get_record, read_annotation
 from ...annotations.extensions import Registration
 from ...annotations.topics import TOPICS_EXTENSION, set_topic_verdicts
 from ...bundles import BUNDLES
-from ...themes.matching import Topics, check_topics
-from ...themes.topics import make_topics, verdicts
+from ...models.embedding.sentence_encoder import load_encoder
+from ...themes import Outline, Themes, make_remarks, verdicts
+from ...themes.assignment import TOPIC_SIMILARITY
+from ...themes.outline import check_topics
+from ...themes.remarks import list_judgements
 
 
 class AspectTopics(Pipe):
@@ -49,28 +54,44 @@ class AspectTopics(Pipe):
             raise ValueError("These `topics` would not survive saving: leave out : = # ; and $.")
 
     @cached_property
-    def topics(self) -> Topics:
-        """The matcher, built on first use, as a pipeline's vectors load after its components."""
-        return make_topics(self.vocab, self.examples, self.similarity)
+    def themes(self) -> Themes:
+        """The rule, built on first use, as a pipeline's vectors load after its components."""
+        outline = Outline(self.examples or check_topics(BUNDLES[self.vocab.lang].read_topics()))
+        similarity = TOPIC_SIMILARITY if self.similarity is None else self.similarity
+        return Themes(load_encoder(self.vocab), outline, outline, similarity)
 
     def __call__(self, doc: Doc) -> Doc:
         """Sort a doc's aspects, and its opinions that have no term, under the topics."""
-        if self.spans_key not in doc.spans:
+        return self._sort([doc])[0]
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Do the same to many docs, a batch at a time."""
+        for docs in minibatch(stream, batch_size):
+            try:
+                yield from self._sort(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+
+    def _sort(self, docs: list[Doc]) -> list[Doc]:
+        if any(self.spans_key not in doc.spans for doc in docs):
             raise ValueError(
                 f"'{self.name}' found no doc.spans[{self.spans_key!r}]. Add it after cnn_aspect."
             )
-        marks = []
-        linked: set[int] = set()
-        for span in doc.spans[self.spans_key]:
-            record = get_record(span, self.spans_key)
-            record["topic"] = self.topics.match(span.text)
-            marks.append((record["topic"], span.label_))
-            linked.update(span.start_char + opinion[0] for opinion in record.get("opinions", ()))
-        opinions = doc.spans.get(opinions_key(self.spans_key), ())
-        marks += [
-            (self.topics.match(span.text), span.label_)
-            for span in opinions
-            if span.start_char not in linked
+        remarks = [
+            make_remarks(doc.text, list_judgements(read_annotation(doc, self.spans_key)))
+            for doc in docs
         ]
-        set_topic_verdicts(doc, verdicts(self.topics.examples, marks))
-        return doc
+        assignments = iter(self.themes.assign(list(chain.from_iterable(remarks))))
+        for doc, found in zip(docs, remarks, strict=True):
+            topics = [topic for topic, _ in islice(assignments, len(found))]
+            for span, topic in zip(doc.spans[self.spans_key], topics, strict=False):
+                get_record(span, self.spans_key)["topic"] = topic
+            mentions = zip(topics, (remark.polarity for remark in found), strict=True)
+            set_topic_verdicts(doc, verdicts(self.themes.named_topics, mentions))
+        return docs
+
+
+def outline_of(nlp: Language) -> Outline | None:
+    """Return the topics that a pipeline's `cnn_aspect_topics` names, if any."""
+    named = (pipe.examples for _, pipe in nlp.pipeline if isinstance(pipe, AspectTopics))
+    return next((Outline(topics) for topics in named if topics), None)

@@ -1,0 +1,151 @@
+"""Finding the themes in a file's remarks, and the topics that they fall under."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy
+from spacy.vocab import Vocab
+
+from ..annotations.aspects import NEGATIVE, POSITIVE
+from ..models.embedding.sentence_encoder import fold_words, load_encoder, to_unit
+from .assignment import Themes
+from .clustering import cluster
+from .naming import choose_examples, name_theme, name_topic
+from .outline import OVERALL, Outline, Theme
+from .remarks import Remark
+
+SAMPLE_SIZE = 40_000
+"""The most remarks that themes are found in."""
+
+_MOST_CLUSTERED = {NEGATIVE: 8000, POSITIVE: 3000}  # The work grows with the square of these.
+
+# Cosines, chosen with `benchmarks/themes.py --dev`.
+_MEMBER_SIMILARITY = 0.55  # The mean between two groups of remarks that are joined.
+_SAME_THEME = 0.8  # Between the centres of two groups that say the same.
+_SAME_TOPIC = 0.45
+
+_PRODUCT_SHARE = 0.2  # A term that follows "this" so often names the reviewed thing itself.
+_TOPIC_WORDS = 12
+
+
+class _Group(NamedTuple):
+    """Remarks that say the same, and the mean of their vectors."""
+
+    remarks: list[Remark]
+    centre: numpy.ndarray
+
+
+def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None = None) -> Themes:
+    """Find themes and topics, whatever the remarks' order.
+
+    An outline's themes are kept, and those that it lacks are added. No topics are added to it.
+    """
+    encoder = load_encoder(vocab)
+    remarks = sorted(remark for remark in remarks if remark.polarity in _MOST_CLUSTERED)
+    start = outline or Outline({OVERALL: find_product_words(remarks)})
+    known = Themes(encoder, start, outline)
+    themes, groups = list(start.themes), []
+    for polarity, most in _MOST_CLUSTERED.items():
+        taken = {theme.name for theme in themes if theme.polarity == polarity}
+        for group in _find_groups([r for r in remarks if r.polarity == polarity], known, most):
+            if known.prototypes[polarity].match(group.centre[None], _SAME_THEME)[0] >= 0:
+                continue
+            if name := name_theme(group.remarks, group.centre, known.encode, taken):
+                taken.add(name)
+                is_request = 2 * sum(r.is_request for r in group.remarks) > len(group.remarks)
+                examples = choose_examples(group.remarks, group.centre, known.encode)
+                themes.append(Theme(name, None, polarity, is_request, bool(start.themes), examples))
+                groups.append(group)
+    if outline:
+        topics, names = outline.topics, [_commonest_topic(group, known) for group in groups]
+    else:
+        topics, names = _find_topics(groups, themes, known)
+    for number, topic in enumerate(names, len(start.themes)):
+        themes[number] = themes[number]._replace(topic=topic)
+    return Themes(encoder, Outline(topics, themes, start.ignored), outline)
+
+
+def find_product_words(remarks: Sequence[Remark]) -> list[str]:
+    """Return the words for the reviewed thing itself, and its name.
+
+    People say "this camera" of what they review, and "the camera" of a phone's part. A name is one
+    of the commonest terms, and is often written with a capital inside a clause.
+    """
+    mentions, after_this, inside, capitals = (Counter[str]() for _ in range(4))
+    for remark in remarks:
+        if words := fold_words(remark.term):
+            before = remark.clause.partition(remark.term)[0].lower().split()[-2:]
+            mentions[words[-1]] += 1
+            after_this[words[-1]] += "this" in before or "these" in before
+            if before and len(words) == 1 and re.search(r"(?:^| )[a-z]{4}", remark.clause):
+                inside[words[0]] += 1
+                capitals[words[0]] += remark.term.istitle()
+    names = [
+        word for word, _ in mentions.most_common(5) if capitals[word] >= max(5, 0.4 * inside[word])
+    ]
+    things = [
+        word
+        for word, count in after_this.most_common()
+        if count >= max(3, _PRODUCT_SHARE * mentions[word])
+    ]
+    return list(dict.fromkeys([*things, *names]))
+
+
+def _find_groups(remarks: list[Remark], known: Themes, most: int) -> Iterator[_Group]:
+    """Yield the groups of like remarks that are large enough to be themes, largest first."""
+    vectors = known.encode([remark.text for remark in remarks])
+    rows = (~known.is_vague(vectors)).nonzero()[0]
+    if len(rows) > most:
+        rows = numpy.sort(numpy.random.default_rng(0).choice(rows, most, replace=False))
+    least = 2 if len(rows) < 150 else 3 if len(rows) < 2000 else 4
+    parts = [rows[part] for part in cluster(vectors[rows], _MEMBER_SIMILARITY) if len(part) > 1]
+    if not parts:
+        return
+    # Long clauses differ in their details, which a mean evens out.
+    centres = to_unit(numpy.array([vectors[part].sum(0) for part in parts]))
+    for joined in cluster(centres, _SAME_THEME, numpy.array(list(map(len, parts)))):
+        members = numpy.concatenate([parts[i] for i in joined])
+        centre = to_unit(vectors[members].sum(0))
+        if len(members) >= least and not known.is_vague(centre[None])[0]:
+            yield _Group([remarks[row] for row in members.tolist()], centre)
+
+
+def _commonest_topic(group: _Group, known: Themes) -> str | None:
+    by_words = Themes(known.encoder, Outline(known.outline.topics), known.outline)
+    counts = Counter(assignment.topic for assignment in by_words.assign(group.remarks))
+    return counts.most_common(1)[0][0]
+
+
+def _find_topics(
+    groups: list[_Group], themes: list[Theme], known: Themes
+) -> tuple[dict[str, list[str]], list[str | None]]:
+    """Group themes by what they are about. Return each topic's words, and each theme's topic."""
+    terms = [Counter(remark.term.lower() for remark in group.remarks) for group in groups]
+    distinct = sorted(set().union(*terms) - {""})
+    vectors = known.encode(distinct)
+    vector_of = {
+        term: vector
+        for term, vector, is_vague in zip(distinct, vectors, known.is_vague(vectors), strict=True)
+        if not is_vague
+    }
+    subjects = numpy.zeros((len(groups), known.encoder.width), "float32")
+    for subject, group, counts in zip(subjects, groups, terms, strict=True):
+        subject += len(group.remarks) * group.centre
+        for term in sorted(counts.keys() & vector_of.keys()):
+            subject += counts[term] * vector_of[term]
+    sizes = numpy.array([len(group.remarks) for group in groups])
+    topics: dict[str, list[str]] = {}
+    names: list[str | None] = [None] * len(groups)
+    used: set[str] = set()
+    for rows in cluster(to_unit(subjects), _SAME_TOPIC, sizes):
+        counts = sum((terms[row] for row in rows), Counter[str]())
+        centre = to_unit(subjects[rows].sum(0))
+        words = name_topic({t: n for t, n in counts.items() if t in vector_of}, vector_of, centre)
+        name = words[0] if words else themes[rows[sizes[rows].argmax()]].name
+        topics.setdefault(name, []).extend(w for w in words[:_TOPIC_WORDS] if w not in used)
+        used.update(topics[name])
+        for row in rows:
+            names[row] = name
+    return {**topics, **known.outline.topics}, names

@@ -1,0 +1,116 @@
+"""Finding themes, and using them again. The remarks are model-written."""
+
+import pickle
+
+import pytest
+import spacy
+import srsly
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_cnn.themes import OVERALL, Outline, Remark, check_outline, find_themes, read_outline
+
+VOCAB = spacy.blank("en").vocab
+
+
+def complaints(*marked):
+    """Read "the [term] was {opinion}"."""
+    return [
+        Remark(
+            "negative",
+            False,
+            text.partition("[")[2].partition("]")[0],
+            text.partition("{")[2].partition("}")[0],
+            text.translate(dict.fromkeys(map(ord, "[]{}"))),
+        )
+        for text in marked
+    ]
+
+
+WAITING = complaints("{very long} [wait]", "we {waited for ages}", "the [queue] {took forever}")
+RUDE = complaints("{rude} [staff]", "the [waiter] was {impolite}", "{unfriendly} [employees]")
+MICE = complaints("{saw a mouse} in the corner", "there were {mice}", "{mice running} around")
+VAGUE = complaints("{awful}", "{never again}", "{hate} this [diner]", "this [diner] is {the worst}")
+REMARKS = WAITING * 40 + RUDE * 10 + VAGUE * 10
+
+
+def themes_of(themes, remarks):
+    return {assignment.theme for assignment in themes.assign(remarks)}
+
+
+@pytest.fixture(scope="module")
+def themes():
+    return find_themes(REMARKS, VOCAB)
+
+
+@pytest.fixture
+def saved(themes, tmp_path):
+    themes.save(tmp_path / "topics.yml")
+    return tmp_path / "topics.yml"
+
+
+def test_one_problem_is_one_theme_in_the_customers_words(themes):
+    assert len(themes.themes) == 2
+    for theme, remarks in zip(themes.themes, (WAITING, RUDE), strict=True):
+        assert set(themes.assign(remarks)) == {(theme.topic, theme.name)}
+        assert any(theme.name in remark.clause for remark in remarks)
+        assert not theme.is_new
+
+
+def test_verdicts_that_name_nothing_get_no_theme(themes):
+    assert set(themes.assign(VAGUE)) == {(OVERALL, None)}
+
+
+def test_a_rare_problem_is_not_swallowed():
+    themes = find_themes(REMARKS + MICE, VOCAB)
+    assert len(themes.themes) == 3 and themes_of(themes, MICE) == {themes.themes[2].name}
+
+
+def test_opposite_faults_praise_and_requests_are_kept_apart():
+    small = complaints("{too small}", "{far too tight}", "it {runs small}")
+    large = complaints("{too big}", "{far too baggy}", "it {runs large}")
+    asked = [remark._replace(is_request=True) for remark in complaints("{add} a [dark mode]") * 3]
+    praise = [remark._replace(polarity="positive") for remark in small]
+    themes = find_themes(small + large + asked + praise, VOCAB)
+    assert len(themes_of(themes, small + large)) == 2
+    kinds = [(theme.polarity, theme.is_request) for theme in themes.themes]
+    assert sorted(kinds) == [*[("negative", False)] * 2, ("negative", True), ("positive", False)]
+
+
+@given(st.permutations(REMARKS))
+def test_the_order_of_the_remarks_changes_nothing(themes, remarks):
+    assert find_themes(remarks, VOCAB).outline == themes.outline
+
+
+def test_no_remarks_make_no_themes():
+    themes = pickle.loads(pickle.dumps(find_themes([], VOCAB)))
+    assert themes.themes == themes.assign([]) == [] and themes.assign(MICE[:1]) == [(None, None)]
+
+
+def test_saved_themes_keep_their_names_and_a_new_one_is_marked(themes, saved):
+    again = find_themes(REMARKS[::2] + MICE, VOCAB, read_outline(saved))
+    assert again.assign(REMARKS) == themes.assign(REMARKS)
+    assert {theme.name for theme in again.themes if theme.is_new} == themes_of(again, MICE)
+
+
+def test_themes_can_be_renamed_merged_and_extended(themes, saved):
+    waiting, rude = themes.themes
+    examples = [*waiting.examples, *rude.examples, "there were mice"]
+    edited = {"topics": {"floor": {"complaints": {"see the manager": examples}}}}
+    again = find_themes(REMARKS + MICE, VOCAB, check_outline(edited))
+    assert set(again.assign(WAITING + RUDE + MICE)) == {("floor", "see the manager")}
+
+
+@pytest.mark.parametrize("level", ["name", "topic"])
+def test_a_theme_or_a_topic_can_be_ignored(themes, saved, level):
+    edited = srsly.read_yaml(saved) | {"ignore": [getattr(themes.themes[0], level)]}
+    again = find_themes(REMARKS, VOCAB, check_outline(edited))
+    assert again.themes == themes.themes[1:] and set(again.assign(WAITING)) == {(None, None)}
+
+
+def test_a_lone_named_topic_takes_only_its_own():
+    near = complaints("the [battery] {dies fast}", "{poor} [battery life]", "{won't hold a charge}")
+    far = complaints("the [screen] is {dim}", "{sticky} [keys]", "{too heavy}", "{hate} this [pc]")
+    themes = find_themes(near + far, VOCAB, Outline({"battery": []}))
+    assert [topic for topic, _ in themes.assign(near + far)] == ["battery"] * 3 + [None] * 4
+    assert themes.named_topics == ["battery"]

@@ -111,7 +111,7 @@ commands:
   - name: distill-bundle
     help: Tune RoBERTa and distil it. About two hours on two cores with bfloat16; resumes if stopped.
     script:
-      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --config recipes/bundle.cfg --teacher-epochs 1 --bfloat16 --variations 1 --budget 9000000 --epochs 9 --gpu-id ${vars.gpu_id}
+      - python -m spacy_cnn distill corpus/bundle/train.spacy corpus/bundle/dev.spacy corpus/bundle/raw.jsonl -o training/bundle --related corpus/bundle/related.spacy --config recipes/bundle.cfg --teacher-epochs 1 --bfloat16 --variations 1 --budget 9000000 --epochs 10 --gpu-id ${vars.gpu_id}
     deps: [corpus/bundle, recipes/bundle.cfg]
     outputs: [training/bundle/model, training/bundle/scores.json]
 

@@ -19,7 +19,7 @@ workflows:
   bundle: [assets-all, prepare-bundle, distill-bundle, export-bundle]
   teacher: [assets-all, prepare-bundle, distill-bundle, measure-teacher]
   vectors: [export-vectors]
-  topic-vectors: [assets-all, prepare-bundle, export-topic-vectors]
+  sentence-encoder: [assets-all, prepare-bundle, export-sentence-encoder]
   pos: [assets-tagging, train-pos]
   chunk: [assets-tagging, train-chunk]
   ner: [assets-tagging, train-ner]
@@ -121,11 +121,11 @@ commands:
       - python recipes/export_bundle.py training/bundle/model
     deps: [training/bundle/model]
 
-  - name: export-topic-vectors
-    help: Rebuild the topics' word vectors.
+  - name: export-sentence-encoder
+    help: Rebuild the bundled sentence encoder, which themes and untrained search use.
     script:
-      - python recipes/build_topic_vectors.py corpus/bundle/raw.jsonl
-    deps: [corpus/bundle]
+      - python recipes/build_sentence_encoder.py assets corpus/bundle/raw.jsonl training/sentence-encoder
+    deps: [corpus/bundle, recipes/labels]
 
   - name: export-vectors
     help: Rebuild the bundled general vectors. Needs en_core_web_lg and the wordfreq package.
@@ -294,7 +294,7 @@ commands:
     script:
       - python benchmarks/accuracy.py assets
       - python benchmarks/feedback.py assets corpus/bundle
-      - python benchmarks/topics.py assets
+      - python benchmarks/themes.py assets
       - python benchmarks/rules.py assets
     deps: [assets/absa, assets/feedback, corpus/bundle]
 

@@ -33,6 +33,7 @@ def find_header(head: Grid, is_name: IsName) -> Header:
         is_after_phrase = is_next and {cell[0] for cell in filled[row][1:]} == {" "}
         is_clear = not data_rows and max(votes) >= _UNLIKE
         is_better = _KNOWN in votes and (_KNOWN not in best or sum(votes) >= sum(best))
+        is_better &= min(votes) >= 0 or any(filled[i + 1 :])  # A lone row of data may hold a name.
         if not best or is_better or (is_clear and (is_apart or is_after_phrase)):
             row, best = i, votes
         data_rows += sum(votes) < 0
@@ -79,7 +80,8 @@ def _votes(head: Grid, index: int, is_name: IsName) -> dict[int, int]:
         elif _PROMPT.match(text):
             votes[x] = _HINT
         else:
-            votes[x] = -1 if kind == usual == "sentence" else int(usual == "sentence")
+            is_prose = kind == "sentence" and usual in ("sentence", None)
+            votes[x] = -1 if is_prose else int(usual == "sentence")
     return votes
 
 

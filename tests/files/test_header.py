@@ -63,6 +63,14 @@ def test_any_name_can_head_a_column_and_no_row_is_lost(tmp_path, header, body):
     assert [",".join(row.fields) for row in rows] == [header] * 2
 
 
+@pytest.mark.parametrize("only", ["1,Feedback", f"Comments,{A}"])
+def test_the_only_row_is_not_taken_for_the_header(tmp_path, only):
+    rows, _ = read(tmp_path, f"name,blurb\n{only}")
+    assert [row.fields for row in rows] == [
+        dict(zip(("name", "blurb"), only.split(","), strict=True))
+    ]
+
+
 @pytest.mark.parametrize("body", [f"1, {A}\n2, {B}", f"1,{A}\n   \n2,{B}\n \n"])
 def test_stray_spaces_do_not_hide_a_table_with_unknown_names(tmp_path, body):
     rows, _ = read(tmp_path, f"no, opinion\n{body}")

@@ -10,6 +10,7 @@ import csv
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from xml.etree import ElementTree
@@ -18,12 +19,12 @@ import spacy
 from common import load_bundled, show
 
 from spacy_cnn.reviews import analyze
-from spacy_cnn.themes import OVERALL, Remark, find_themes
+from spacy_cnn.themes import OVERALL, find_themes
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
 
 from catalogue_of_themes import COMPLAINT, VAGUE, read_catalogue
-from prepare_bundle import HELD_OUT
+from raw_reviews import read_domain
 
 CATCH_ALLS = {
     "Not assigned",
@@ -136,30 +137,39 @@ def b_cubed(found: Sequence[object], gold: Sequence[object]) -> tuple[float, flo
     )
 
 
-def score_catalogue() -> None:
-    """Print how well model-written wordings are grouped, in trades that the encoder never saw."""
+def read_reviews(data: Path, trade: str) -> list[str]:
+    """Return the reviews that the sorted clauses of a trade refer to."""
+    if trade == "uber":
+        with (data / "feedback/apps/uber.csv").open(encoding="utf-8") as file:
+            return [row["content"] for row in csv.DictReader(file)]
+    return read_domain(data, trade)
+
+
+def score_sorted_clauses(data: Path) -> None:
+    """Print how well model-labelled complaints are grouped. The encoder learnt none of them."""
     rows, vocab = [], spacy.blank("en").vocab
-    for phrases in (phrases for name, phrases in read_catalogue().items() if name in HELD_OUT):
-        phrases = [phrase for phrase in phrases if phrase.kind in (COMPLAINT, VAGUE)]
-        remarks = [Remark("negative", False, "", phrase.text, phrase.text) for phrase in phrases]
-        pairs = list(zip(phrases, find_themes(remarks, vocab).assign(remarks), strict=True))
+    path = Path(__file__).parent / "cases/sorted_clauses.txt"
+    for phrases in read_catalogue(path, partial(read_reviews, data)).values():
+        remarks = [phrase.remark for phrase in phrases if phrase.remark]
+        assigned = find_themes(remarks, vocab).assign(remarks)
+        pairs = list(zip((phrase for phrase in phrases if phrase.remark), assigned, strict=True))
         specific = [(phrase, found) for phrase, found in pairs if phrase.kind == COMPLAINT]
         themes = [found.theme or phrase for phrase, found in specific]
         rows.append(
             (
                 *b_cubed(themes, [phrase.theme for phrase, _ in specific]),
-                mean(found.topic == OVERALL for phrase, found in pairs if phrase.kind == VAGUE),
-                mean(found.topic == OVERALL for _, found in specific),
+                mean(found.theme is not None for _, found in specific),
+                mean(found.theme is None for phrase, found in pairs if phrase.kind == VAGUE),
             )
         )
-    names = ("precision", "recall", "vague left out", "specific left out")
-    show("Held-out trades", dict(zip(names, map(mean, zip(*rows, strict=True)), strict=True)))
+    names = ("precision", "recall", "specific with a theme", "vague with none")
+    show("Sorted clauses", dict(zip(names, map(mean, zip(*rows, strict=True)), strict=True)))
 
 
 def main(data: Path, dev: bool) -> None:
     """Print every score."""
     if dev:
-        score_catalogue()
+        score_sorted_clauses(data)
     score_named_topics(data, dev=dev)
     score_nhs(data, dev=dev)
 

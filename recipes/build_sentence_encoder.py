@@ -1,10 +1,10 @@
 """Train the bundled sentence encoder: a vector for each word piece, to be summed over a text.
 
-Usage: python recipes/build_sentence_encoder.py RAW_JSONL CACHE
+Usage: python recipes/build_sentence_encoder.py DATA RAW_JSONL CACHE
 
 It learns from two sources at once. MiniLM's vectors of review clauses give it the language. The
-model-written catalogue of themes teaches what MiniLM does not know: that "took ages" and "long
-wait" are one problem, that "too big" and "too small" are two, and that "awful" names none.
+catalogues of themes teach what MiniLM does not know: that "took ages" and "long wait" are one
+problem, that "too big" and "too small" are two, and that "awful" names none.
 """
 
 import random
@@ -12,14 +12,16 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy
 import srsly
 import torch
 import torch.nn.functional as F
-from catalogue_of_themes import TERM, VAGUE, Phrase, read_catalogue
+from catalogue_of_themes import LABELS, OTHER, TERM, VAGUE, Phrase, read_catalogue
 from prepare_bundle import HELD_OUT
+from raw_reviews import read_domain
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.util import minibatch
 from torch import Tensor, nn
@@ -29,6 +31,7 @@ from transformers import AutoModel, AutoTokenizer
 from spacy_cnn.bundles import BUNDLES
 from spacy_cnn.models.embedding.sentence_encoder import CONTINUATION, fold_words, split_pieces
 from spacy_cnn.models.embedding.vectors import unpack
+from spacy_cnn.themes.assignment import TOPIC_SIMILARITY
 from spacy_cnn.training.cache import cached, fingerprint
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,7 +40,9 @@ CLAUSES = 100_000
 LEAST_COUNT = 4
 NEGATIONS = {"no", "not", "never", "too", "more", "only", "out", "off", "up", "down"}
 STEPS = 2500
-CATALOGUE_WEIGHT = 1.5
+CATALOGUES = ("themes.txt", "sorted_clauses.txt")
+CATALOGUE_WEIGHT = 1.0
+TOPIC_WEIGHT = 0.3
 TEMPERATURE = 0.1
 
 
@@ -130,26 +135,31 @@ def catalogue_loss(vectors: Tensor, phrases: Sequence[Phrase]) -> Tensor:
     is_term, is_vague = (torch.tensor([p.kind == kind for p in phrases]) for kind in (TERM, VAGUE))
     is_wording = ~is_term & ~is_vague
     topic, theme = same("topic") & ~torch.eye(len(phrases), dtype=torch.bool), same("theme")
-    wordings, terms = is_wording[:, None] & is_wording, is_term[:, None] & is_term
+    wordings = is_wording[:, None] & is_wording
     # Supervised contrastive loss (Khosla et al., 2020): a wording's nearest should be its theme's.
     rivals = wordings & same("kind") & ~torch.eye(len(phrases), dtype=torch.bool)
     chances = (cosines / TEMPERATURE).masked_fill(~rivals, -1e4).log_softmax(1)
+    # A topic's name should be near its own phrases and no others, by the rule that users meet.
+    margins = (cosines - TOPIC_SIMILARITY) / TEMPERATURE * 2
+    misses = F.softplus(-margins) * topic + F.softplus(margins) * ~same("topic")
+    is_name = is_term & torch.tensor([phrase.remark is None for phrase in phrases])
     return (
-        -0.15 * chances[wordings & topic & theme].mean()
+        TOPIC_WEIGHT * (misses.sum(1) / (topic.sum(1) + 2))[is_name].mean()
+        - 0.15 * chances[wordings & topic & theme].mean()
         + mean_excess(0.9 - cosines, wordings & topic & theme)
         + mean_excess(cosines - 0.35, wordings & topic & ~theme & same("kind"))
-        + mean_excess(0.75 - cosines, terms & topic)
-        + mean_excess(0.65 - cosines, is_wording[:, None] & is_term & topic)
         + 3 * mean_excess(cosines - 0.1, ~is_vague[:, None] & ~is_vague & ~same("topic"))
-        + mean_excess(0.95 - vectors[:, 0], is_vague)
+        + 2 * mean_excess(0.95 - vectors[:, 0], is_vague)
         + mean_excess(vectors[:, 0] - 0.15, ~is_vague)
     )
 
 
 def draw_phrases(trade: list[Phrase], fillers: list[str], rng: random.Random) -> list[Phrase]:
     """Draw some of a trade's phrases. A verdict or a filler beside one must not change its group."""
+    trade = [phrase for phrase in trade if phrase.kind != OTHER]
     vague = [phrase.text for phrase in trade if phrase.kind == VAGUE]
-    return [
+    names = [phrase for phrase in trade if phrase.kind == TERM and not phrase.remark]
+    return rng.choices(names, k=12) + [
         phrase._replace(text=f"{phrase.text} {rng.choice(rng.choice([vague, fillers, fillers]))}")
         if phrase.kind != TERM and rng.random() < 0.5
         else phrase
@@ -157,8 +167,10 @@ def draw_phrases(trade: list[Phrase], fillers: list[str], rng: random.Random) ->
     ]
 
 
-def train(encoder: Encoder, texts: list[str], targets: Tensor, trades: list[list[Phrase]]) -> None:
-    """Imitate the teacher on `texts`, and follow the catalogue."""
+def train(
+    encoder: Encoder, texts: list[str], targets: Tensor, catalogues: list[list[list[Phrase]]]
+) -> None:
+    """Imitate the teacher on `texts`, and follow a trade of each catalogue at each step."""
     rng = random.Random(0)
     counts = Counter(word for text in texts for word in text.lower().split())
     common = {word for word, _ in counts.most_common(150)} & STOP_WORDS - NEGATIONS
@@ -174,7 +186,7 @@ def train(encoder: Encoder, texts: list[str], targets: Tensor, trades: list[list
     ]
     for _ in tqdm(range(STEPS), "Training the encoder", mininterval=5):
         numbers = rng.sample(range(len(texts)), 256)
-        drawn = [draw_phrases(trade, fillers, rng) for trade in rng.sample(trades, 2)]
+        drawn = [draw_phrases(rng.choice(trades), fillers, rng) for trades in catalogues]
         batch = [texts[i] for i in numbers] + [p.text for phrases in drawn for p in phrases]
         imitated, *parts = encoder(batch).split([len(numbers), *map(len, drawn)])
         loss = 1 - F.cosine_similarity(imitated[:, 1:], targets[numbers]).mean()
@@ -185,7 +197,7 @@ def train(encoder: Encoder, texts: list[str], targets: Tensor, trades: list[list
             schedule.step()
 
 
-def main(raw: Path, cache: Path) -> None:
+def main(data: Path, raw: Path, cache: Path) -> None:
     """Write the encoder into the English bundle."""
     torch.manual_seed(0)
     reviews = [row["text"] for row in srsly.read_jsonl(raw)]
@@ -205,8 +217,15 @@ def main(raw: Path, cache: Path) -> None:
     words = [row for row, piece in enumerate(pieces) if counts[piece] >= LEAST_COUNT]
     targets = torch.vstack([vectors, features[words, : len(axes)]]) @ axes
     encoder = Encoder(pieces, features, axes)
-    trades = [phrases for name, phrases in read_catalogue().items() if name not in HELD_OUT]
-    train(encoder, clauses + [pieces[row] for row in words], targets, trades)
+    catalogues = [
+        [
+            phrases
+            for trade, phrases in read_catalogue(LABELS / name, partial(read_domain, data)).items()
+            if trade not in HELD_OUT
+        ]
+        for name in CATALOGUES
+    ]
+    train(encoder, clauses + [pieces[row] for row in words], targets, catalogues)
 
     table = encoder.eval().embed(torch.arange(len(pieces))).detach().numpy()
     scales = abs(table).max(1).clip(min=1e-2) / 127

@@ -11,15 +11,18 @@ from operator import itemgetter
 from typing import Self
 
 import numpy
+from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from .offsets import token_offsets
 from .sentences import sentence_lengths
+from .token_arrays import gather, hash_words, is_among
 from .tokenizer import make_doc
 from .words import split_words
 
+_STOPS = hash_words([".", "!", "\n", "\n\n", "\r\n", "\r\n\r\n", "。"])
 _SENTENCE_ENDS = frozenset(".!?。！？\r\n \t")  # A word that begins with a space is a line break.
 _LONGEST_SENTENCE = 64
 
@@ -80,6 +83,10 @@ class DocTokens(_Sentences):
         """(sentences,): the number of tokens in each."""
         return sentence_lengths(self.docs, informal=True)
 
+    def find_stops(self) -> list[int]:
+        """Return the rows that end a statement: not "?" or "...", as in "The service? Awful"."""
+        return is_among(gather(self.docs, ORTH), _STOPS).nonzero()[0].tolist()
+
 
 class TextWords(_Sentences):
     """The words of raw texts, whatever a pipeline's tokenizer made of them."""
@@ -134,6 +141,11 @@ class TextWords(_Sentences):
         """The rows of the full stops and line breaks, at which no span may start or end."""
         ends, words = self._is_sentence_end.nonzero()[0].tolist(), self.words
         return numpy.array([row for row in ends if words[row].strip() in ("", ".")], "int64")
+
+    def find_stops(self) -> list[int]:
+        """Return the rows that end a statement: not "?" or "...", as in "The service? Awful"."""
+        ends = self._is_sentence_end.nonzero()[0].tolist()
+        return [row for row in ends if not self.words[row].startswith(("?", "？", ".."))]
 
     @cached_property
     def _is_sentence_end(self) -> numpy.ndarray:

@@ -116,6 +116,11 @@ def encode_batch(tok2vec: Model, batch: TokenBatch, is_train: bool) -> Encoded:
     return encode(tok2vec, batch.docs, is_train)
 
 
+def sees_sentences(model: Model) -> bool:
+    """Tell whether an aspect model's polarity layer is told which sentence each token is in."""
+    return "S" in model.get_ref("polarity").param_names
+
+
 def decode_spans(crf: Model, scores: numpy.ndarray, batch: TokenBatch) -> tuple[numpy.ndarray, ...]:
     """Return the rows and the labels of the best spans, none with a break at its edge."""
     if len(batch.breaks):
@@ -137,7 +142,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         signal_scores = Yr.dataXd
     if spans is None:
         spans, _ = decode_spans(terms_crf, model.ops.to_numpy(term_scores.dataXd), batch)
-    sentence_ids = [batch.sentence_ids] if "S" in polarity.param_names else []
+    sentence_ids = [batch.sentence_ids] if sees_sentences(model) else []
     (polarity_scores, links), backprop_polarity = polarity((Xr, spans, *sentence_ids), is_train)
 
     def backprop(d_scores: Scores) -> list[Doc]:

@@ -9,7 +9,7 @@ from thinc.api import Model
 
 from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
 from ...annotations.aspects import NEGATIVE
-from ...models.aspects.architecture import Scores
+from ...models.aspects.architecture import Scores, sees_sentences
 from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
 from ...models.tagging.bilou import rate_spans, softmax
@@ -42,7 +42,9 @@ def decode_annotations(
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
-        links = _find_links(scores.links, terms, opinions.spans, text_edges)
+        # A network that cannot see where sentences end is mostly wrong when it links across them.
+        limits = text_edges if sees_sentences(model) else sorted(text_edges + batch.find_stops())
+        links = _find_links(scores.links, terms, opinions.spans, limits)
     term_offsets = _to_offsets(terms, batch)
 
     annotations = []
@@ -100,11 +102,11 @@ def _mark_opinions(
 
 
 def _find_links(
-    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, edges: list[int]
+    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, limits: list[int]
 ) -> list[list[int]]:
     """Return, for each term, the indices of the opinions that any of its slots points at.
 
-    `edges` are the rows at which the texts start, and the batch's end. No link crosses one.
+    No link crosses the `limits`: rows in order, from the batch's first to its end.
     """
     reach = link_scores.shape[1] // 2 - 1
     starts, ends = opinions.T.tolist()
@@ -112,8 +114,8 @@ def _find_links(
     for (start, end), is_link in zip(terms.tolist(), (link_scores > 0).tolist(), strict=True):
         # A term's slots are the rows up to its first, and then those from its last.
         rows = [*range(start - reach, start + 1), *range(end - 1, end + reach)]
-        edge = bisect_right(edges, start)
-        low, high = edges[edge - 1], edges[edge]
+        limit = bisect_right(limits, start)
+        low, high = limits[limit - 1], limits[limit]
         linked = []
         for row in compress(rows, is_link):
             i = bisect_right(starts, row) - 1

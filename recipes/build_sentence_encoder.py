@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy
 import srsly
+import Stemmer
 import torch
 import torch.nn.functional as F
 from catalogue_of_themes import LABELS, OTHER, TERM, VAGUE, Phrase, read_catalogue
@@ -41,7 +42,6 @@ LEAST_COUNT = 4
 NEGATIONS = {"no", "not", "never", "too", "more", "only", "out", "off", "up", "down"}
 STEPS = 2500
 CATALOGUES = ("themes.txt", "sorted_clauses.txt")
-CATALOGUE_WEIGHT = 1.0
 TOPIC_WEIGHT = 0.3
 TEMPERATURE = 0.1
 
@@ -155,7 +155,7 @@ def catalogue_loss(vectors: Tensor, phrases: Sequence[Phrase]) -> Tensor:
 
 
 def draw_phrases(trade: list[Phrase], fillers: list[str], rng: random.Random) -> list[Phrase]:
-    """Draw some of a trade's phrases. A verdict or a filler beside one must not change its group."""
+    """Draw some of a trade's phrases. A verdict or filler beside one must not change its group."""
     trade = [phrase for phrase in trade if phrase.kind != OTHER]
     vague = [phrase.text for phrase in trade if phrase.kind == VAGUE]
     names = [phrase for phrase in trade if phrase.kind == TERM and not phrase.remark]
@@ -190,11 +190,22 @@ def train(
         batch = [texts[i] for i in numbers] + [p.text for phrases in drawn for p in phrases]
         imitated, *parts = encoder(batch).split([len(numbers), *map(len, drawn)])
         loss = 1 - F.cosine_similarity(imitated[:, 1:], targets[numbers]).mean()
-        (loss + CATALOGUE_WEIGHT * sum(map(catalogue_loss, parts, drawn))).backward()
+        (loss + sum(map(catalogue_loss, parts, drawn))).backward()
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
+
+
+def tie_inflections(table: numpy.ndarray, pieces: list[str], counts: Counter[str]) -> numpy.ndarray:
+    """Draw the words that share a stem together, or "room" and "rooms" make two themes."""
+    stemmer = Stemmer.Stemmer("english")
+    stems = [p if p.startswith(CONTINUATION) else stemmer.stemWord(p) for p in pieces]
+    numbers = numpy.unique(stems, return_inverse=True)[1]
+    weights = numpy.sqrt([counts[piece] / 4 + 1 for piece in pieces])
+    sums = numpy.zeros((numbers.max() + 1, table.shape[1]))
+    numpy.add.at(sums, numbers, table * weights[:, None])
+    return 0.3 * table + 0.7 * (sums / numpy.bincount(numbers, weights)[:, None])[numbers]
 
 
 def main(data: Path, raw: Path, cache: Path) -> None:
@@ -228,6 +239,7 @@ def main(data: Path, raw: Path, cache: Path) -> None:
     train(encoder, clauses + [pieces[row] for row in words], targets, catalogues)
 
     table = encoder.eval().embed(torch.arange(len(pieces))).detach().numpy()
+    table = tie_inflections(table, pieces, counts)
     scales = abs(table).max(1).clip(min=1e-2) / 127
     saved = {
         "pieces": "\0".join(pieces),

@@ -18,9 +18,9 @@ from .remarks import Remark
 NOT_MENTIONED = "not mentioned"
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
-THEME_SIMILARITY = 0.6
-TOPIC_SIMILARITY = 0.45
-_VAGUENESS = 0.6
+THEME_SIMILARITY = 0.7
+TOPIC_SIMILARITY = 0.5
+_VAGUENESS = 0.45
 _EXAMPLE_SIMILARITY = 0.4  # Examples of one theme that are less alike are matched apart.
 
 

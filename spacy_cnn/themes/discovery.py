@@ -11,8 +11,8 @@ from spacy.vocab import Vocab
 from ..annotations.aspects import NEGATIVE, POSITIVE
 from ..models.embedding.sentence_encoder import fold_words, load_encoder, to_unit
 from .assignment import Themes
-from .clustering import cluster
-from .naming import choose_examples, name_theme, name_topic
+from .clustering import cluster, group_rows
+from .naming import choose_examples, name_topic, rank_names
 from .outline import OVERALL, Outline, Theme
 from .remarks import Remark
 
@@ -22,12 +22,14 @@ SAMPLE_SIZE = 40_000
 _MOST_CLUSTERED = {NEGATIVE: 8000, POSITIVE: 3000}  # The work grows with the square of these.
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
-_MEMBER_SIMILARITY = 0.55  # The mean between two groups of remarks that are joined.
-_SAME_THEME = 0.8  # Between the centres of two groups that say the same.
-_SAME_TOPIC = 0.45
+_MEMBER_SIMILARITY = 0.66  # The mean between two groups of remarks that are joined.
+_SAME_THEME = 0.84  # Between the centres of two groups that say the same.
+_SAME_TOPIC = 0.6
+_NEAR_TOPIC = 0.42  # At which a minor topic joins a major one.
 
 _PRODUCT_SHARE = 0.2  # A term that follows "this" so often names the reviewed thing itself.
 _TOPIC_WORDS = 12
+_MAJOR_SHARE = 0.015  # Of the remarks that have a theme.
 
 
 class _Group(NamedTuple):
@@ -35,6 +37,8 @@ class _Group(NamedTuple):
 
     remarks: list[Remark]
     centre: numpy.ndarray
+    names: list[str]
+    """The best first."""
 
 
 def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None = None) -> Themes:
@@ -52,7 +56,7 @@ def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None
         for group in _find_groups([r for r in remarks if r.polarity == polarity], known, most):
             if known.prototypes[polarity].match(group.centre[None], _SAME_THEME)[0] >= 0:
                 continue
-            if name := name_theme(group.remarks, group.centre, known.encode, taken):
+            if name := next((name for name in group.names if name not in taken), None):
                 taken.add(name)
                 is_request = 2 * sum(r.is_request for r in group.remarks) > len(group.remarks)
                 examples = choose_examples(group.remarks, group.centre, known.encode)
@@ -82,13 +86,12 @@ def find_product_words(remarks: Sequence[Remark]) -> list[str]:
             if before and len(words) == 1 and re.search(r"(?:^| )[a-z]{4}", remark.clause):
                 inside[words[0]] += 1
                 capitals[words[0]] += remark.term.istitle()
-    names = [
-        word for word, _ in mentions.most_common(5) if capitals[word] >= max(5, 0.4 * inside[word])
-    ]
+    commonest = [word for word, _ in mentions.most_common(5)]
+    names = [word for word in commonest if capitals[word] >= max(5, 0.4 * inside[word])]
     things = [
         word
         for word, count in after_this.most_common()
-        if count >= max(3, _PRODUCT_SHARE * mentions[word])
+        if count >= max(3, _PRODUCT_SHARE * mentions[word] / (3 if word in commonest else 1))
     ]
     return list(dict.fromkeys([*things, *names]))
 
@@ -103,13 +106,29 @@ def _find_groups(remarks: list[Remark], known: Themes, most: int) -> Iterator[_G
     parts = [rows[part] for part in cluster(vectors[rows], _MEMBER_SIMILARITY) if len(part) > 1]
     if not parts:
         return
+
+    def describe(part: numpy.ndarray) -> _Group:
+        members, centre = [remarks[row] for row in part.tolist()], to_unit(vectors[part].sum(0))
+        return _Group(members, centre, rank_names(members, centre, known.encode))
+
     # Long clauses differ in their details, which a mean evens out.
-    centres = to_unit(numpy.array([vectors[part].sum(0) for part in parts]))
-    for joined in cluster(centres, _SAME_THEME, numpy.array(list(map(len, parts)))):
-        members = numpy.concatenate([parts[i] for i in joined])
-        centre = to_unit(vectors[members].sum(0))
-        if len(members) >= least and not known.is_vague(centre[None])[0]:
-            yield _Group([remarks[row] for row in members.tolist()], centre)
+    parts = _join(parts, to_unit(numpy.array([vectors[part].sum(0) for part in parts])))
+    parts = [part for part in parts if len(part) >= least]
+    found = [(part, describe(part)) for part in parts]
+    found = [pair for pair in found if not known.is_vague(pair[1].centre[None])[0]]
+    if not found:
+        return
+    names = known.encode([group.names[0] for _, group in found])
+    meanings = to_unit(2 * names + [group.centre for _, group in found])
+    described = {part.tobytes(): group for part, group in found}
+    for part in _join([part for part, _ in found], meanings):
+        yield described.get(part.tobytes()) or describe(part)
+
+
+def _join(parts: list[numpy.ndarray], meanings: numpy.ndarray) -> list[numpy.ndarray]:
+    """Join the groups of rows that say the same."""
+    groups = cluster(meanings, _SAME_THEME, numpy.array(list(map(len, parts))))
+    return [numpy.concatenate([parts[i] for i in group]) for group in groups]
 
 
 def _commonest_topic(group: _Group, known: Themes) -> str | None:
@@ -139,7 +158,7 @@ def _find_topics(
     topics: dict[str, list[str]] = {}
     names: list[str | None] = [None] * len(groups)
     used: set[str] = set()
-    for rows in cluster(to_unit(subjects), _SAME_TOPIC, sizes):
+    for rows in _group_subjects(subjects, sizes):
         counts = sum((terms[row] for row in rows), Counter[str]())
         centre = to_unit(subjects[rows].sum(0))
         words = name_topic({t: n for t, n in counts.items() if t in vector_of}, vector_of, centre)
@@ -149,3 +168,15 @@ def _find_topics(
         for row in rows:
             names[row] = name
     return {**topics, **known.outline.topics}, names
+
+
+def _group_subjects(subjects: numpy.ndarray, sizes: numpy.ndarray) -> list[numpy.ndarray]:
+    """Cluster tightly, so that major topics stay apart, and then join minor ones to those."""
+    if not (parts := cluster(to_unit(subjects), _SAME_TOPIC, sizes)):
+        return []
+    centres = to_unit(numpy.array([subjects[part].sum(0) for part in parts]))
+    majors = max(sum(sizes[part].sum() >= _MAJOR_SHARE * sizes.sum() for part in parts), 1)
+    labels = numpy.zeros(len(subjects), "int64")
+    for number, cosines in enumerate(centres @ centres[:majors].T):
+        labels[parts[number]] = cosines.argmax() if cosines.max() >= _NEAR_TOPIC else number
+    return group_rows(labels, sizes)

@@ -7,15 +7,16 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 demo: .venv/installed
 	$(BIN)/python examples/show.py
-	$(BIN)/spacy-cnn analyze examples/reviews.csv -o demo/aspects.jsonl --report demo/report.html --by branch
+	$(BIN)/spacy-cnn analyze examples/feedback.csv -o demo/aspects.jsonl --report demo/report.html
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/biome ci --error-on-warnings
 
 reference: .venv/installed-dev
 	$(BIN)/python scripts/reference.py
@@ -30,6 +31,11 @@ versions:
 	$(PIP) --retries 0 --index-url https://download.pytorch.org/whl/cpu --no-deps "$(TORCH)" \
 		|| $(PIP) "$(TORCH)"
 	$(PIP) --editable .
+	touch $@
+
+# The linter of the report's scripts and styles, and the tests' check of its accessibility.
+node_modules/installed: package-lock.json
+	npm ci --no-audit --no-fund --silent
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -316,6 +316,7 @@ commands:
     script:
       - python benchmarks/speed.py assets
       - python benchmarks/scaling.py assets
+      - python benchmarks/report.py assets
       - python benchmarks/hardware.py assets
       - python benchmarks/startup.py assets metrics
       - python benchmarks/components.py assets metrics

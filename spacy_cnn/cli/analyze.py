@@ -31,7 +31,13 @@ def analyze(
         Option(help="jsonl, csv, xlsx, parquet or label-studio, whatever the output's name."),
     ] = None,
     report: Annotated[Path | None, Option(help="Also write an HTML report.")] = None,
-    by: Annotated[str | None, Option(help="A column whose values the report compares.")] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(
+            help="A column whose values the report compares, or 'none'. Repeatable. "
+            "Default: likely ones, such as a version or a branch."
+        ),
+    ] = None,
     text_column: Annotated[
         list[str] | None, Option(help="A column to analyse, in place of those found. Repeatable.")
     ] = None,
@@ -61,9 +67,7 @@ def analyze(
     ] = None,
     split_date: Annotated[
         datetime.datetime | None,
-        Option(
-            formats=["%Y-%m-%d"], help="The first day of the later period. Default: the median."
-        ),
+        Option(formats=["%Y-%m-%d"], help="Compare the reviews before this day with the rest."),
     ] = None,
     topics: Annotated[
         Path | None, Option(help="Saved topics and themes, or your own: 'staff: waiter, manager'.")
@@ -101,7 +105,7 @@ def analyze(
         output=output or "-",
         format=format,
         report=report,
-        by=by,
+        by=by or None,
         text_column=text_column,
         title_column=title_column,
         date_column=date_column,

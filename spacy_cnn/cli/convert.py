@@ -269,7 +269,8 @@ def _class_cells(
                 location = f"{table.name}, line {row.line}"
                 if row.error:
                     raise ValueError(f"{location}: {row.error}")
-                yield location, row.fields.get(columns.text), row.fields.get(columns.group or "")
+                classes = row.fields.get(columns.groups[0]) if columns.groups else None
+                yield location, row.fields.get(columns.text), classes
 
 
 def _count_labels(docs: Iterable["Doc"]) -> str:

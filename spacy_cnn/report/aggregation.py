@@ -1,7 +1,7 @@
 """The report's counts, for rows that were analysed earlier."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -14,10 +14,11 @@ from ..reviews.dating import check_order
 from ..reviews.earlier import read_earlier
 from ..reviews.outlines import Topics, load_outline
 from ..reviews.ratings import parse_scale
-from ..reviews.tables import POLARITIES, Mentions
+from ..reviews.tables import POLARITIES
 from ..reviews.tabulation import tabulate
 from ..themes import OVERALL
-from .summary import Share, Summary, count_groups
+from .statistics import Share
+from .summary import Summary, encode
 
 _SIDES = dict(zip(("praise", "complaints"), POLARITIES, strict=True))
 _FIGURES = {"": pyarrow.int64(), **dict.fromkeys(("_share", "_low", "_high"), pyarrow.float64())}
@@ -26,7 +27,7 @@ _FIGURES = {"": pyarrow.int64(), **dict.fromkeys(("_share", "_low", "_high"), py
 def summarize(
     rows: Any,
     *,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     topics: Topics | None = None,
     columns: Wanted | None = None,
     rating_scale: str | None = None,
@@ -71,7 +72,7 @@ def aggregate(
 
         counts = count_on_executors(rows, Wanted(group=by), topics, level, lang)
     else:
-        counts = _count(summarize(rows, by=by, topics=topics, lang=lang), level)
+        counts = _count(summarize(rows, by=by or [], topics=topics, lang=lang), level)
     names = ["group"] * (by is not None) + ["topic"] + ["theme"] * (level == "theme")
     figures = {side + suffix: type_ for side in _SIDES for suffix, type_ in _FIGURES.items()}
     types = {**dict.fromkeys(names, pyarrow.string()), "reviews": pyarrow.int64(), **figures}
@@ -83,15 +84,17 @@ def _is_on_spark(rows: Any) -> bool:
 
 
 def _count(summary: Summary, level: str) -> Counts:
-    groups, names = summary.groups
-    mentions: Mentions = {(None, *key): positions for key, positions in summary.mentions.items()}
-    if level == "theme":
-        mentions = summary.tables.mentions("theme", "topic")
-    reviews = {}
-    for (theme, topic, polarity), positions in mentions.items():
-        for group, count in zip(*numpy.unique(groups[positions], return_counts=True), strict=True):
-            reviews[topic, theme, names[group], polarity] = int(count)
-    return Counts(dict(zip(names, count_groups(groups).tolist(), strict=True)), reviews)
+    numbers, names = encode(summary.read("group").filter(summary.is_counted))
+    groups = numpy.full(len(summary.is_counted), -1)
+    groups[summary.is_counted] = numbers
+    columns, reviews = ("topic", "theme") if level == "theme" else (summary.level,), {}
+    for (*key, polarity), positions in summary.tables.mentions(*columns).items():
+        if key[-1] is not None:
+            topic, theme = key if level == "theme" else (key[0], None)
+            found, counts = numpy.unique(groups[positions], return_counts=True)
+            for group, count in zip(found.tolist(), counts.tolist(), strict=True):
+                reviews[topic, theme, names[group], polarity] = count
+    return Counts(dict(zip(names, numpy.bincount(numbers).tolist(), strict=True)), reviews)
 
 
 def _records(counts: Counts) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,8 @@ from typing import Any
 from ..annotations.aspects import NEGATIVE, POSITIVE
 from ..files.pages import render_page
 from .formats import FORMATS, percent
-from .summary import BROKEN, WITHOUT_TEXT, Summary
+from .subjects import list_subjects
+from .summary import BROKEN, COPIES, WITHOUT_TEXT, Summary
 
 _SHOWN = {"Complaints": 10, "Requests": 5, "Praise": 5}
 _SHOWN_TOPICS = 5
@@ -29,7 +30,7 @@ def describe_in_html(summary: Summary, notes: Sequence[str]) -> str:
     """Return the same as a fragment of HTML, with the notes."""
     return render_page(
         __package__,
-        "overview.html",
+        "templates/overview.html",
         FORMATS,
         counts=list(_count(summary)),
         sections=_top_themes(summary),
@@ -40,13 +41,14 @@ def describe_in_html(summary: Summary, notes: Sequence[str]) -> str:
 def _count(summary: Summary) -> Iterator[str]:
     left_out = dict(summary.left_out)
     broken, empty = left_out.pop(BROKEN, 0), left_out.pop(WITHOUT_TEXT, 0)
+    copies = left_out.pop(COPIES, 0)
     parts = [f"{count:,} skipped as {reason}" for reason, count in left_out.items()]
     parts += [f"{empty:,} {WITHOUT_TEXT}"] if empty else []
     parts.append(f"{broken:,} {BROKEN}")
     batches = summary.tables.judgements.batches(["aspect"])
     aspects = sum(len(batch) - batch["aspect"].null_count for batch in batches)
     yield f"{len(summary.is_counted):,} rows, {aspects:,} aspects; {', '.join(parts)}."
-    if copies := summary.copies:
+    if copies:
         yield f"{copies:,} row(s) are copies of another review, and are left out of the shares."
 
 
@@ -65,6 +67,7 @@ def _list_topics(summary: Summary) -> Iterator[str]:
         more = f", and {len(new) - _SHOWN_NEW:,} more" if len(new) > _SHOWN_NEW else ""
         yield f"New themes: {', '.join(new[:_SHOWN_NEW])}{more}"
     for heading, polarity in (("Complaints", NEGATIVE), ("Praise", POSITIVE)):
-        if ranking := summary.ranking(polarity)[:_SHOWN_TOPICS]:
-            listed = ", ".join(f"{name} {percent(share.value)}" for name, share in ranking)
+        if ranking := list_subjects(summary, summary.level, polarity)[:_SHOWN_TOPICS]:
+            shares = [(subject.name, summary.share(subject.query).value) for subject in ranking]
+            listed = ", ".join(f"{name} {percent(share)}" for name, share in shares)
             yield f"{heading} by {summary.level}: {listed}"

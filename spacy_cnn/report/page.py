@@ -1,29 +1,22 @@
-"""The HTML report: one offline file."""
+"""The HTML report: one offline file, which is whole without its scripts."""
 
 import datetime
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy
 
 from ..files.pages import write_page
-from ..themes import OVERALL
-from .evidence import find_evidence
+from .assets import hash_scripts, join_scripts, join_styles
+from .contents import Contents
+from .differences import SMALL_GROUP
 from .formats import FORMATS
-from .summary import FALSE_ALARMS, SMALL_GROUP, TESTED_TOPICS, Share, Summary, count_groups
+from .masking import mask
+from .packing import pack_reviews
+from .queries import Query
+from .quotes import choose_quotes
+from .statistics import FALSE_ALARMS
+from .summary import Summary
 
-_SHOWN_GROUPS = 50
-_SHOWN_DIFFERENCES = 25
-_COMPARED_TOPICS = 5
-
-Rankings = dict[str, list[tuple[str, Share]]]
-
-
-class _Theme(NamedTuple):
-    name: str
-    reviews: int
-    is_new: bool
+_MOST_LISTED = 1000
 
 
 def write_report(
@@ -33,86 +26,43 @@ def write_report(
     *,
     split: datetime.date | None = None,
 ) -> list[str]:
-    """Write the report, and return its messages on what it could not use."""
-    tables, change, date_message = summary.tables, None, None
-    try:
-        change = summary.change(split)
-    except ValueError as error:
-        date_message = str(error)
-    omissions = [*(tables.date_notes if change else ()), *tables.rating_notes]
-    rankings = _rank(summary)
-    shown = [*_keys(rankings), *((OVERALL, polarity) for polarity in rankings)]
-    by_category = Summary(tables, "category")
-    has_both = summary.level == "topic" and by_category.mentions
-    category_rankings = _rank(by_category) if has_both else {}
+    """Write the report, and return its messages on what it used and left out.
+
+    With `split`, it also compares the reviews before that day with the rest.
+    """
+    contents = Contents(summary, split)
+    packs = pack_reviews(summary, contents.calendar)
+    lists = (contents.problems, contents.requests, contents.praise)
+    listed = [subject for subjects in lists for subject in subjects[:_MOST_LISTED]]
+    readable = int((packs.passages.is_readable & summary.is_counted).sum())
+    date_message = contents.date_message and mask(contents.date_message)
     write_page(
         Path(path),
         __package__,
-        "page.html",
+        "templates/page.html",
         FORMATS,
         title=title,
-        total=summary.total,
-        left_out={**summary.left_out, "copies of another review": summary.copies},
-        evidence=find_evidence(summary, shown),
-        themes=_themes_by_topic(summary),
-        categories=find_evidence(by_category, _keys(category_rankings)) if has_both else {},
-        category_rankings=category_rankings,
-        rankings=rankings,
-        widest=max(
-            (share.interval[1] for ranking in rankings.values() for _, share in ranking), default=1
-        ),
-        overall={polarity: summary.share(OVERALL, polarity) for polarity in rankings},
-        change=change,
+        summary=summary,
+        contents=contents,
         date_message=date_message,
-        omissions=omissions,
-        comparison=_comparison(summary) if tables.by is not None and summary.total else None,
-        ratings=summary.ratings(),
-        small=SMALL_GROUP,
+        quotes=choose_quotes(summary, packs.passages, listed),
+        packs=packs,
+        readable=readable,
+        Query=Query,
+        most_listed=_MOST_LISTED,
+        small_group=SMALL_GROUP,
         false_alarms=FALSE_ALARMS,
-        shown=_SHOWN_DIFFERENCES,
+        script=join_scripts(),
+        script_hash=hash_scripts(),
+        style=join_styles(),
     )
-    return [date_message, *omissions] if date_message else omissions
-
-
-def _rank(summary: Summary) -> Rankings:
-    return {side: summary.ranking(side)[:TESTED_TOPICS] for side in ("negative", "positive")}
-
-
-def _keys(rankings: Rankings) -> list[tuple[str, str]]:
-    return [(name, polarity) for polarity, ranking in rankings.items() for name, _ in ranking]
-
-
-def _themes_by_topic(summary: Summary) -> dict[tuple[str | None, str], list[_Theme]]:
-    new = {(theme["theme"], theme["polarity"]) for theme in summary.themes if theme["is_new"]}
-    mentions = summary.tables.mentions("theme", "topic")
-    themes: dict[tuple[str | None, str], list[_Theme]] = {}
-    for name, topic, polarity in sorted(mentions, key=lambda key: (-len(mentions[key]), key[0])):
-        theme = _Theme(name, len(mentions[name, topic, polarity]), (name, polarity) in new)
-        themes.setdefault((topic, polarity), []).append(theme)
-    return themes
-
-
-def _comparison(summary: Summary) -> dict[str, Any]:
-    groups, names = summary.groups
-    sizes = count_groups(groups)
-    tested = numpy.flatnonzero(
-        (sizes >= SMALL_GROUP) & (sizes <= summary.total - SMALL_GROUP)
-    ).tolist()
-    topics = [topic for topic, _ in summary.ranking("negative")[:_COMPARED_TOPICS]]
-    counts = [summary.count_by(groups, topic, "negative") for topic in topics]
-    largest = (-sizes).argsort(kind="stable")[:_SHOWN_GROUPS].tolist()
-    return {
-        "column": summary.tables.by,
-        "names": [name or "(blank)" for name in names],
-        "small": int((sizes < SMALL_GROUP).sum()),
-        "topics": topics,
-        "rows": [
-            (
-                group,
-                int(sizes[group]),
-                [Share(int(by_group[group]), int(sizes[group])) for by_group in counts],
-            )
-            for group in largest
-        ],
-        "differences": summary.differences(groups, tested[:1] if len(sizes) == 2 else tested),
-    }
+    messages = [*filter(None, [date_message]), *contents.notes]
+    if summary.tables.is_by_a_guess and summary.groups:
+        columns = " and ".join(map(repr, summary.groups))
+        messages.append(f"The report shows and compares {columns}. --by names others, or 'none'.")
+    if readable < summary.total:
+        messages.append(
+            f"The report counts all {summary.total:,} reviews, and holds the texts of a random "
+            f"{readable:,}."
+        )
+    return messages

@@ -1,116 +1,74 @@
-"""Statistics over the tables: ranked topics, changes, differences between groups, and costs."""
+"""The findings tables as arrays with a value for each row, and the counts that queries make."""
 
-import datetime
 import math
-from collections.abc import Sequence
-from functools import cached_property
+import os
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy
+import pyarrow
 from pyarrow import compute
 
-from ..reviews.tables import POLARITIES, Tables
-from ..themes import OVERALL
-from .statistics import Z_95, fisher, regress, wilson
+from ..annotations.aspects import NEGATIVE
+from ..reviews.columns import SOURCE_FILE
+from ..reviews.tables import Tables
+from .queries import ALL, Label, Query
+from .statistics import Share
 
 BROKEN = "broken"
 WITHOUT_TEXT = "without text"
+COPIES = "copies of another review"
 
-FALSE_ALARMS = 0.01
-"""The chance that a section reports anything from data in which there is nothing."""
-
-SMALL_GROUP = 30
-TESTED_TOPICS = 40
-_LEAST_COMPLAINTS = 10
+_LIKELY_COLUMNS = 3
+_LEAST_LIKELY_GROUP = 10
 
 
-class Share(NamedTuple):
-    """A number of reviews out of a total."""
-
-    reviews: int
-    total: int
-
-    @property
-    def value(self) -> float:
-        """The share, from 0 to 1."""
-        return self.reviews / max(self.total, 1)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Its 95% interval."""
-        return wilson(self.reviews, self.total)
-
-
-class Difference(NamedTuple):
-    """A group in which praise or complaint about a topic is commoner or rarer than elsewhere."""
-
-    group: int
-    topic: str
-    polarity: str
-    inside: Share
-    outside: Share
-
-
-class Change(NamedTuple):
-    """Two periods, the later being the differences' group."""
-
-    first: datetime.date
-    split: datetime.date
-    last: datetime.date
-    sizes: list[int]
-    differences: list[Difference]
-
-
-class Cost(NamedTuple):
-    """The rating that goes with one complaint, other complaints being equal."""
-
-    topic: str
-    share: Share
-    stars: float
-    margin: float
-
-
-class Ratings(NamedTuple):
-    """The mean rating, the bound of a low one, and how complaints relate to ratings."""
-
-    mean: float
-    low: float
-    unexplained: Share
-    costs: list[Cost]
-
-
-class Groups(NamedTuple):
-    """Each review's group as an index into the names, or -1 if the review is not counted."""
+class Coded(NamedTuple):
+    """Each row's value as an index into the names."""
 
     numbers: numpy.ndarray
     names: list[str]
 
 
-def count_groups(groups: numpy.ndarray) -> numpy.ndarray:
-    """Return the size of each group. Reviews in group -1 are in none."""
-    return numpy.bincount(groups + 1)[1:]
+class Ratings(NamedTuple):
+    """The mean rating, the highest rating that is low, and the Net Promoter Score if it applies."""
+
+    mean: float
+    low: float
+    nps: float | None
 
 
 class Summary:
-    """Statistics over the reviews that are counted: those that were analysed, without copies."""
+    """Counts of reviews. Those that count were analysed, and are not copies."""
 
-    def __init__(self, tables: Tables, level: str | None = None) -> None:
-        """Rank the topics by the number of reviews that judge them.
-
-        Categories take their place if there are no topics, or if `level` is "category".
-        """
+    def __init__(self, tables: Tables) -> None:
+        """Read nothing until it is needed."""
         self.tables = tables
-        self.level = level or "topic"
-        self.mentions = tables.mentions(self.level)
-        if not level and not self.mentions and (categories := tables.mentions("category")):
-            self.level, self.mentions = "category", categories
         self.is_counted = tables.is_counted
         self.total = int(self.is_counted.sum())
-        names = sorted({topic for topic, _ in self.mentions})
-        self.topics = sorted(
-            (name for name in names if name != OVERALL),
-            key=lambda name: -sum(self.share(name, p).reviews for p in POLARITIES),
-        )
+        self._mentioning = lru_cache(maxsize=None)(self._find_mentioning)
+        self._by_group = lru_cache(maxsize=8)(self._part_by_group)
+
+    def __reduce__(self) -> tuple:
+        """Pickle as the tables."""
+        return Summary, (self.tables,)
+
+    @cached_property
+    def labels(self) -> dict[Label, numpy.ndarray]:
+        """For each thing that is said, the positions of the reviews that say it."""
+        labels: dict[Label, numpy.ndarray] = {}
+        for key, positions in self.tables.mentions(*Label._fields[:-1]).items():
+            label = Label.of(key)
+            labels[label] = (
+                numpy.union1d(labels[label], positions) if label in labels else positions
+            )
+        return dict(sorted(labels.items(), key=lambda item: (-len(item[1]), repr(item[0]))))
+
+    @property
+    def level(self) -> str:
+        """What the broad counts are of: "topic", or "category" if there are only those."""
+        has_topics = any(label.topic for label in self.labels)
+        return "category" if not has_topics and any(x.category for x in self.labels) else "topic"
 
     @cached_property
     def themes(self) -> list[dict[str, Any]]:
@@ -118,145 +76,139 @@ class Summary:
         return self.tables.themes.filter(compute.field("reviews") > 0).to_pylist()
 
     @cached_property
-    def left_out(self) -> dict[str, int]:
-        """The number of rows that were not analysed, for each reason."""
-        reviews = self.tables.reviews.read(["language", "skipped", "error"])
-        reviews = reviews.filter(reviews["language"].is_null())
-        reasons = compute.if_else(reviews["error"].is_valid(), BROKEN, reviews["skipped"])
-        counts = compute.value_counts(reasons.fill_null(WITHOUT_TEXT)).to_pylist()
-        return {count["values"]: count["counts"] for count in counts}
-
-    @property
-    def copies(self) -> int:
-        """The number of reviews that repeat another."""
-        return len(self.is_counted) - self.total - sum(self.left_out.values())
+    def reasons(self) -> Coded:
+        """Why each row is left out, or "" if it counts."""
+        rows = self.tables.reviews.read(["language", "skipped", "error"])
+        unread = compute.if_else(rows["error"].is_valid(), BROKEN, rows["skipped"])
+        read = compute.if_else(pyarrow.array(self.is_counted, pyarrow.bool_()), "", COPIES)
+        is_read = rows["language"].is_valid()
+        return encode(compute.if_else(is_read, read, unread.fill_null(WITHOUT_TEXT)))
 
     @cached_property
-    def groups(self) -> Groups:
-        """The groups, in order of appearance. With no column for them, there is one."""
-        names = self.tables.reviews.read(["group"]).column(0).filter(self.is_counted)
-        encoded = names.fill_null("").combine_chunks().dictionary_encode()
-        numbers = numpy.full(len(self.is_counted), -1, "int32")
-        numbers[self.is_counted] = encoded.indices.to_numpy()
-        return Groups(numbers, encoded.dictionary.to_pylist())
+    def left_out(self) -> dict[str, int]:
+        """The number of rows that do not count, for each reason."""
+        counts = zip(self.reasons.names, numpy.bincount(self.reasons.numbers).tolist(), strict=True)
+        return {reason: count for reason, count in counts if reason}
 
-    def reviews(self, topic: str, polarity: str) -> numpy.ndarray:
-        """Return the positions of the reviews with such a mention."""
-        return self.mentions.get((topic, polarity), numpy.zeros(0, "int32"))
+    @cached_property
+    def days(self) -> numpy.ndarray:
+        """Each row's day, or NaT."""
+        return self.read("date").to_numpy().astype("datetime64[D]")
 
-    def share(self, topic: str, polarity: str) -> Share:
-        """Return the share of reviews with such a mention."""
-        return Share(len(self.reviews(topic, polarity)), self.total)
+    @cached_property
+    def stars(self) -> numpy.ndarray:
+        """Each row's rating, to three decimals, or NaN."""
+        return self.read("rating").to_numpy().astype("float64").round(3)
 
-    def ranking(self, polarity: str) -> list[tuple[str, Share]]:
-        """Return the topics that have such mentions, commonest first."""
-        shares = [
-            (topic, share)
-            for topic in self.topics
-            if (share := self.share(topic, polarity)).reviews
-        ]
-        return sorted(shares, key=lambda item: -item[1].reviews)
+    @cached_property
+    def groups(self) -> dict[str, Coded]:
+        """Each row's group in the columns that are compared.
 
-    def change(self, split: datetime.date | None = None) -> Change | None:
-        """Compare reviews before `split` (by default, the median date) with the rest.
-
-        Returns None without dates, and raises a ValueError if they allow no comparison.
+        A column that was only likely must have two groups of some size, which hold most reviews.
         """
-        if self.tables.date_problem:
-            raise ValueError(self.tables.date_problem)
-        days = self._column("date")
-        is_dated = self.is_counted & ~numpy.isnat(days)
-        if not is_dated.any():
+        groups: dict[str, Coded] = {}
+        for column in self.tables.by:
+            coded = self._read_groups(column)
+            sizes = numpy.bincount(coded.numbers[self.is_counted], minlength=len(coded.names))
+            sizes = sizes[[bool(name) for name in coded.names]] if coded.names else sizes
+            large = sizes[sizes >= _LEAST_LIKELY_GROUP]
+            is_useful = len(large) > 1 and 2 * large.sum() > self.total
+            if not self.tables.is_by_a_guess or (is_useful and len(groups) < _LIKELY_COLUMNS):
+                groups[column] = coded
+        return groups
+
+    def read(self, column: str) -> pyarrow.ChunkedArray:
+        """Return a column of the reviews' table."""
+        return self.tables.reviews.read([column]).column(0)
+
+    def select(self, query: Query) -> numpy.ndarray:
+        """Return the sorted positions of the rows that a query asks for."""
+        if query.left_out is not None:
+            reason = self.reasons.names.index(query.left_out)
+            return self._narrow(numpy.flatnonzero(self.reasons.numbers == reason), query)
+        if query.group is not None:
+            column, name = query.group
+            return self._narrow(self._by_group(query.about, column)[name], query)
+        return self._narrow(self._mentioning(query.about), query)
+
+    def count(self, query: Query) -> int:
+        """Count the rows that a query asks for."""
+        return len(self.select(query))
+
+    def share(self, query: Query, among: Query = ALL) -> Share:
+        """Return the share of some reviews that also meet a query."""
+        return Share(self.count(among.meeting(query)), self.count(among))
+
+    def ratings(self, query: Query = ALL) -> Ratings | None:
+        """Describe some reviews' ratings, if any. Low is the bottom two fifths of the scale."""
+        return self.describe_ratings(self.stars[self.select(query)])
+
+    def describe_ratings(self, stars: numpy.ndarray) -> Ratings | None:
+        """Describe some ratings, passing over NaN."""
+        stars, (worst, best) = stars[~numpy.isnan(stars)], self.tables.scale
+        if not stars.size:
             return None
-        distinct, counts = numpy.unique(days[is_dated], return_counts=True)
-        if len(distinct) == 1:
-            raise ValueError(
-                "All the reviews have the same date, so there are no periods to compare."
-            )
-        middle = (
-            numpy.datetime64(split, "D")
-            if split
-            else distinct[1:][abs(counts.cumsum()[:-1] - counts.sum() / 2).argmin()]
-        )
-        periods = numpy.where(is_dated, (days >= middle).astype("int8"), numpy.int8(-1))
-        sizes = [int((periods == period).sum()) for period in (0, 1)]
-        if min(sizes) < SMALL_GROUP:
-            raise ValueError(
-                f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison "
-                f"needs {SMALL_GROUP} in each."
-            )
-        first, split_day, last = (day.item() for day in (distinct[0], middle, distinct[-1]))
-        return Change(first, split_day, last, sizes, self.differences(periods, [1]))
-
-    def count_by(self, groups: numpy.ndarray, topic: str, polarity: str) -> numpy.ndarray:
-        """Count such mentions in each group."""
-        return numpy.bincount(
-            groups[self.reviews(topic, polarity)] + 1, minlength=groups.max(initial=0) + 2
-        )[1:]
-
-    def differences(self, groups: numpy.ndarray, tested: Sequence[int]) -> list[Difference]:
-        """Test groups against the rest, with Bonferroni's correction: largest gap first."""
-        sizes, topics, found = count_groups(groups), self.topics[:TESTED_TOPICS], []
-        total, level = (
-            int(sizes.sum()),
-            FALSE_ALARMS / max(len(tested) * len(topics) * len(POLARITIES), 1),
-        )
-        for topic in topics:
-            for polarity in POLARITIES:
-                counts = self.count_by(groups, topic, polarity)
-                overall = int(counts.sum())
-                for group in tested:
-                    count, size = int(counts[group]), int(sizes[group])
-                    expected = overall * size / total
-                    variance = expected * (1 - overall / total) * (1 - size / total)
-                    could_differ = (count - expected) ** 2 > 4 * variance
-                    if could_differ and fisher(count, size, overall, total) < level:
-                        found.append(
-                            Difference(
-                                group,
-                                topic,
-                                polarity,
-                                Share(count, size),
-                                Share(overall - count, total - size),
-                            )
-                        )
-        return sorted(found, key=lambda gap: -abs(gap.inside.value - gap.outside.value))
-
-    def ratings(self) -> Ratings | None:
-        """Relate complaints to ratings, if any. Low is the bottom two fifths of the scale."""
-        values, (worst, best) = self._column("rating"), self.tables.scale
-        is_rated = self.is_counted & ~numpy.isnan(values)
-        if not is_rated.any():
-            return None
-        values, positions = values[is_rated], is_rated.cumsum(dtype="int32") - 1
+        nps = 100 * float((stars >= 9).sum() - (stars < 7).sum()) / len(stars)
         low = math.floor(worst + 0.4 * (best - worst))
-        has_complaint = numpy.zeros(len(values), bool)
-        complaints: dict[str, numpy.ndarray] = {}
-        for topic, _ in self.ranking("negative"):
-            numbers = self.reviews(topic, "negative")
-            complainers = positions[numbers[is_rated[numbers]]]
-            has_complaint[complainers] = True
-            if (
-                _LEAST_COMPLAINTS <= len(complainers) < len(values)
-                and len(complaints) < TESTED_TOPICS
-            ):
-                complaints[topic] = complainers
-        costs = [
-            Cost(topic, Share(len(complainers), len(values)), -float(effect), Z_95 * float(error))
-            for (topic, complainers), effect, error in zip(
-                complaints.items(), *regress(list(complaints.values()), values), strict=True
-            )
-            if effect < -1e-6
-            and math.erfc(-effect / max(error, 1e-12) / 2**0.5) < FALSE_ALARMS / len(complaints)
-        ]
-        is_low = values <= low
-        unexplained = Share(int((is_low & ~has_complaint).sum()), int(is_low.sum()))
-        return Ratings(
-            float(values.mean(dtype="float64")),
-            low,
-            unexplained,
-            sorted(costs, key=lambda cost: -cost.stars * cost.share.value),
-        )
+        return Ratings(float(stars.mean()), low, nps if (worst, best) == (0, 10) else None)
 
-    def _column(self, name: str) -> numpy.ndarray:
-        return self.tables.reviews.read([name]).column(0).to_numpy()
+    def _find_mentioning(self, about: Query) -> numpy.ndarray:
+        is_found = self.is_counted
+        if about != ALL:
+            is_found = self._mark([label for label in self.labels if about.accepts(label)])
+        return numpy.flatnonzero(is_found).astype("int32")
+
+    def _mark(self, labels: list[Label]) -> numpy.ndarray:
+        is_marked = numpy.zeros(len(self.is_counted), bool)
+        for label in labels:
+            is_marked[self.labels[label]] = True
+        return is_marked
+
+    def _part_by_group(self, about: Query, column: str) -> dict[str, numpy.ndarray]:
+        (numbers, names), positions = self.groups[column], self._mentioning(about)
+        numbers = numbers[positions]
+        ends = numpy.bincount(numbers, minlength=len(names)).cumsum()
+        parts = numpy.split(positions[numbers.argsort(kind="stable")], ends[:-1])
+        return dict(zip(names, parts, strict=False))
+
+    def _narrow(self, positions: numpy.ndarray, query: Query) -> numpy.ndarray:
+        if query.since is not None:
+            positions = positions[self.days[positions] >= numpy.datetime64(query.since)]
+        if query.until is not None:
+            positions = positions[self.days[positions] <= numpy.datetime64(query.until)]
+        if query.lowest is not None:
+            positions = positions[self.stars[positions] >= query.lowest]
+        if query.highest is not None:
+            positions = positions[self.stars[positions] <= query.highest]
+        if query.outside is not None:
+            numbers, names = self.groups[query.outside[0]]
+            positions = positions[numbers[positions] != names.index(query.outside[1])]
+        if query.undated:
+            positions = positions[numpy.isnat(self.days[positions])]
+        if query.unrated:
+            positions = positions[numpy.isnan(self.stars[positions])]
+        if query.unexplained:
+            complaints = [x for x in self.labels if x.polarity == NEGATIVE and x.is_specific]
+            positions = positions[~self._mark(complaints)[positions]]
+        return positions
+
+    def _read_groups(self, column: str) -> Coded:
+        chunks = []
+        for batch in self.tables.reviews.batches(["groups"]):
+            pairs, rows = batch["groups"].flatten(), compute.list_parent_indices(batch["groups"])
+            is_here = compute.equal(pairs.field("column"), column)
+            places = compute.index_in(numpy.arange(len(batch)), rows.filter(is_here))
+            chunks.append(pairs.field("name").filter(is_here).take(places))
+        numbers, names = encode(pyarrow.chunked_array(chunks, pyarrow.string()))
+        if column == SOURCE_FILE:  # The folders that all share may name a person.
+            shared = os.path.commonprefix([name for name in names if name])  # noqa: RUF071
+            start = max(shared.rfind("/"), shared.rfind("\\")) + 1
+            names = [name[start:] for name in names]
+        return Coded(numbers, names)
+
+
+def encode(values: pyarrow.ChunkedArray | pyarrow.Array) -> Coded:
+    """Give names numbers, in order of appearance. Null is the name ""."""
+    values = values.fill_null("")
+    names = compute.unique(values)
+    return Coded(numpy.asarray(compute.index_in(values, names), "int32"), names.to_pylist())

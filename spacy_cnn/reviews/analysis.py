@@ -35,8 +35,8 @@ def choose_sources(
     tables: Sequence[Table], wanted: Wanted, say: Callable[[str], None]
 ) -> list[Source]:
     """Settle every table's columns, before any work is done."""
-    if wanted.group == SOURCE_FILE and len(tables) > 1:
-        wanted = wanted._replace(group=None)
+    if SOURCE_FILE in wanted.groups and len(tables) > 1:
+        wanted = wanted._replace(group=[name for name in wanted.groups if name != SOURCE_FILE])
     sampled = [(table, _sample(with_nested(table, wanted.named), wanted)) for table in tables]
     files_with_reviews = {table.file for table, samples in sampled if _has_reviews(samples, wanted)}
     sources = []

@@ -75,6 +75,21 @@ _OTHER_NUMBER = re.compile(
     r"\b(count|number|num|no|total|average|avg|mean|confidence|sentiment|helpful\w*|useful|weighted"
     r"|votes|likes|id|index|row|age|year|month|day|week|version|price|quantity|max|best|worst)\b"
 )
+_VERSION = re.compile(r"\b(version|release|build|firmware)( (name|number|no|code|id))?$")
+_GROUP_WORDS = (
+    _VERSION,
+    *(
+        re.compile(rf"^(\w+ )?({words})( (name|title|type|code|id))?$")
+        for words in (
+            "product|item|model|sku|asin|app|brand|course",
+            "branch|store|shop|site|outlet|hotel|property|restaurant|venue|clinic|ward|airline",
+            "department|division|category|class|service|plan|tier|segment",
+            "platform|device|os|channel|source|region|market|country",
+        )
+    ),
+)
+_OF_THE_WRITER = re.compile(r"\b(author|user|reviewer|customer|client|patient|guest|home|birth)\b")
+_RECOMMENDING = re.compile(r"\b(nps|promoter|recommend\w*)\b")
 
 
 def split_words(name: str) -> str:
@@ -185,6 +200,24 @@ def is_overall_rating(name: str) -> bool:
 def is_other_number(name: str) -> bool:
     """Tell a column whose numbers are not the writers' ratings, such as counts and averages."""
     return not is_question(name) and bool(_OTHER_NUMBER.search(split_words(name)))
+
+
+def rank_group(name: str) -> int | None:
+    """Rank a name that suggests groups worth comparing. What describes a person is not one."""
+    words = split_words(name)
+    if _OF_THE_WRITER.search(words):
+        return None
+    return next((i for i, tier in enumerate(_GROUP_WORDS) if tier.search(words)), None)
+
+
+def is_version(name: str) -> bool:
+    """Tell the name of a column of releases."""
+    return bool(_VERSION.search(split_words(name)))
+
+
+def asks_to_recommend(name: str) -> bool:
+    """Tell the question behind a Net Promoter Score, whose scale starts at 0."""
+    return bool(_RECOMMENDING.search(split_words(name)))
 
 
 def _asks(name: str) -> bool:

@@ -109,6 +109,14 @@ class Sample:
         points = [text for text in texts if re.fullmatch(r"\d|10", text)]
         return len(points) >= max(_FEW, _MOST * len(texts)) and len(set(points)) >= 3
 
+    @property
+    def could_be_groups(self) -> bool:
+        """Whether it has short labels, which are neither addresses nor ratings."""
+        texts = [str(value) for value in self.values.values()]
+        if self.is_like_a_scale or any(re.search(r"\w@\w|://", text) for text in texts):
+            return False
+        return 0 < sum(map(len, texts)) <= 80 * len(texts)
+
     def repeats(self, other: "Sample") -> bool:
         """Tell whether it is nearly a copy of another column, such as a cleaned one."""
         rows = [number for number in self.values if number in other.values][:50]

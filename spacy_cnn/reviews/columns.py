@@ -1,7 +1,7 @@
 """Which columns hold a review's texts, title, date, rating and so on, by names and values."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..files.table import normalize_name
 from . import column_names as names
@@ -13,6 +13,7 @@ Samples = Mapping[str, Sample]
 SOURCE_FILE = "source_file"
 """The column that says which of several files a row is from."""
 
+_MOST_LIKELY_GROUPS = 6
 _MOST_COMPARED = 20  # Texts that another is checked against, for being a copy.
 
 
@@ -23,7 +24,8 @@ class Columns(NamedTuple):
     title: str | None = None
     date: str | None = None
     rating: str | None = None
-    group: str | None = None
+    groups: tuple[str, ...] = ()
+    """Those that the user named."""
     id: str | None = None
     more_texts: tuple[str, ...] = ()
     """Such as the cons beside the pros, or a survey's other open questions."""
@@ -31,6 +33,8 @@ class Columns(NamedTuple):
     """Only its values suggest it, so it counts only if the texts agree with it."""
     question: str | None = None
     """Holds the question that the row's texts answer."""
+    likely_groups: tuple[str, ...] = ()
+    """Such as a version or a branch, if the user named no group."""
 
     @property
     def analysed(self) -> list[str]:
@@ -40,34 +44,38 @@ class Columns(NamedTuple):
     @property
     def used(self) -> list[str]:
         """Every column that has a role."""
-        others = (self.date, self.rating, self.group, self.id, self.question)
+        others = (self.date, self.rating, *self.groups, *self.likely_groups, self.id, self.question)
         return [*self.analysed, *(name for name in others if name is not None)]
 
     def renamed(self, new_names: Mapping[str, str]) -> "Columns":
         """Return the same roles, with some of the columns under other names."""
-        roles = self._asdict().items()
-        changed = {role: new_names[name] for role, name in roles if name in new_names}
-        more_texts = tuple(new_names.get(name, name) for name in self.more_texts)
-        return self._replace(**changed, more_texts=more_texts)  # type: ignore[arg-type]
+
+        def rename(name: Any) -> Any:
+            return tuple(map(rename, name)) if type(name) is tuple else new_names.get(name, name)
+
+        return Columns(*map(rename, self))
 
     def describe(self) -> str:
         """Say which column has which role."""
         rating = "rating, if the texts agree," if self.is_rating_a_guess else "rating"
-        others = {"title": self.title, "date": self.date, rating: self.rating}
-        others |= {"group": self.group, "id": self.id, "question": self.question}
-        texts = " and ".join(map(repr, (self.text, *self.more_texts)))
-        roles = [f"{role} in {name!r}" for role, name in others.items() if name]
-        return ", ".join([f"text in {texts}", *roles])
+        roles: dict[str, Sequence[str | None]] = {"text": [self.text, *self.more_texts]}
+        roles |= {"title": [self.title], "date": [self.date], rating: [self.rating]}
+        roles |= {"group": self.groups, "id": [self.id], "question": [self.question]}
+        return ", ".join(
+            f"{role} in {' and '.join(map(repr, listed))}"
+            for role, listed in roles.items()
+            if role == "text" or any(listed)
+        )
 
 
 class Wanted(NamedTuple):
-    """The columns that the user named. "none" means to do without any but texts and group."""
+    """The columns that the user named. "none" means to do without any but texts."""
 
     text: str | Sequence[str] | None = None
     title: str | None = None
     date: str | None = None
     rating: str | None = None
-    group: str | None = None
+    group: str | Sequence[str] | None = None
     id: str | None = None
     question: str | None = None
 
@@ -77,9 +85,16 @@ class Wanted(NamedTuple):
         return [self.text] if isinstance(self.text, str) else self.text or []
 
     @property
+    def groups(self) -> list[str]:
+        """The columns of groups that were named, if any."""
+        given = [self.group] if isinstance(self.group, str) else self.group or []
+        return [name for name in dict.fromkeys(given) if name.lower() != "none"]
+
+    @property
     def named(self) -> list[str]:
         """Every name that was given."""
-        return [*self.texts, *(name for name in self[1:] if isinstance(name, str))]
+        others = (self.title, self.date, self.rating, *self.groups, self.id, self.question)
+        return [*self.texts, *(name for name in others if name is not None)]
 
     def is_text_name(self, cell: str) -> bool:
         """Tell whether a cell could be the header of a text column."""
@@ -106,11 +121,12 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
     """Give each role the column that the user named for it, or else the likeliest."""
     available = [*samples, *(path.partition(".")[0] for path in samples if "." in path)]
     given = {
-        role: None if name.lower() == "none" and role != "group" else find(available, name)
+        role: None if name.lower() == "none" else find(available, name)
         for role, name in wanted._asdict().items()
-        if name and role != "text"
+        if name and role not in ("text", "group")
     }
-    free = {name: samples[name] for name in samples if name not in given.values()}
+    groups = tuple(find(available, name) for name in wanted.groups)
+    free = {name: samples[name] for name in samples if name not in (*given.values(), *groups)}
     question = given["question"] if "question" in given else _choose_question(free, wanted)
     free = {name: sample for name, sample in free.items() if name != question}
     if wanted.texts:
@@ -127,16 +143,18 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
     rating = given["rating"] if "rating" in given else _choose_rating(free)
     guess = None if rating or "rating" in given else _guess_rating(free)
     ids = (name for name in free if names.is_id(name) and free[name].identifies(samples[texts[0]]))
+    unused = {name: sample for name, sample in free.items() if name not in (rating, guess)}
     return Columns(
         text=texts[0],
         title=None if title in texts else title,
         date=date,
         rating=rating or guess,
-        group=given.get("group"),
+        groups=groups,
         id=given.get("id", max(ids, key=len, default=None)),
         more_texts=tuple(texts[1:]),
         is_rating_a_guess=guess is not None,
         question=question,
+        likely_groups=_choose_groups(unused) if wanted.group is None else (),
     )
 
 
@@ -282,6 +300,16 @@ def _guess_rating(samples: Samples) -> str | None:
     """Take the first column of small whole numbers, as a survey asks the overall question first."""
     candidates = (name for name in samples if name and not names.is_other_number(name))
     return next((name for name in candidates if samples[name].is_like_a_scale), None)
+
+
+def _choose_groups(samples: Samples) -> tuple[str, ...]:
+    """Take the columns that are named like a version, a product or a branch, and hold labels."""
+    chosen: list[str] = []
+    for name in _in_order({name: names.rank_group(name) for name in samples if "." not in name}):
+        sample = samples[name]
+        if sample.could_be_groups and all(sample.values != samples[c].values for c in chosen):
+            chosen.append(name)
+    return tuple(chosen[:_MOST_LIKELY_GROUPS])
 
 
 def _in_order(places: Mapping[str, int | None]) -> list[str]:

@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow
-from pyarrow import compute
 
 from ..files.output import check_outputs
 from ..report.overview import describe, describe_in_html
-from ..report.page import write_report
 from ..report.summary import Summary
 from .exports import choose_format, export, result_rows
-from .tables import Tables
+from .tables import Tables, join_texts
 
 PathLike = str | os.PathLike[str]
 
@@ -48,12 +46,7 @@ class Findings:
     def reviews(self) -> pyarrow.Table:
         """One row for each row of the input, in order."""
         table = self.tables.reviews.read()
-        texts = [
-            compute.binary_join(
-                pyarrow.ListArray.from_arrays(chunk.offsets, chunk.values.field("text")), "\n"
-            )
-            for chunk in table["texts"].chunks
-        ]
+        texts = [join_texts(chunk) for chunk in table["texts"].chunks]
         place = table.column_names.index("texts")
         return table.add_column(place, "text", pyarrow.chunked_array(texts, pyarrow.string()))
 
@@ -79,7 +72,9 @@ class Findings:
     def report(
         self, path: PathLike, *, title: str | None = None, split_date: datetime.date | None = None
     ) -> list[str]:
-        """Write the HTML report, and return its messages on what it could not use."""
+        """Write the HTML report, and return its messages on what it used and left out."""
+        from ..report.page import write_report
+
         split = split_date or self._split_date
         return write_report(self._check(path), self._summary, title or self.title, split=split)
 

@@ -18,7 +18,7 @@ MOST_GROUPS = 100_000
 _LONG_ENOUGH_TO_BE_A_COPY = 100
 
 
-def identify(texts: Iterable[str], review_id: Any, group: str | None) -> int:
+def identify(texts: Iterable[str], review_id: Any, groups: Iterable[str]) -> int:
     """Hash what makes a review a copy: a long text, or a short one with the same id.
 
     Ids alone would not do, as two files may both count from 1. A review counts in each group.
@@ -27,7 +27,7 @@ def identify(texts: Iterable[str], review_id: Any, group: str | None) -> int:
     is_long = len(text) >= _LONG_ENOUGH_TO_BE_A_COPY
     if not is_long and is_blank(review_id):
         return UNIQUE
-    identity = repr((text, group and group_key(group), None if is_long else str(review_id).strip()))
+    identity = repr((text, *map(group_key, groups), None if is_long else str(review_id).strip()))
     digest = hashlib.blake2b(identity.encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
 
@@ -50,7 +50,7 @@ def group_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def check_group_count(count: int, column: str | None) -> None:
+def check_group_count(count: int, column: str) -> None:
     """Refuse a column with too many values to compare."""
     if count > MOST_GROUPS:
         raise ValueError(

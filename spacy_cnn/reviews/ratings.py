@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..files.table import is_blank
+from .column_names import asks_to_recommend
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?(?!\d)"
 _RATING = re.compile(
@@ -130,6 +131,9 @@ class RatingColumn:
         if converted := _convert(values, out_of, stated):
             notes.append(f"{converted:,} rating(s) on another scale are converted.")
         scale = stated or _find_scale(values, out_of, tones)
+        is_nps = any(asks_to_recommend(column or "") for _, column, _ in self._source_numbers)
+        if is_nps and not stated and scale == (1, 10):
+            scale = Scale(0, 10)
         low, high = sorted(scale)
         is_off = (values < low) | (values > high)
         if is_off.any():

@@ -28,6 +28,7 @@ REVIEWS = pyarrow.schema(
         "date": date32(),
         "rating": float32(),
         "group": string(),
+        "groups": list_(struct([("column", string()), ("name", string())])),
         "language": string(),
         "verdict": string(),
         "skipped": string(),
@@ -84,8 +85,10 @@ class Tables:
     inputs: Spool
     model: Themes | None
     """What assigned the topics and themes, unless the rows came with them."""
-    by: str | None
-    """The input's column that `group` comes from."""
+    by: list[str]
+    """The input's columns that `groups` come from."""
+    is_by_a_guess: bool
+    """The user named none, and these are the likely ones."""
     has_categories: bool
     scale: Scale
     rating_notes: list[str]
@@ -110,15 +113,15 @@ class Tables:
             is_polar = compute.is_in(batch["polarity"], pyarrow.array(POLARITIES))
             yield pyarrow.table(batch.filter(compute.and_not(is_polar, batch["is_copy"])))
 
-    def mentions(self, level: str, *within: str) -> Mentions:
-        """Return which reviews praise, or complain of, each "topic", "theme" or "category".
+    def mentions(self, *names: str) -> Mentions:
+        """Return which reviews praise, or complain of, each combination of some columns' values.
 
-        The keys are the name, the values of any columns `within` which it counts, and the polarity.
+        The keys are those values, which may be None, and then the polarity.
         """
-        columns = [level, *within, "polarity"]
+        columns = [*names, "polarity"]
         parts: dict[tuple[Any, ...], list[numpy.ndarray]] = {}
         for batch in self.counted_judgements([*columns, "review_number"]):
-            groups = batch.filter(batch[level].is_valid()).group_by(columns, use_threads=False)
+            groups = batch.group_by(columns, use_threads=False)
             found = groups.aggregate([("review_number", "distinct")])
             keys = zip(*(found[name].to_pylist() for name in columns), strict=True)
             for key, numbers in zip(keys, found["review_number_distinct"], strict=True):
@@ -137,6 +140,12 @@ class Tables:
             rows.append({**row, **flags, "reviews": count, "share": count / total})
         rows.sort(key=lambda row: (-row["reviews"], row["theme"], row["polarity"]))
         return pyarrow.Table.from_pylist(rows, THEMES)
+
+
+def join_texts(texts: pyarrow.ListArray) -> pyarrow.StringArray:
+    """Return each review's texts as one, with a line between them."""
+    lists = pyarrow.ListArray.from_arrays(texts.offsets, texts.values.field("text"))
+    return compute.binary_join(lists, "\n")
 
 
 def records(batch: pyarrow.RecordBatch) -> list[dict[str, Any]]:

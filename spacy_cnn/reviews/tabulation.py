@@ -19,9 +19,10 @@ from ..files.table import is_blank
 from ..files.text import replace_surrogates
 from ..themes import SAMPLE_SIZE, Outline, Remark, Themes, find_themes
 from .analysis import Analysed
-from .columns import SOURCE_FILE
+from .columns import SOURCE_FILE, Wanted
 from .dating import DateColumn
-from .identity import UNIQUE, check_group_count, find_copies, group_key, group_name, identify
+from .grouping import GroupColumns
+from .identity import UNIQUE, find_copies, identify
 from .ratings import RatingColumn, Scale
 from .remarks import choose_sample, draw, spelling
 from .spool import Spool
@@ -48,13 +49,13 @@ def tabulate(
     vocab: Vocab,
     outline: Outline | None,
     *,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     scale: Scale | None = None,
     date_order: str | None = None,
     has_categories: bool = False,
 ) -> Tables:
     """Make the tables. Judgements keep any topic that they have, and the others are assigned."""
-    draft = _Draft(by)
+    draft = _Draft(GroupColumns(None if by is None else Wanted(group=by).groups))
     for row in rows:
         draft.add(row)
     draft.flush()
@@ -78,7 +79,8 @@ def tabulate(
         judgements=judgements,
         inputs=draft.inputs,
         model=model,
-        by=by,
+        by=draft.groups.columns,
+        is_by_a_guess=by is None,
         has_categories=has_categories,
         scale=ratings.scale,
         rating_notes=ratings.notes,
@@ -90,14 +92,13 @@ def tabulate(
 class _Draft:
     """The rows so far. Only a few numbers a review stay in memory."""
 
-    def __init__(self, by: str | None) -> None:
-        self.by = by
+    def __init__(self, groups: GroupColumns) -> None:
+        self.groups = groups
         self.reviews, self.judgements = Spool(_DRAFT_REVIEWS), Spool(_DRAFT_JUDGEMENTS)
         self.inputs = Spool(INPUTS)
         self.dates, self.ratings = DateColumn(), RatingColumn()
         self.identities, self.spellings = array("q"), array("d")
         self.has_topics = False
-        self._group_names: dict[str, str] = {}
         self._reviews: list[dict[str, Any]] = []
         self._judgements: list[dict[str, Any]] = []
         self._inputs: list[dict[str, Any]] = []
@@ -108,13 +109,14 @@ class _Draft:
         number, texts = len(self.identities) + 1, row.texts
         cells = {} if result.get("error") else fields
         review_id, source = _cell(cells, columns.id), _cell(fields, SOURCE_FILE)
-        group = self._name_group(cells.get(columns.group or self.by)) if self.by else None
+        groups = self.groups.read(cells, columns)
+        named = [groups[column] for column in self.groups.named or ()]
         is_analysed = bool(result.get("language"))
         judgements = list(_judgement_rows(row, number)) if is_analysed else []
         draws = [judgement["draw"] for judgement in judgements if "draw" in judgement]
         self.has_topics |= any(judgement.get("topic") for judgement in judgements)
         self.identities.append(
-            identify(texts.values(), review_id, group) if is_analysed else UNIQUE
+            identify(texts.values(), review_id, named) if is_analysed else UNIQUE
         )
         self.spellings.append(spelling(draws))
         self.dates.add(_cell(cells, columns.date))
@@ -126,7 +128,8 @@ class _Draft:
             columns.is_rating_a_guess,
         )
         review = {name: result.get(name) for name in ("language", "verdict", "skipped", "error")}
-        review["review_number"], review["group"] = number, group
+        review["review_number"], review["group"] = number, named[0] if named else None
+        review["groups"] = [{"column": column, "name": name} for column, name in groups.items()]
         review["id"], review["source"] = _as_text(review_id), _as_text(source)
         review["texts"] = [{"column": name, "text": text} for name, text in texts.items()]
         self._reviews.append(review)
@@ -141,13 +144,6 @@ class _Draft:
         self.judgements.append(_to_batch(self._judgements, _DRAFT_JUDGEMENTS))
         self.inputs.append(_to_batch(self._inputs, INPUTS))
         self._reviews, self._judgements, self._inputs, self._size = [], [], [], 0
-
-    def _name_group(self, value: Any) -> str:
-        """Return the first spelling that was met of a value's group."""
-        name = group_name(value)
-        name = self._group_names.setdefault(group_key(name), name)
-        check_group_count(len(self._group_names), self.by)
-        return name
 
 
 def _cell(fields: Mapping[str, Any], name: str | None) -> Any:

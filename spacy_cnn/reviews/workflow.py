@@ -32,7 +32,7 @@ def analyze(
     output: PathLike | None = None,
     format: str | None = None,
     report: PathLike | None = None,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     text_column: str | Sequence[str] | None = None,
     title_column: str | None = None,
     date_column: str | None = None,

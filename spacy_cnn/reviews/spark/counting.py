@@ -29,7 +29,7 @@ def count_on_executors(
             first = functions.min(functions.struct("position", "group")).alias("first")
             sizes = reviews.groupBy("group_key").agg(first, functions.count("*").alias("size"))
             groups = sizes.orderBy("first").limit(MOST_GROUPS + 1).collect()
-            check_group_count(len(groups), wanted.group)
+            check_group_count(len(groups), str(wanted.group))
             mentions = reviews.select("group_key", functions.inline("items"))
             rows = _count(mentions, level)
             if not rows and level == "topic":

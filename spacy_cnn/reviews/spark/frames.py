@@ -108,10 +108,10 @@ def _describe(
         for values in records(batch.rename_columns(names)):
             row = read_row(values, columns, _ANY_LANGUAGE, keep_topics=True)
             if "language" in row.result:
-                group = group_name(row.fields.get(columns.group) if columns.group else None)
+                group = group_name(row.fields.get(columns.groups[0]) if columns.groups else None)
                 review_id = row.fields.get(columns.id) if columns.id else None
                 review = {
-                    "identity": identify(row.texts.values(), review_id, group),
+                    "identity": identify(row.texts.values(), review_id, [group]),
                     "spelling": spelling(list(map(draw, row.remarks))),
                     "group": group,
                     "group_key": group_key(group),

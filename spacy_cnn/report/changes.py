@@ -1,0 +1,147 @@
+"""What changed and when: lasting rises and falls, passing spikes, and new themes."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy
+
+from .causes import MIX, Cause, find_cause
+from .population import LEAST_RATIO, Population
+from .queries import ALL, Query
+from .segmentation import find_cuts
+from .statistics import is_excess
+from .subjects import Subject, take_turns
+from .summary import Summary
+
+NEW, RISE, SPIKE, FALL = "new", "rise", "spike", "fall"
+
+_MOST_CELLS = 400  # Beyond this many days, neighbours are taken together.
+_LEAST_PERIOD = 30
+_NEARLY_ABSENT = 0.04  # A new theme's earlier share, against its later one.
+
+
+class Change(NamedTuple):
+    """A subject whose share differs between two periods."""
+
+    subject: Subject
+    kind: str
+    before: Query
+    during: Query
+    after: Query | None
+    """Follows a spike."""
+    cause: Cause | None
+
+    @property
+    def is_mix(self) -> bool:
+        """Whether it only reflects a shifting mix of groups."""
+        return self.cause is not None and self.cause.kind == MIX
+
+
+class Split(NamedTuple):
+    """The periods on either side of a day, and what differs between them."""
+
+    before: Query
+    after: Query
+    changes: list[Change]
+
+
+def find_changes(population: Population) -> list[Change]:
+    """Search each subject's whole history. Complaints come first, and then what is not over."""
+    days = population.summary.days
+    dated = numpy.flatnonzero(population.is_tested & ~numpy.isnat(days))
+    distinct, ranks = numpy.unique(days[dated], return_inverse=True)
+    if len(distinct) < 2:
+        return []
+    cell_of_day = numpy.arange(len(distinct)) * min(len(distinct), _MOST_CELLS) // len(distinct)
+    cells = numpy.full(len(days), -1, "int32")
+    cells[dated] = cell_of_day[ranks]
+    sizes = numpy.bincount(cells[dated])
+    changes: list[Change] = []
+    for subject, level in population.levels.items():
+        found = cells[population.select(subject.query)]
+        counts = numpy.bincount(found[found >= 0], minlength=len(sizes))
+        edges = cell_of_day.searchsorted([0, *find_cuts(counts, sizes, level), len(sizes)])
+        periods = [
+            Query(since=distinct[start].item(), until=distinct[end - 1].item())
+            for start, end in pairwise(edges)
+        ]
+        changes += _narrate(population, subject, periods)
+    return _rank(population.summary, changes)
+
+
+def compare_periods(population: Population, day: datetime.date) -> Split:
+    """Compare the reviews before a day with the rest. Raises a ValueError if either are too few."""
+    summary = population.summary
+    last = max(day, datetime.date.min + datetime.timedelta(1)) - datetime.timedelta(1)
+    periods = before, after = Query(until=last), Query(since=day)
+    sizes = numpy.array([len(population.select(period)) for period in periods])
+    if sizes.min() < _LEAST_PERIOD:
+        raise ValueError(
+            f"The two periods have {sizes[0]:,} and {sizes[1]:,} reviews, and a comparison "
+            f"needs {_LEAST_PERIOD} in each."
+        )
+    changes = []
+    for subject, level in population.levels.items():
+        counts = numpy.array([len(population.select(p.meeting(subject.query))) for p in periods])
+        rates = counts / sizes
+        if rates.max() >= LEAST_RATIO * rates.min():
+            fell, rose = is_excess(counts, sizes, counts.sum(), sizes.sum(), level / 2)
+            if fell or rose:
+                cause = find_cause(population, subject.query, before, after)
+                changes.append(Change(subject, RISE if rose else FALL, before, after, None, cause))
+    return Split(before, after, _rank(summary, changes))
+
+
+def _narrate(population: Population, subject: Subject, periods: list[Query]) -> Iterator[Change]:
+    """Yield a change for each cut, or one for a rise that then falls most of the way back."""
+    rates = [population.summary.share(subject.query, period).value for period in periods]
+    index = 1
+    while index < len(periods):
+        before, during, after = periods[index - 1], periods[index], None
+        earlier, rate, following = rates[index - 1], rates[index], index + 1
+        kind = RISE if rate > earlier else FALL
+        # A spike may climb or fade in stages.
+        ends = (
+            i for i in range(following, len(rates)) if rates[i] <= _nearly_back(rates, index, i)
+        )
+        if kind == RISE and (end := next(ends, None)) is not None:
+            during = during.where(until=periods[end - 1].until)
+            kind, after, following = SPIKE, periods[end], end + 1
+        elif index == 1 and earlier <= _NEARLY_ABSENT * rate:
+            kind = NEW
+        cause = find_cause(population, subject.query, before, during)
+        yield Change(subject, kind, before, during, after, cause)
+        index = following
+
+
+def _nearly_back(rates: Sequence[float], start: int, end: int) -> float:
+    return rates[start - 1] + (max(rates[start:end]) - rates[start - 1]) / 4
+
+
+def _rank(summary: Summary, changes: list[Change]) -> list[Change]:
+    """Order the changes, without those of a topic that are mostly those of one of its themes."""
+
+    def gap(subject: Subject, change: Change) -> float:
+        shares = [summary.share(subject.query, p).value for p in (change.before, change.during)]
+        return shares[1] - shares[0]
+
+    def is_repeat(change: Change) -> bool:
+        parts = {other.subject for other in changes if change.subject.holds(other.subject)}
+        whole = gap(change.subject, change) or numpy.inf
+        return any(gap(part, change) / whole >= 0.5 for part in parts)
+
+    dated = summary.days[summary.select(ALL)]
+    last = dated[~numpy.isnat(dated)].max().item()
+
+    def order(change: Change) -> tuple:
+        is_live = change.kind in (NEW, RISE) and change.during.until in (None, last)
+        fewer = min(summary.count(change.before), summary.count(change.during))
+        share = summary.share(change.subject.query).value
+        size = abs(gap(change.subject, change)) * (fewer / share) ** 0.5
+        return change.is_mix, not is_live, -size
+
+    kept = sorted((change for change in changes if not is_repeat(change)), key=order)
+    kept = take_turns(kept, lambda change: change.subject.family)
+    return sorted(kept, key=lambda change: not change.subject.is_complaint)

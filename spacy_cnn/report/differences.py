@@ -1,0 +1,73 @@
+"""What each group complains of, or praises, more than the others do."""
+
+from typing import NamedTuple
+
+import numpy
+
+from .population import LEAST_RATIO, LEAST_REVIEWS, Population
+from .queries import ALL, Query
+from .statistics import Share, is_excess
+from .subjects import ANY_COMPLAINT, Subject, take_turns
+
+SMALL_GROUP = 30
+
+
+class Difference(NamedTuple):
+    """A group in which a subject is commoner than in the other groups of its column."""
+
+    subject: Subject
+    group: tuple[str, str]
+    """Its column and name."""
+    inside: Share
+    outside: Share
+
+
+def find_differences(population: Population) -> dict[str, list[Difference]]:
+    """Test each group that is not small against the rest. All columns share one allowance of error.
+
+    Complaints come first, and each group's greatest difference before any group's second.
+    """
+    columns = population.summary.groups
+    return {column: _compare(population, column, 1 / len(columns)) for column in columns}
+
+
+def _compare(population: Population, column: str, allowance: float) -> list[Difference]:
+    summary = population.summary
+    numbers, names = summary.groups[column]
+
+    def count(query: Query) -> numpy.ndarray:
+        return numpy.bincount(numbers[population.select(query)], minlength=len(names))
+
+    sizes = count(ALL)
+    found: dict[str, list[Difference]] = {}
+    total = int(sizes.sum())
+    tested = numpy.flatnonzero((sizes >= SMALL_GROUP) & (sizes <= total - SMALL_GROUP))
+    for subject, level in population.levels.items() if tested.size else ():
+        counts = count(subject.query)
+        overall, here, size = int(counts.sum()), counts[tested], sizes[tested]
+        matters = (here >= LEAST_REVIEWS) & (
+            here / size >= LEAST_RATIO * (overall - here) / (total - size)
+        )
+        level *= allowance / len(tested)
+        is_found = is_excess(here[matters], size[matters], overall, total, level)
+        for number in tested[matters][is_found]:
+            group = column, names[number]
+            inside, whole = (summary.share(subject.query, q) for q in (Query(group=group), ALL))
+            outside = Share(whole.reviews - inside.reviews, whole.total - inside.total)
+            found.setdefault(names[number], []).append(Difference(subject, group, inside, outside))
+    kept = [one for own in found.values() for one in own if not _is_repeat(one, own)]
+    kept.sort(key=lambda difference: -_excess(difference))
+    kept = take_turns(kept, lambda difference: (difference.group, difference.subject.is_complaint))
+    return sorted(kept, key=lambda difference: not difference.subject.is_complaint)
+
+
+def _excess(difference: Difference) -> float:
+    return (difference.inside.value - difference.outside.value) * difference.inside.total
+
+
+def _is_repeat(difference: Difference, found: list[Difference]) -> bool:
+    """Tell a topic's difference that is mostly that of one of its themes, in the same group."""
+    return difference.subject != ANY_COMPLAINT and any(
+        difference.subject.holds(other.subject) and 2 * _excess(other) >= _excess(difference)
+        for other in found
+    )

@@ -15,11 +15,12 @@ from .statistics import is_excess
 from .subjects import Subject, take_turns
 from .summary import Summary
 
-NEW, RISE, SPIKE, FALL = "new", "rise", "spike", "fall"
+NEW, RISE, FALL, SPIKE, DIP = "new", "rise", "fall", "spike", "dip"
 
 _MOST_CELLS = 400  # Beyond this many days, neighbours are taken together.
 _LEAST_PERIOD = 30
-_NEARLY_ABSENT = 0.04  # A new theme's earlier share, against its later one.
+_NEARLY_ABSENT = 0.002  # A theme may have had this share before, and still be new,
+_NEW_RATIO = 25  # if its share is now so many times greater.
 
 
 class Change(NamedTuple):
@@ -30,7 +31,7 @@ class Change(NamedTuple):
     before: Query
     during: Query
     after: Query | None
-    """Follows a spike."""
+    """Follows a spike, or a dip in praise."""
     cause: Cause | None
 
     @property
@@ -48,7 +49,7 @@ class Split(NamedTuple):
 
 
 def find_changes(population: Population) -> list[Change]:
-    """Search each subject's whole history. Complaints come first, and then what is not over."""
+    """Search each subject's whole history. Complaints come first, and then what weighs most."""
     days = population.summary.days
     dated = numpy.flatnonzero(population.is_tested & ~numpy.isnat(days))
     distinct, ranks = numpy.unique(days[dated], return_inverse=True)
@@ -95,29 +96,31 @@ def compare_periods(population: Population, day: datetime.date) -> Split:
 
 
 def _narrate(population: Population, subject: Subject, periods: list[Query]) -> Iterator[Change]:
-    """Yield a change for each cut, or one for a rise that then falls most of the way back."""
+    """Yield a change for each cut, or one for all those of a rise or fall that passes."""
     rates = [population.summary.share(subject.query, period).value for period in periods]
     index = 1
     while index < len(periods):
         before, during, after = periods[index - 1], periods[index], None
-        earlier, rate, following = rates[index - 1], rates[index], index + 1
+        earlier, rate, end = rates[index - 1], rates[index], _find_return(rates, index)
         kind = RISE if rate > earlier else FALL
-        # A spike may climb or fade in stages.
-        ends = (
-            i for i in range(following, len(rates)) if rates[i] <= _nearly_back(rates, index, i)
-        )
-        if kind == RISE and (end := next(ends, None)) is not None:
-            during = during.where(until=periods[end - 1].until)
-            kind, after, following = SPIKE, periods[end], end + 1
-        elif index == 1 and earlier <= _NEARLY_ABSENT * rate:
+        if kind == FALL and subject.is_complaint:
+            end = None  # A complaint that comes back is a rise, to be acted on.
+        if end is not None:
+            during, after = during.where(until=periods[end - 1].until), periods[end]
+            kind = SPIKE if kind == RISE else DIP
+        elif index == 1 and earlier <= min(_NEARLY_ABSENT, rate / _NEW_RATIO):
             kind = NEW
         cause = find_cause(population, subject.query, before, during)
         yield Change(subject, kind, before, during, after, cause)
-        index = following
+        index = (end or index) + 1
 
 
-def _nearly_back(rates: Sequence[float], start: int, end: int) -> float:
-    return rates[start - 1] + (max(rates[start:end]) - rates[start - 1]) / 4
+def _find_return(rates: Sequence[float], start: int) -> int | None:
+    """Return the first period that is three quarters of the way back, perhaps after some stages."""
+    usual = rates[start - 1]
+    gaps = [(rate - usual) * (1 if rates[start] > usual else -1) for rate in rates]
+    later = range(start + 1, len(rates))
+    return next((i for i in later if gaps[i] <= max(gaps[start:i]) / 4), None)
 
 
 def _rank(summary: Summary, changes: list[Change]) -> list[Change]:
@@ -135,12 +138,12 @@ def _rank(summary: Summary, changes: list[Change]) -> list[Change]:
     dated = summary.days[summary.select(ALL)]
     last = dated[~numpy.isnat(dated)].max().item()
 
-    def order(change: Change) -> tuple:
+    def order(change: Change) -> float:
+        """Weigh a change by the reviews that it adds or takes away, and by whether it is news."""
         is_live = change.kind in (NEW, RISE) and change.during.until in (None, last)
-        fewer = min(summary.count(change.before), summary.count(change.during))
-        share = summary.share(change.subject.query).value
-        size = abs(gap(change.subject, change)) * (fewer / share) ** 0.5
-        return change.is_mix, not is_live, -size
+        reviews = min(summary.count(change.before), summary.count(change.during))
+        weight = 0.5 if change.is_mix else 2 if is_live else 1
+        return -abs(gap(change.subject, change)) * reviews * weight
 
     kept = sorted((change for change in changes if not is_repeat(change)), key=order)
     kept = take_turns(kept, lambda change: change.subject.family)

@@ -19,7 +19,7 @@ class Bars(NamedTuple):
 
 def draw_bars(counts: numpy.ndarray, totals: numpy.ndarray) -> Bars:
     """Draw the share that each count is of its total."""
-    shares, is_solid = counts / numpy.maximum(totals, 1), totals >= THIN
+    shares, is_solid = counts / numpy.maximum(totals, 1), totals >= min(THIN, totals.max() / 3)
     top = float(shares[is_solid].max(initial=0) or shares.max(initial=0))
 
     def draw(is_drawn: numpy.ndarray) -> str:

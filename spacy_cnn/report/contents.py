@@ -48,6 +48,8 @@ class Contents:
         self.costs: dict[Subject, Cost] = {c.subject: c for c in find_costs(self.population)}
         self.split: Split | None = None
         self.date_message = summary.tables.date_problem
+        if not self.calendar and summary.count(Query(undated=True)) < summary.total:
+            self.date_message = "All the reviews have the same date, so there is no trend."
         if split_date and not self.date_message:
             try:
                 self.split = compare_periods(self.population, split_date)
@@ -86,6 +88,12 @@ class Contents:
         places = places if len(values) > _MOST_BANDS else values
         bands = [values[places == place].tolist() for place in numpy.unique(places)[::-1]]
         return [Query(lowest=band[0], highest=band[-1]) for band in bands]
+
+    @property
+    def detractors(self) -> Query:
+        """The reviews that a Net Promoter Score counts against."""
+        stars = self.summary.stars
+        return Query(highest=float(stars[stars < 7].max(initial=6)))
 
     @cached_property
     def ratings_of_all_rows(self) -> Ratings | None:

@@ -1,13 +1,9 @@
 """The reviews, packed into the page for its scripts. `scripts/unpack.js` reads the format.
 
-A pack is base 64 of a zlib stream: a line of JSON, and then arrays of whole numbers. Texts are
-arrays of numbered words, which are a third smaller than deflated text and need no index to search.
+A pack is a line of JSON and some arrays of whole numbers. Texts are arrays of numbered words, which
+take little over half the room of deflated text, and need no index to search.
 """
 
-import base64
-import json
-import zlib
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy
@@ -15,6 +11,7 @@ import pyarrow
 import regex
 from pyarrow import compute
 
+from .compression import compress, predict, to_gaps
 from .passages import Passages, measure_texts, read_passages
 from .periods import THIN, Calendar
 from .queries import Label
@@ -24,7 +21,7 @@ PAGE_BYTES = 17_000_000
 """What the packs may take together. Beyond it, only a sample of the texts can be read."""
 
 _LEAST_TEXT_BYTES = 2_000_000
-_PACKED_PER_BYTE = 0.4  # Of text: a low estimate, so that what might fit is tried.
+_PACKED_PER_BYTE = 0.3  # Of text: a low estimate, so that what might fit is tried.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = r"\p{L}\p{N}\p{M}"
 _WORD = rf"(?:(?![{_UNSPACED}])[{_LETTER}])+|[{_LETTER}\p{{So}}]"
@@ -82,9 +79,9 @@ def _pack_facts(summary: Summary, calendar: Calendar | None) -> str:
         "languages": languages.numbers,
         **{f"group{i}": coded.numbers for i, coded in enumerate(summary.groups.values())},
         "labelSizes": list(map(len, positions)),
-        "labelGaps": numpy.concatenate([numpy.zeros(0, "int32"), *map(_gaps, positions)]),
+        "labelGaps": numpy.concatenate([numpy.zeros(0, "int32"), *map(to_gaps, positions)]),
     }
-    return _pack(header, arrays)
+    return compress(header, arrays)
 
 
 def _describe(label: Label) -> dict[str, Any]:
@@ -108,15 +105,16 @@ def _pack_texts(passages: Passages) -> str:
     ends = token_starts.searchsorted(text_starts[marks.passages] + marks.ends)
     arrays = {
         "isReadable": passages.is_readable,
-        "rowGaps": _gaps(passages.rows),
+        "rowGaps": to_gaps(passages.rows),
         "columns": columns.numbers,
         "lengths": numpy.diff(token_starts.searchsorted(text_starts)),
-        "tokens": tokens,
-        "markGaps": _gaps(firsts),
+        **predict(tokens, len(words)),
+        "markGaps": to_gaps(firsts),
         "markLengths": ends - firsts,
-        "markLabels": marks.labels,
+        # A term and its opinions have one label, which is given once.
+        "markLabels": (marks.labels + 1) * (numpy.diff(marks.labels, prepend=-1) != 0),
     }
-    return _pack({"words": words, "wordPattern": _WORD, "columns": columns.names}, arrays)
+    return compress({"words": words, "wordPattern": _WORD, "columns": columns.names}, arrays)
 
 
 def _tokenize(texts: list[str]) -> tuple[list[str], numpy.ndarray]:
@@ -136,28 +134,3 @@ def _tokenize(texts: list[str]) -> tuple[list[str], numpy.ndarray]:
     # Sorted, the many rare words share their starts, and so compress.
     order = sorted(range(len(words)), key=lambda i: (-counts[i].bit_length(), words[i]))
     return [words[i] for i in order], numpy.argsort(order).astype("int32")[tokens]
-
-
-def _gaps(rising: numpy.ndarray) -> numpy.ndarray:
-    return numpy.diff(rising, prepend=numpy.zeros(1, rising.dtype))
-
-
-def _pack(header: dict[str, Any], arrays: Mapping[str, Any]) -> str:
-    planes = {name: _to_planes(numpy.asarray(array, "uint32")) for name, array in arrays.items()}
-    sizes = {name: list(map(len, parts)) for name, parts in planes.items()}
-    line = json.dumps({**header, "arrays": sizes}, separators=(",", ":")).encode() + b"\n"
-    stream = zlib.compressobj(6, memLevel=9, strategy=zlib.Z_FILTERED)
-    parts = [line, *(part for parts in planes.values() for part in parts)]
-    # A block of its own gives each part its own Huffman code.
-    packed = b"".join(stream.compress(part) + stream.flush(zlib.Z_BLOCK) for part in parts)
-    return base64.b64encode(packed + stream.flush()).decode()
-
-
-def _to_planes(numbers: numpy.ndarray) -> list[bytes]:
-    """Encode numbers as in LEB128, but with all the first bytes together, then all the second."""
-    planes: list[bytes] = []
-    while numbers.size or not planes:
-        has_more = numbers > 127
-        planes.append((numbers.astype("uint8") & 127 | has_more.view("uint8") << 7).tobytes())
-        numbers = numbers[has_more] >> 7
-    return planes

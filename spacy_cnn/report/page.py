@@ -17,6 +17,7 @@ from .statistics import FALSE_ALARMS
 from .summary import Summary
 
 _MOST_LISTED = 1000
+_MOST_ILLUSTRATED = 25  # In each list. The scripts draw and quote the others when they are shown.
 
 
 def write_report(
@@ -33,7 +34,7 @@ def write_report(
     contents = Contents(summary, split)
     packs = pack_reviews(summary, contents.calendar)
     lists = (contents.problems, contents.requests, contents.praise)
-    listed = [subject for subjects in lists for subject in subjects[:_MOST_LISTED]]
+    illustrated = [subject for subjects in lists for subject in subjects[:_MOST_ILLUSTRATED]]
     readable = int((packs.passages.is_readable & summary.is_counted).sum())
     date_message = contents.date_message and mask(contents.date_message)
     write_page(
@@ -45,7 +46,8 @@ def write_report(
         summary=summary,
         contents=contents,
         date_message=date_message,
-        quotes=choose_quotes(summary, packs.passages, listed),
+        quotes=choose_quotes(summary, packs.passages, illustrated),
+        illustrated=illustrated,
         packs=packs,
         readable=readable,
         Query=Query,

@@ -9,7 +9,7 @@ from .queries import ALL, Query
 from .summary import Summary
 
 THIN = 10
-"""A period with fewer reviews is drawn faintly, and does not set a chart's scale."""
+"""A period with fewer reviews is drawn faintly and sets no scale, unless all have few."""
 
 _MOST_PERIODS = 400
 _USUAL_PERIODS = 66

@@ -58,6 +58,7 @@ def choose_quotes(
             )
             fit = (len(named & one.words) + len(named & one.marked)) / max(len(named), 1)
             score = one.merit * (0.2 + typical) * (0.5 + fit)
+            score *= 0.3 if one.words <= named else 1  # It would only repeat the heading.
             score *= 0.01 if "".join(one.quote.parts) in used else 1
             if score >= best:
                 quotes[subject], best = one.quote, score

@@ -4,6 +4,7 @@ import json
 import re
 from datetime import date, datetime
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pyarrow
 import pytest
@@ -182,7 +183,7 @@ def test_nested_values_are_named_by_their_paths(cli):
     row = analyze(cli, rows, *options, "--report", "r.html")[0]
     assert row["review"] == rows[0]["review"] and row["review.body"] == MIXED
     assert found(row, "review.body") == [("food", "positive"), ("waiter", "negative")]
-    assert "before 2 Jan 2023" in Path("r.html").read_text("utf-8")
+    assert "1 to 2 Jan 2023" in Path("r.html").read_text("utf-8")
 
 
 def test_a_table_without_a_header_is_understood(cli):
@@ -294,17 +295,16 @@ def test_filtering_the_export_gives_the_reports_counts(cli):
     def count(**values):
         return len({row["review_number"] for row in counted if values.items() <= row.items()})
 
-    assert f">{count()} reviews from" in page and count() == len(rows) - 1
-    sections = re.findall(
-        r'"topic (\w+)">.*?"name">(.*?)<.*?"note">(\d+)(.*?)</details', page, re.S
-    )
-    themes = 0
-    for polarity, topic, reviews, rest in sections:
-        assert count(polarity=polarity, topic=topic) == int(reviews)
-        for theme, reviews in re.findall(r'"theme">(.*?)</span> <small>(\d+)', rest):
-            assert count(polarity=polarity, topic=topic, theme=theme) == int(reviews)
-            themes += int(reviews) >= 20
-    assert themes
+    figures = re.findall(r'data-reviews="([^"]*)" data-show="(?:count|reviews)">(\d+)', page)
+    counts = {address: int(reviews) for address, reviews in figures}
+    assert counts[""] == count() == len(rows) - 1
+    themes = {
+        address: counts[address]
+        for address in counts
+        if re.fullmatch(r"theme=[^&]+&polarity=\w+", address)
+    }
+    assert max(themes.values()) >= 20
+    assert themes == {address: count(**dict(parse_qsl(address))) for address in themes}
 
 
 def test_an_input_is_never_replaced(cli):
@@ -339,7 +339,8 @@ def test_saved_themes_keep_their_names_and_new_ones_are_named(cli):
     lines = done.err.splitlines()
     assert lines[lines.index("Complaints:") + 1].split("%")[1].strip().startswith(new)
     page = Path("r.html").read_text("utf-8")
-    assert f'{new}</span> <em class="new">' in page and f"{old}</span> <small>" in page
+    titles = dict(re.findall(r"<h3><a[^>]*>([^<]*)</a></h3>(.*?)</div>", html.unescape(page), re.S))
+    assert "saved topics" in titles[new] and "saved topics" not in titles[old]
 
 
 def test_named_topics_give_each_row_a_verdict(cli):

@@ -284,7 +284,8 @@ def test_analysis_and_the_report_carry_categories(cli, trained, tmp_path, has_te
         == "We waited an hour."
     )
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert '"name">service<' in page and ('id="categories"' in page) == has_terms
+    assert 'data-reviews="category=service">service<' in page
+    assert ('id="topic"' in page) == has_terms
     cli("analyze", "in.csv", "-m", "model", "-o", "out.csv", "-j", 1)
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as lines:
         assert [line["category"] for line in csv.DictReader(lines)][-2:] == ["food", "service"]

@@ -177,7 +177,7 @@ def test_findings_pickle(tmp_path):
     copy = pickle.loads(pickle.dumps(found))
     assert list(copy.rows()) == list(found.rows())
     copy.report(tmp_path / "r.html")
-    assert "63 reviews" in Path(tmp_path / "r.html").read_text("utf-8")
+    assert 'data-show="count">63<' in Path(tmp_path / "r.html").read_text("utf-8")
 
 
 def test_libraries_are_imported_only_for_what_needs_them():

@@ -2,6 +2,8 @@
 
 import pytest
 
+from spacy_cnn.report.costs import find_costs
+from spacy_cnn.report.population import Population
 from spacy_cnn.reviews import summarize
 
 
@@ -66,8 +68,9 @@ def test_a_few_ratings_far_above_a_scale_of_five_are_left_out():
 
 def test_a_reversed_scale_and_its_codes_are_told_from_the_texts():
     kinds = [(1, "positive", 60), (3, None, 10), (5, "negative", 20), (7, "positive", 10)]
-    ratings, notes = read(rows_of(*kinds, (6, None, 2), column="Q1"))
-    assert ratings.mean == pytest.approx(350 / 90) and ratings.costs[0].topic == "bed"
+    ratings, notes = read(rows := rows_of(*kinds, (6, None, 2), column="Q1"))
+    assert ratings.mean == pytest.approx(350 / 90)
+    assert find_costs(Population(summarize(rows)))[0].subject.name == "bed"
     assert "12 rating(s) off the scale" in notes and "The best rating is 1, as the texts" in notes
 
 

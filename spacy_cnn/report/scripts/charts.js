@@ -17,13 +17,15 @@ export function drawTrend(element, reviews, rows, among, unit = reviews.calendar
   }
   const { totals } = sizesOfPeriods.get(among);
   const shares = counts.map((count, i) => count / Math.max(totals[i], 1));
-  const isSolid = (i) => totals[i] >= reviews.calendar.thin;
+  const thin = Math.min(reviews.calendar.thin, Math.max(...totals) / 3);
+  const isSolid = (i) => totals[i] >= thin;
   const top = Math.max(0, ...shares.filter((_, i) => isSolid(i))) || Math.max(0, ...shares);
   const paths = { solid: "", faint: "" };
   for (const [i, share] of shares.entries()) {
     const height = Math.ceil(Math.min((100 * share) / top - 1e-6, 100));
     if (share) paths[isSolid(i) ? "solid" : "faint"] += `M${i}.1 100v-${height}h.8V100`;
   }
+  if (!find("svg", element)) element.append(find("#reader svg").cloneNode(true));
   find("svg", element).setAttribute("viewBox", `0 0 ${counts.length} 100`);
   for (const [name, path] of Object.entries(paths)) {
     find(`.${name}`, element).setAttribute("d", path);

@@ -34,54 +34,66 @@ export class Figures {
   constructor(data) {
     this.#data = data;
     const live = (selector) => findAll(selector).filter((element) => !isWhole(element));
-    this.links = live("[data-show]").filter((link) => !link.closest("[data-group]"));
-    this.trends = live("main [data-trend]");
-    this.scales = live("[data-bars]").map((element) => findAll("[data-bar]", element));
+    const isApart = (element) => !element.closest("[data-group], [data-rank]");
+    this.links = live("[data-show]").filter(isApart);
+    this.charts = live("main .chart");
+    this.bars = live("table[data-bars]").map((table) => findAll("[data-bar]", table));
     this.lists = live("[data-ranked]").map((list) => [list, findAll("[data-rank]", list)]);
-    this.quotes = live("[data-quote]").map((element) => [element, [...element.childNodes]]);
-    for (const more of findAll("[data-ranked] details")) {
-      more.addEventListener("toggle", () => this.#illustrate());
+    this.quotes = new Map(live("[data-quote]").map((one) => [one, [...one.childNodes]]));
+    for (const [list, items] of this.lists) {
+      find("details", list)?.addEventListener("toggle", () => this.#recountList(list, items));
     }
   }
 
   recount(view) {
     this.#view = view;
     for (const link of this.links) recountLink(link, view);
-    for (const bars of this.scales) {
-      const counts = bars.map((bar) => view.select(bar.dataset.bar).length);
-      const most = Math.max(1, ...counts);
-      for (const [i, bar] of bars.entries()) bar.style.width = `${(100 * counts[i]) / most}%`;
-    }
-    for (const [list, items] of this.lists) rank(list, items, view);
-    this.#illustrate();
+    for (const chart of this.charts) this.#draw(chart);
+    for (const bars of this.bars) this.#scale(bars);
+    for (const [list, items] of this.lists) this.#recountList(list, items);
   }
 
-  /** Redraw the trends and requote, but only where they can be seen. */
-  #illustrate() {
+  /** Recount only the items that can be seen, as a list may have hundreds. */
+  #recountList(list, all) {
     const view = this.#view;
-    const isSeen = (element) => element.isConnected && !element.closest("details:not([open])");
-    for (const trend of this.trends.filter(isSeen)) {
-      drawTrend(trend, view.reviews, view.select(trend.dataset.trend), view.among(""));
-    }
-    for (const [element, first] of this.quotes.filter(([element]) => isSeen(element))) {
+    rank(list, all, view);
+    const items = findAll(":scope > ol > li, details[open] li", list);
+    const inItems = (selector) => items.flatMap((item) => findAll(selector, item));
+    for (const link of inItems("[data-show]")) recountLink(link, view);
+    for (const trend of inItems("[data-trend]")) this.#draw(trend);
+    this.#scale(inItems("[data-bar]"));
+    for (const element of inItems("[data-quote]")) {
       const rows = view.select(element.dataset.quote);
       const query = merge(view.filter, parseQuery(element.dataset.quote));
       const isStillGood = rows.includes(Number(element.dataset.row));
-      element.replaceChildren(...(isStillGood ? first : quote(this.#data, rows, query)));
+      const nodes = isStillGood ? this.quotes.get(element) : quote(this.#data, rows, query);
+      element.replaceChildren(...nodes);
     }
+  }
+
+  #draw(trend) {
+    const view = this.#view;
+    drawTrend(trend, view.reviews, view.select(trend.dataset.trend), view.among(""));
+  }
+
+  #scale(bars) {
+    const counts = bars.map((bar) => this.#view.select(bar.dataset.bar).length);
+    const most = Math.max(1, ...counts);
+    for (const [i, bar] of bars.entries()) bar.style.width = `${(100 * counts[i]) / most}%`;
   }
 }
 
 /** Order a list's items by their counts, leaving out those that have none. */
 function rank(list, items, view) {
-  const count = (item) => view.select(item.dataset.rank).length;
+  const counts = new Map(items.map((item) => [item, view.select(item.dataset.rank).length]));
+  const count = (item) => counts.get(item);
   const ranked = items.filter(count).sort((a, b) => count(b) - count(a));
   const [first, others] = findAll("ol", list);
   const rest = ranked.splice(Number(list.dataset.ranked));
   setChildren(first, ranked);
   find(".none", list).hidden = ranked.length > 0;
   if (others) {
-    setChildren(others, rest);
+    setChildren(others, find("details", list).open ? rest : []);
     find("details", list).hidden = !rest.length;
     setText(find("summary", list), `${rest.length} more`);
   }

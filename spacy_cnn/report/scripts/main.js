@@ -104,9 +104,9 @@ async function start() {
   const search = new Search(texts);
   const reviews = new Reviews(facts, (wanted) => search.findRows(wanted));
   new Page({ reviews, texts, search });
-  find("#filters input").addEventListener("focus", () => search.prepare());
   find("#static").hidden = true;
   document.documentElement.classList.add("live");
+  (globalThis.requestIdleCallback ?? setTimeout)(() => search.prepare());
 }
 
 start();

@@ -3,6 +3,7 @@
 import { fromIso, spellDay } from "./formats.js";
 
 const ABOUT = ["topic", "theme", "category", "request", "polarity"];
+const POLARITIES = { negative: "Complaints", positive: "Praise", none: "Outside the filter" };
 const FLAGS = {
   request: "Requests",
   undated: "No date",
@@ -24,13 +25,18 @@ const BOUNDS = {
   highest: [Number.parseFloat, Math.min, (rating) => `Rated ${rating} or less`],
 };
 
+const parsed = new Map();
+
 /** The query that no review meets. */
-export const NOTHING = { topic: "", polarity: "none" };
+const NOTHING = { polarity: "none" };
 
 /** Read an address, passing over what is not a condition. */
 export function parseQuery(address) {
-  const pairs = [...new URLSearchParams(address)];
-  return Object.fromEntries(pairs.filter(([key, value]) => isCondition(key, value)));
+  if (!parsed.has(address)) {
+    const pairs = [...new URLSearchParams(address)].filter((pair) => isCondition(...pair));
+    parsed.set(address, Object.freeze(Object.fromEntries(pairs)));
+  }
+  return parsed.get(address);
 }
 
 export function toAddress(query) {
@@ -40,7 +46,7 @@ export function toAddress(query) {
 function isCondition(key, value) {
   if (Object.hasOwn(BOUNDS, key)) return Number.isFinite(BOUNDS[key][0](value));
   if (Object.hasOwn(FLAGS, key)) return value === "yes";
-  if (key === "polarity") return ["negative", "positive", "none"].includes(value);
+  if (key === "polarity") return Object.hasOwn(POLARITIES, value);
   return Object.hasOwn(NAMES, key) || /^(by|not)\./.test(key);
 }
 
@@ -57,7 +63,9 @@ export function merge(first, second) {
 }
 
 function pick(query, isKept) {
-  return Object.fromEntries(Object.entries(query).filter(([key]) => isKept(key)));
+  const picked = {};
+  for (const key in query) if (isKept(key)) picked[key] = query[key];
+  return picked;
 }
 
 /** Return the conditions on what one judgement says. */
@@ -95,7 +103,7 @@ export function accepts(query, label) {
 export function describeCondition(key, value) {
   if (Object.hasOwn(BOUNDS, key)) return BOUNDS[key][2](BOUNDS[key][0](value));
   if (Object.hasOwn(FLAGS, key)) return FLAGS[key];
-  if (key === "polarity") return value === "positive" ? "Praise" : "Complaints";
+  if (key === "polarity") return POLARITIES[value];
   if (key === "theme" && !value) return "No theme";
   if (Object.hasOwn(NAMES, key)) return `${NAMES[key]}: ${value || "any reason"}`;
   const column = key.slice(key.indexOf(".") + 1);

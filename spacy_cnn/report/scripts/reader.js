@@ -31,6 +31,7 @@ export class Reader {
   constructor(data, go) {
     this.#data = data;
     this.dialog = find("#reader");
+    find("#panel").hidden = false;
     this.chart = find(".chart", this.dialog);
     this.orders = listOrders(data.reviews);
     find("#order").append(...[...this.orders.keys()].map((name) => new Option(name)));

@@ -1,7 +1,7 @@
 // Every row's date, rating, groups and labels, and which rows a query asks for.
 
 import { fromIso } from "./formats.js";
-import { aboutOf, accepts, isEmpty, scopeOf, toAddress } from "./queries.js";
+import { aboutOf, accepts, isEmpty, scopeOf } from "./queries.js";
 import { accumulate } from "./unpack.js";
 
 const NO_ROWS = new Uint32Array(0);
@@ -10,6 +10,8 @@ export class Reviews {
   #mentioning = new Map();
   #parts = new WeakMap();
   #explained;
+  #byTheme;
+  #byTopic;
 
   /** `search` returns, for some words, a mask of the rows that have them. */
   constructor(pack, search) {
@@ -33,6 +35,8 @@ export class Reviews {
       const gaps = arrays.labelGaps.subarray(end - arrays.labelSizes[i], end);
       return { ...label, rows: accumulate(gaps) };
     });
+    this.#byTheme = indexBy(this.labels, "theme");
+    this.#byTopic = indexBy(this.labels, "topic");
     this.all = new Uint32Array(this.length).map((_, row) => row);
     this.counted = keep(this.all, hasName(this.reasons, ""));
   }
@@ -71,12 +75,13 @@ export class Reviews {
 
   #mention(about) {
     if (isEmpty(about)) return this.counted;
-    const address = toAddress(about);
-    if (!this.#mentioning.has(address)) {
-      const labels = this.labels.filter((label) => accepts(about, label));
-      this.#mentioning.set(address, this.#unite(labels));
+    const key = JSON.stringify(about);
+    if (!this.#mentioning.has(key)) {
+      const likely =
+        this.#byTheme.get(about.theme) ?? this.#byTopic.get(about.topic) ?? this.labels;
+      this.#mentioning.set(key, this.#unite(likely.filter((label) => accepts(about, label))));
     }
-    return this.#mentioning.get(address);
+    return this.#mentioning.get(key);
   }
 
   #unite(labels) {
@@ -155,6 +160,12 @@ export function keep(rows, test) {
   let count = 0;
   for (let i = 0; i < rows.length; i++) if (test(rows[i])) kept[count++] = rows[i];
   return kept.slice(0, count);
+}
+
+function indexBy(labels, level) {
+  const index = new Map(labels.map((label) => [label[level], []]));
+  for (const label of labels) index.get(label[level]).push(label);
+  return index;
 }
 
 function lookUp(values, numbers) {

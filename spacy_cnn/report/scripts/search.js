@@ -16,10 +16,8 @@ export class Search {
   prepare() {
     if (this.#folded) return;
     const word = new RegExp(this.#texts.wordPattern, "u");
-    this.#folded = fold(this.#texts.words.join("\0"))
-      .split("\0")
-      .map((token) => token.replace(" ", ""));
-    this.#isWord = Uint8Array.from(this.#folded, (token) => word.test(token));
+    this.#folded = fold(this.#texts.words.join("\0")).replaceAll(" ", "").split("\0");
+    this.#isWord = this.#folded.map((token) => word.test(token));
   }
 
   /** Return a mask of the rows that have any of some comma-separated phrases. */
@@ -28,25 +26,33 @@ export class Search {
     if (!search.mask) {
       const { rows, ends, isReadable } = this.#texts;
       search.mask = new Uint8Array(isReadable.length);
-      for (let i = 0; i < rows.length; i++) {
-        if (this.findRanges(wanted, ends[i - 1] ?? 0, ends[i], 1).length) search.mask[rows[i]] = 1;
+      for (const phrase of search.phrases) {
+        for (let i = 0, start = 0; i < rows.length; start = ends[i++]) {
+          if (this.#findNext(phrase, start, ends[i])) search.mask[rows[i]] = 1;
+        }
       }
     }
     return search.mask;
   }
 
   /** Return where the phrases lie within a range of tokens. */
-  findRanges(wanted, start, end, most = Infinity) {
-    const { tokens } = this.#texts;
+  findRanges(wanted, start, end) {
     const ranges = [];
     for (const phrase of this.#compile(wanted).phrases) {
-      const [first] = phrase.words;
-      for (let at = start; at < end && ranges.length < most; at++) {
-        const last = first[tokens[at]] && this.#follow(phrase, at + 1, end);
-        if (last) ranges.push({ start: at, end: last });
-      }
+      let range = this.#findNext(phrase, start, end);
+      for (; range; range = this.#findNext(phrase, range.end, end)) ranges.push(range);
     }
     return ranges;
+  }
+
+  #findNext(phrase, start, end) {
+    const { tokens } = this.#texts;
+    const first = phrase.words[0];
+    for (let at = start; at < end; at++) {
+      const last = first[tokens[at]] && this.#follow(phrase, at + 1, end);
+      if (last) return { start: at, end: last };
+    }
+    return null;
   }
 
   /** Return where a phrase ends, if its other words follow. A hyphen may part them, but no stop. */

@@ -1,6 +1,6 @@
 // The texts that the page holds, as numbered tokens, with their judgements' marks.
 
-import { accumulate } from "./unpack.js";
+import { accumulate, followPredictions } from "./unpack.js";
 
 export class Texts {
   constructor(pack) {
@@ -10,14 +10,16 @@ export class Texts {
     this.columnNames = pack.columns;
     this.isReadable = arrays.isReadable;
     this.isSample = arrays.isReadable.includes(0);
-    this.tokens = arrays.tokens;
+    this.tokens = followPredictions(arrays);
     // A passage is one of a row's texts, such as its title.
     this.rows = accumulate(arrays.rowGaps);
     this.columns = arrays.columns;
     this.ends = accumulate(arrays.lengths);
     this.markStarts = accumulate(arrays.markGaps);
     this.markLengths = arrays.markLengths;
-    this.markLabels = arrays.markLabels;
+    const labels = arrays.markLabels;
+    for (let i = 0; i < labels.length; i++) labels[i] = labels[i] ? labels[i] - 1 : labels[i - 1];
+    this.markLabels = labels;
   }
 
   /** Return a row's passages: each one's column, and its range of tokens with their marks. */

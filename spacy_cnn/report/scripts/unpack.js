@@ -1,8 +1,8 @@
-// Reading the packs that packing.py writes.
+// Reading the packs that compression.py writes.
 
 /** Return a pack's header, with its `arrays` of numbers. */
 export async function unpack(element) {
-  const packed = new Blob([fromBase64(element.textContent)]);
+  const packed = new Blob([fromBase85(element.textContent)]);
   const stream = packed.stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   let at = bytes.indexOf(10) + 1;
@@ -23,12 +23,28 @@ export function accumulate(gaps) {
   return gaps;
 }
 
-function fromBase64(text) {
-  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
+/** Return the tokens, from each one's place among those that usually follow the one before. */
+export function followPredictions({ places, surprises, followers, followerCounts }) {
+  const starts = accumulate(followerCounts.slice()).map((end, i) => end - followerCounts[i]);
+  const tokens = places;
+  for (let i = 0, token = 0, surprise = 0; i < places.length; i++) {
+    token = places[i] ? followers[starts[token] + places[i] - 1] : surprises[surprise++];
+    tokens[i] = token;
+  }
+  return tokens;
+}
+
+function fromBase85(text) {
+  const codes = new TextEncoder().encode(text);
+  const bytes = new DataView(new ArrayBuffer(((codes.length - 1) / 5) * 4));
+  for (let from = 1, to = 0; from < codes.length; to += 4) {
+    let number = 0;
+    for (const end = from + 5; from < end; from++) {
+      number = (Math.imul(number, 85) + codes[from] - (codes[from] > 60 ? 41 : 40)) | 0;
+    }
+    bytes.setInt32(to, number);
+  }
+  return new Uint8Array(bytes.buffer, 0, bytes.byteLength - Number(text[0]));
 }
 
 function fromPlanes(bytes, cursors, length) {

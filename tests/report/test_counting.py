@@ -1,49 +1,22 @@
-"""The report's statistics, against SciPy and against planted effects."""
+"""What is counted: dates, ratings, copies and groups."""
 
 import datetime
 import random
 
-import numpy
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
 
-from spacy_cnn.report.statistics import fisher, regress, wilson
+from spacy_cnn.report.queries import Query
+from spacy_cnn.report.statistics import Share
 from spacy_cnn.reviews import aggregate, summarize, write_report
 
 TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
 
 
-@given(st.integers(0, 50), st.integers(1, 50))
-def test_wilson(count, others):
-    interval = stats.binomtest(count, count + others).proportion_ci(method="wilson")
-    assert wilson(count, count + others) == pytest.approx(tuple(interval), abs=1e-6)
-
-
-@given(st.lists(st.integers(1, 60), min_size=4, max_size=4))
-def test_fisher(counts):
-    a, b, c, d = counts
-    side = "less" if a * d < b * c else "greater"
-    expected = min(2 * stats.fisher_exact([[a, b], [c, d]], side).pvalue, 1)
-    assert fisher(a, a + b, a + c, sum(counts)) == pytest.approx(expected)
-
-
-def test_regression_on_one_feature_is_welchs_comparison():
-    rng = numpy.random.default_rng(0)
-    has = rng.random(45_000) < 0.2
-    values = rng.normal(size=45_000) * (1 + has) - has
-    (effect,), (error,) = regress([has.nonzero()[0]], values)
-    assert effect == pytest.approx(values[has].mean() - values[~has].mean())
-    welch = stats.ttest_ind(values[has], values[~has], equal_var=False).statistic
-    assert effect / error == pytest.approx(welch, rel=1e-3)
-
-
-def make_rows(seed=0, rise=0.0):
-    """In the later half and in shop B, "noise" rises. "bed" costs two stars."""
-    rng, rows = random.Random(seed), []
+def make_rows():
+    """Make the reviews of two shops, in which "bed" costs two stars."""
+    rng, rows = random.Random(0), []
     for i in range(2000):
-        topics = [t for t in TOPICS if rng.random() < 0.1 + rise * (t == "noise" and i >= 1000)]
+        topics = [t for t in TOPICS if rng.random() < 0.1]
         finding = {"start": 0, "end": 1, "polarity": "negative", "column": "text", "opinions": []}
         rows.append(
             {
@@ -57,39 +30,12 @@ def make_rows(seed=0, rise=0.0):
     return rows
 
 
-def findings(rows):
-    summary = summarize(rows, by="shop")
-    changes, groups = (
-        summary.change().differences,
-        summary.differences(summary.groups.numbers, [1]),
-    )
-    return [
-        [effect.topic for effect in found] for found in (changes, groups, summary.ratings().costs)
-    ]
-
-
-def test_planted_effects_are_found():
-    rows = make_rows(rise=0.1)
-    assert findings(rows) == [["noise"], ["noise"], ["bed"]]
-    assert summarize(rows).ratings().costs[0].stars == pytest.approx(2, abs=0.1)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_shuffled_columns_yield_no_finding(seed):
-    rows, rng = make_rows(seed, rise=0.1), random.Random(seed)
-    for name in ("date", "shop", "rating"):
-        for row, value in zip(rows, rng.sample([r[name] for r in rows], len(rows)), strict=True):
-            row[name] = value
-    assert findings(rows) == [[], [], []]
-
-
-def test_ambiguous_dates_need_an_order():
+def test_ambiguous_dates_need_an_order(tmp_path):
     rows = [{**row, "date": f"0{1 + i % 2}/03/2024"} for i, row in enumerate(make_rows())]
-    with pytest.raises(ValueError, match="ambiguous"):
-        summarize(rows).change()
-    assert summarize(rows, date_order="mdy").change().split == datetime.date(2024, 2, 3)
+    assert "ambiguous" in write_report(tmp_path / "r.html", summarize(rows), "Title")[0]
+    assert summarize(rows, date_order="mdy").days[1] == datetime.date(2024, 2, 3)
     rows[0]["date"] = "13/03/2024"
-    assert summarize(rows).change().split == datetime.date(2024, 3, 2)
+    assert summarize(rows).days[1] == datetime.date(2024, 3, 2)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +53,7 @@ def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
     for row, rating in zip(rows, ["Good", "Poor", 99, float("nan"), " ", None], strict=False):
         row["rating"] = rating
     rows[0]["date"], rows[1]["date"] = "yesterday", "03/25/2024"
-    summary = summarize(rows, date_order="dmy")
+    summary = summarize(rows, date_order="dmy", by="none")
     messages = write_report(tmp_path / "r.html", summary, "Title")
     assert messages == [
         "1 date(s) cannot be read and are left out, such as 'yesterday'.",
@@ -127,7 +73,9 @@ def test_low_ratings_without_a_complaint_are_unexplained():
     rows = make_rows()
     low = sum(row["rating"] <= 2 for row in rows)
     rows += [{"text": "x", "rating": "1 star", "aspects": []}] * 7
-    assert summarize(rows).ratings().unexplained == (7, low + 7)
+    vague = {"text": "x", "start": 0, "end": 1, "polarity": "negative", "column": "text"}
+    rows.append({"text": "x", "rating": 1, "aspects": [{**vague, "topic": "overall"}]})
+    assert summarize(rows).share(Query(unexplained=True), Query(highest=2)) == (8, low + 8)
 
 
 def test_the_table_counts_reviews_not_mentions_or_copies():
@@ -139,7 +87,7 @@ def test_the_table_counts_reviews_not_mentions_or_copies():
     rows += [{**row, "aspects": [], "skipped": "not English"}]
     (record,) = aggregate(rows).to_pylist()
     assert (record["topic"], record["reviews"], record["complaints"]) == ("bed", 2, 1)
-    assert (record["complaints_low"], record["complaints_high"]) == wilson(1, 2)
+    assert (record["complaints_low"], record["complaints_high"]) == Share(1, 2).interval
 
 
 def count_reviews(rows, **options):
@@ -154,20 +102,66 @@ def test_a_repeated_id_counts_once_and_many_people_may_write_the_same_word():
     assert count_reviews([{"id": "a", "text": text} for text in ("Great", "Bad", "Great")]) == 3
 
 
-def test_reposts_of_a_long_text_count_once_and_make_no_trend():
+def test_reposts_of_a_long_text_count_once():
     rows = make_rows()
     repost = next(row for row in rows if row["aspects"]) | {"date": "2024-07-01"}
     text = "The heater rattled all night long, and nobody came to look at it. " * 2
     rows += [{**repost, "id": i, "text": text.upper() if i % 2 else text} for i in range(300)]
-    summary = summarize(rows)
-    assert summary.total == 2001 and not summary.change().differences
+    assert summarize(rows).total == 2001
 
 
 def test_groups_that_differ_only_in_case_or_spaces_are_one():
     names = ["Old Town", "old town", " OLD\xa0 TOWN ", "Airport"]
     summary = summarize([{"text": "x", "shop": name, "aspects": []} for name in names], by="shop")
-    assert summary.groups.names == ["Old Town", "Airport"]
-    assert summary.groups.numbers.tolist() == [0, 0, 0, 1]
+    assert summary.groups["shop"].names == ["Old Town", "Airport"]
+    assert summary.groups["shop"].numbers.tolist() == [0, 0, 0, 1]
+
+
+def test_likely_groups_are_compared_unless_others_are_named():
+    def make_row(i):
+        likely = {"App Version": f"4.{i % 3}", "store_name": "AB"[i % 2], "product": "Only"}
+        personal = {
+            "user_country": "XY"[i % 2],
+            "name": "PQ"[i % 2],
+            "site": f"{i % 2}@example.com",
+        }
+        return {"text": "x", "aspects": [], "item_id": i, "service": i % 5, **likely, **personal}
+
+    rows = list(map(make_row, range(60)))
+    assert list(summarize(rows).groups) == ["App Version", "store_name"]
+    assert list(summarize(rows, by=["NAME", "product"]).groups) == ["NAME", "product"]
+    assert summarize(rows, by=["NAME", "product"]).groups["NAME"].names == ["P", "Q"]
+    assert not summarize(rows, by="none").groups
+
+
+def test_files_are_groups_without_the_folder_that_they_share():
+    rows = [
+        {"text": "x", "aspects": [], "source_file": f"/home/me/a{i % 2}.csv"} for i in range(30)
+    ]
+    assert summarize(rows).groups["source_file"].names == ["a0.csv", "a1.csv"]
+
+
+def test_too_many_values_drop_a_likely_column_and_refuse_a_named_one(monkeypatch):
+    for module in ("grouping", "identity"):
+        monkeypatch.setattr(f"spacy_cnn.reviews.{module}.MOST_GROUPS", 3)
+    rows = [{"text": "x", "aspects": [], "product": f"p{i % 5}"} for i in range(100)]
+    assert not summarize(rows).groups
+    with pytest.raises(ValueError, match="too many to compare"):
+        summarize(rows, by="product")
+
+
+@pytest.mark.parametrize(
+    ("column", "worst", "score"), [("rating", 0, 20), ("nps", 6, 20), ("rating", 1, None)]
+)
+def test_a_scale_of_0_to_10_has_a_net_promoter_score(column, worst, score):
+    rows = [{"text": "x", column: rating, "aspects": []} for rating in (10, 9, 8, 7, worst)]
+    assert summarize(rows).ratings().nps == score
+
+
+def test_ratings_without_a_text_are_given_beside_the_others(tmp_path):
+    rows = [{"text": text, "nps": score, "aspects": []} for text, score in [("x", 0), ("", 10)] * 9]
+    write_report(tmp_path / "r.html", summarize(rows), "Title")
+    assert "5.00 and the Net Promoter Score 0." in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_themes_are_counted_by_group():

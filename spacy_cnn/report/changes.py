@@ -10,7 +10,7 @@ import numpy
 from .causes import MIX, Cause, find_cause
 from .population import LEAST_RATIO, Population
 from .queries import ALL, Query
-from .segmentation import find_cuts
+from .segmentation import find_cuts, find_earliest
 from .statistics import is_excess
 from .subjects import Subject, take_turns
 from .summary import Summary
@@ -19,6 +19,7 @@ NEW, RISE, FALL, SPIKE, DIP = "new", "rise", "fall", "spike", "dip"
 
 _MOST_CELLS = 400  # Beyond this many days, neighbours are taken together.
 _LEAST_PERIOD = 30
+_PRECISE = datetime.timedelta(7)
 _NEARLY_ABSENT = 0.002  # A theme may have had this share before, and still be new,
 _NEW_RATIO = 25  # if its share is now so many times greater.
 
@@ -33,6 +34,8 @@ class Change(NamedTuple):
     after: Query | None
     """Follows a spike, or a dip in praise."""
     cause: Cause | None
+    earliest: datetime.date | None = None
+    """The first day on which it may have begun, if that is long before the likeliest."""
 
     @property
     def is_mix(self) -> bool:
@@ -63,12 +66,18 @@ def find_changes(population: Population) -> list[Change]:
     for subject, level in population.levels.items():
         found = cells[population.select(subject.query)]
         counts = numpy.bincount(found[found >= 0], minlength=len(sizes))
-        edges = cell_of_day.searchsorted([0, *find_cuts(counts, sizes, level), len(sizes)])
+        edges = [0, *find_cuts(counts, sizes, level), len(sizes)]
         periods = [
             Query(since=distinct[start].item(), until=distinct[end - 1].item())
-            for start, end in pairwise(edges)
+            for start, end in pairwise(cell_of_day.searchsorted(edges))
         ]
-        changes += _narrate(population, subject, periods)
+        for change in _narrate(population, subject, periods):
+            index = periods.index(change.before)
+            around = slice(edges[index], edges[index + 2])
+            cell = find_earliest(counts[around], sizes[around], change.kind not in (FALL, DIP))
+            day = distinct[cell_of_day.searchsorted(edges[index] + cell)].item()
+            is_unsure = periods[index + 1].since - day > _PRECISE
+            changes.append(change._replace(earliest=day if is_unsure else None))
     return _rank(population.summary, changes)
 
 

@@ -15,7 +15,7 @@ from .masking import mask
 from .periods import make_calendar
 from .population import Population
 from .queries import ALL, Query
-from .subjects import ANY_COMPLAINT, Subject, list_headlines, list_subjects
+from .subjects import ANY_COMPLAINT, Subject, list_headlines, list_requests, list_subjects
 from .summary import Ratings, Summary
 
 _MOST_GROUPS = 200
@@ -42,7 +42,7 @@ class Contents:
         self.calendar = make_calendar(summary)
         complaints = list_headlines(summary, NEGATIVE)
         self.problems = [subject for subject in complaints if not subject.is_request]
-        self.requests = [subject for subject in complaints if subject.is_request]
+        self.requests = list_requests(summary)
         self.praise = list_headlines(summary, POSITIVE)
         self.changes = find_changes(self.population)
         self.costs: dict[Subject, Cost] = {c.subject: c for c in find_costs(self.population)}
@@ -50,7 +50,9 @@ class Contents:
         self.date_message = summary.tables.date_problem
         if not self.calendar and summary.count(Query(undated=True)) < summary.total:
             self.date_message = "All the reviews have the same date, so there is no trend."
-        if split_date and not self.date_message:
+        elif split_date and not self.calendar:
+            self.date_message = self.date_message or "There are no dates, so no periods to compare."
+        elif split_date:
             try:
                 self.split = compare_periods(self.population, split_date)
             except ValueError as error:

@@ -16,6 +16,10 @@ from .summary import Summary
 _LEAST_CANDIDATES, _MOST_CANDIDATES = 12, 50
 _REACH = 110  # Characters on each side of a judgement.
 _BEST_LENGTH = 85
+_ASIDE, _CONTRARY_ASIDE = (
+    0.5,
+    0.2,
+)  # The merit left to a sentence for each other thing that it says.
 _SENTENCE_END = r"[.!?…]+\s|[\n。！？]"
 _LAST_END = re.compile(rf"(?s:.*)(?:{_SENTENCE_END})")
 _NEXT_END = re.compile(_SENTENCE_END)
@@ -40,18 +44,20 @@ def choose_quotes(
 ) -> dict[Subject, Quote]:
     """Return a quote for each subject that has any readable review. No sentence is used twice."""
     generator, drawn = numpy.random.default_rng(0), {}
+    polarities = numpy.array([label.polarity for label in summary.labels])
     for subject in subjects:
         is_accepted = numpy.array([subject.query.accepts(label) for label in summary.labels])
+        asides = numpy.where(polarities == subject.query.polarity, _ASIDE, _CONTRARY_ASIDE)
         marks = numpy.flatnonzero(is_accepted[passages.marks.labels])
         size = min(len(marks), max(_LEAST_CANDIDATES, min(len(marks) // 5, _MOST_CANDIDATES)))
         marks = generator.choice(marks, size, replace=False)
-        drawn[subject] = [_cut(passages, mark, is_accepted) for mark in marks.tolist()]
+        drawn[subject] = [_cut(passages, mark, is_accepted, asides) for mark in marks.tolist()]
     spread = Counter(word for found in drawn.values() for one in found for word in one.words)
     quotes, used = {}, set()
     for subject, found in drawn.items():
         counts = Counter(word for one in found for word in one.words)
         weights = {word: n * n / spread[word] / len(found) for word, n in counts.items() if n > 1}
-        named, best = _list_words(subject.name), 0.0
+        named, best = _list_words(subject.query.topic or subject.name), 0.0
         for one in found:
             typical = (
                 math.fsum(weights.get(word, 0) for word in one.words) / len(one.words | {""}) ** 0.3
@@ -67,7 +73,9 @@ def choose_quotes(
     return quotes
 
 
-def _cut(passages: Passages, mark: int, is_accepted: numpy.ndarray) -> _Candidate:
+def _cut(
+    passages: Passages, mark: int, is_accepted: numpy.ndarray, asides: numpy.ndarray
+) -> _Candidate:
     """Cut out the sentence around a mark. The less that it says of other things, the better."""
     marks = passages.marks
     passage, start, end = (int(array[mark]) for array in marks[:3])
@@ -84,7 +92,8 @@ def _cut(passages: Passages, mark: int, is_accepted: numpy.ndarray) -> _Candidat
     parts = [text[first:last] for first, last in pairwise([*edges, high])]
     parts[0] = before + parts[0].lstrip()
     parts[-1] = parts[-1].rstrip() + after
-    merit = marks.confidences[mark] ** 2 * 0.7 ** (len(others) + bool(before) + bool(after))
+    merit = marks.confidences[mark] ** 2 * 0.7 ** (bool(before) + bool(after))
+    merit *= math.prod(asides[label] for label in others)
     merit *= math.exp(-(math.log(max(high - low, 1) / _BEST_LENGTH) ** 2))
     words = _list_words(text[low:high]), _list_words(" ".join(parts[1::2]))
     return _Candidate(Quote(int(passages.rows[passage]), parts), *words, merit)

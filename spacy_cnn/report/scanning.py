@@ -63,8 +63,9 @@ def estimate_p(
     starts, ends, weights = windows
     size, total = sum_windows(sizes, starts, ends), int(sizes.sum())
     critical = _find_critical(score - numpy.log(weights) - 1e-9, size, count, total)
-    pairs, numbers = numpy.unique([critical, size], axis=1, return_inverse=True)
-    chances = hypergeom.sf(pairs[0] - 1, total, count, pairs[1])[numbers.ravel()]
+    # Summing thousands of tails is slow. Each falls a little faster than this geometric series.
+    first, second = numpy.exp(hypergeom.logpmf([critical, critical + 1], total, count, size))
+    chances = first**2 / numpy.maximum(first - second, first**2 + 1e-300)
     if not enough / _MARGIN < chances.sum() < (30 * enough or numpy.inf):
         return float(chances.sum())
     generator = numpy.random.default_rng(0)

@@ -13,6 +13,7 @@ from .scanning import has_change, sum_windows
 from .statistics import excess_evidence
 
 _DEPTH = 3
+_NEARLY_AS_LIKELY = 3.0  # In log likelihood: about a 95% range for the day of a change.
 _TO_HAVE_ENDED = 4.5  # The log likelihood by which a window with two ends must beat a step.
 
 
@@ -29,6 +30,15 @@ def find_cuts(counts: numpy.ndarray, sizes: numpy.ndarray, level: float) -> list
             break
         del edges[1 + int(numpy.argmax(likeness))]
     return edges[1:-1]
+
+
+def find_earliest(counts: numpy.ndarray, sizes: numpy.ndarray, is_rise: bool) -> int:
+    """Return the first cell at which the one change in some cells may well have come."""
+    cuts = numpy.arange(1, len(counts))
+    window = (cuts, 0 * cuts + len(counts)) if is_rise else (0 * cuts, cuts)
+    inside = sum_windows(counts, *window), sum_windows(sizes, *window)
+    scores = excess_evidence(*inside, counts.sum(), sizes.sum())
+    return int(cuts[(scores >= scores.max() - _NEARLY_AS_LIKELY).argmax()])
 
 
 def _cut(counts: numpy.ndarray, sizes: numpy.ndarray, level: float, depth: int) -> list[int]:

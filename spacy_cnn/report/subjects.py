@@ -11,6 +11,8 @@ from .summary import Summary
 
 T = TypeVar("T")
 
+_LEAST_REQUESTS = 3
+
 
 class Subject(NamedTuple):
     """Praise or complaint of one theme, topic or category."""
@@ -81,6 +83,22 @@ def list_headlines(summary: Summary, polarity: str) -> list[Subject]:
     """Return the themes or, if there are none, the topics, or else the categories."""
     lists = (list_subjects(summary, level, polarity) for level in ("theme", "topic", "category"))
     return next(filter(None, lists), [])
+
+
+def list_requests(summary: Summary) -> list[Subject]:
+    """Return the themes that ask for something, and the topics whose requests these mostly miss.
+
+    People who ask for different things, or in the words of a complaint, make no theme of it.
+    """
+    requests = [subject for subject in list_headlines(summary, NEGATIVE) if subject.is_request]
+    themed: Counter[str | None] = Counter()
+    for subject in requests:
+        themed[subject.topic] += summary.count(subject.query)
+    for topic in list_subjects(summary, "topic", NEGATIVE):
+        query = topic.query.where(request=True)
+        if summary.count(query) >= max(_LEAST_REQUESTS, 2 * themed[topic.name]):
+            requests.append(Subject(f"requests about {topic.name}", query, is_request=True))
+    return sorted(requests, key=lambda subject: -summary.count(subject.query))
 
 
 def list_all(summary: Summary) -> list[Subject]:

@@ -7,6 +7,7 @@ import pytest
 
 from spacy_cnn.report.queries import Query
 from spacy_cnn.report.statistics import Share
+from spacy_cnn.report.subjects import list_requests
 from spacy_cnn.reviews import aggregate, summarize, write_report
 
 TOPICS = ["bed", "food", "price", "staff", "view", "noise"]
@@ -162,6 +163,20 @@ def test_ratings_without_a_text_are_given_beside_the_others(tmp_path):
     rows = [{"text": text, "nps": score, "aspects": []} for text, score in [("x", 0), ("", 10)] * 9]
     write_report(tmp_path / "r.html", summarize(rows), "Title")
     assert "5.00 and the Net Promoter Score 0." in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_requests_that_make_no_theme_are_listed_by_topic():
+    def ask(topic, theme, request=True):
+        place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
+        return {
+            "text": "x",
+            "aspects": [{**place, "topic": topic, "theme": theme, "request": request}],
+        }
+
+    rows = [ask("app", "dark mode")] * 4 + [ask("app", None)] + [ask("price", "too dear")] * 5
+    rows += [ask("price", "too dear", False)] * 20
+    listed = [subject.name for subject in list_requests(summarize(rows))]
+    assert listed == ["requests about price", "dark mode"]
 
 
 def test_themes_are_counted_by_group():

@@ -297,7 +297,7 @@ def test_search_finds_whole_words_in_every_review(visit, tmp_path):
     for words, count in (wanted | {"干净": 1, "v4.2": 1, "👍": 1, "straße": 1, "(": 0}).items():
         page.fill("#filters input[type=search]", words)
         page.keyboard.press("Enter")
-        assert page.inner_text("#matches") == f"{2 * count} of 24 reviews match.", words
+        assert page.inner_text("#matches").startswith(f"{2 * count} of 24 reviews match."), words
         assert page.locator("#reviews .found").count() == 2 * count
         page.keyboard.press("Escape")
 

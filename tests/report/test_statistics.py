@@ -20,6 +20,7 @@ from spacy_cnn.report.periods import make_calendar
 from spacy_cnn.report.population import Population
 from spacy_cnn.report.queries import ALL
 from spacy_cnn.report.scanning import estimate_p, has_change, list_windows, sum_windows
+from spacy_cnn.report.segmentation import find_earliest
 from spacy_cnn.report.statistics import Share, compare_within, excess_evidence, is_excess, regress
 
 DATA = runpy.run_path(ROOT / "benchmarks/report_data.py")
@@ -114,6 +115,16 @@ def test_a_change_is_named_and_dated(steps, expected):
     found = [(number(change.during.since), number(change.during.until)) for change in own]
     assert numpy.allclose(found, [days for _, *days in expected], atol=7)
     assert len(own) == len(changes), "Its topic, and all complaints, only repeat it."
+
+
+def test_a_faint_change_says_how_early_it_may_have_begun():
+    rng, sizes = default_rng(0), numpy.full(200, 15)
+    rates = numpy.where(numpy.arange(200) < 120, 0.05, 0.1)
+    firsts = [find_earliest(rng.binomial(sizes, rates), sizes, True) for _ in range(200)]
+    assert numpy.mean(numpy.array(firsts) <= 120) > 0.93 and numpy.median(firsts) > 90
+    (faint,) = find_changes(plant(lambda days: numpy.interp(days, [50, 250], [0.05, 0.12])))
+    (sharp,) = find_changes(plant(lambda days: 0.02 + 0.5 * (days >= 200)))
+    assert 50 < number(faint.earliest) < number(faint.during.since) - 7 and sharp.earliest is None
 
 
 def test_praise_that_comes_back_was_a_dip_but_a_complaint_that_does_is_a_rise():

@@ -7,6 +7,7 @@ import { aboutOf, describeCondition, isEmpty, parseQuery, toAddress, without } f
 import { keep } from "./reviews.js";
 
 const MOST_OPTIONS = 1000;
+const FEW = 30;
 const TYPING_PAUSE = 200; // Milliseconds.
 
 export class Filters {
@@ -81,6 +82,7 @@ export class Filters {
     if (!isEmpty(aboutOf(filter))) {
       parts.push(` Shares are of ${spellReviews(view.among("").length)}, whatever they are about.`);
     }
+    if (view.among("").length < FEW) parts.push(" With so few, shares are rough.");
     const others = "search" in filter && reviews.select({ ...filter, left_out: "" }).length;
     if (others) {
       parts.push(" So do ", makeLink("left_out=", spellNumber(others)), " that were left out.");

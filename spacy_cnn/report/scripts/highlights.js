@@ -30,9 +30,10 @@ function looksAlike(mark, other) {
   return mark?.label === other?.label && mark?.className === other?.className;
 }
 
-/** Return nodes for a sentence, of a readable length, in which one of some rows meets a query. */
+/** Return nodes for a short sentence, on the theme alone, in which some row meets a query. */
 export function quote({ texts, reviews }, rows, query) {
   let best = { misfit: Infinity };
+  const named = (query.theme ?? query.topic ?? "").toLowerCase().match(/(?<!\S)\S{3,5}/g) ?? [];
   let left = QUOTED_ROWS;
   for (const row of rows) {
     if (!texts.isReadable[row]) continue;
@@ -40,7 +41,12 @@ export function quote({ texts, reviews }, rows, query) {
       const marks = passage.marks.filter((mark) => accepts(query, reviews.labels[mark.label]));
       if (!marks.length) continue;
       const sentence = findSentence(texts, passage, marks[0]);
-      const misfit = Math.abs(sentence.end - sentence.start - BEST_LENGTH);
+      const isInside = (mark) => mark.start >= sentence.start && mark.start < sentence.end;
+      const asides = passage.marks.filter(isInside).length - marks.filter(isInside).length;
+      const text = texts.spell(sentence.start, sentence.end).toLowerCase();
+      const missing = named.filter((word) => !text.includes(word)).length;
+      const misfit =
+        Math.abs(sentence.end - sentence.start - BEST_LENGTH) + 4 * asides + 8 * missing;
       if (misfit < best.misfit) best = { ...sentence, misfit, marks };
     }
     if (!left--) break;

@@ -21,6 +21,7 @@ PAGE_BYTES = 17_000_000
 """What the packs may take together. Beyond it, only a sample of the texts can be read."""
 
 _LEAST_TEXT_BYTES = 2_000_000
+_MOST_SAMPLED = 50_000
 _PACKED_PER_BYTE = 0.3  # Of text: a low estimate, so that what might fit is tried.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = r"\p{L}\p{N}\p{M}"
@@ -45,6 +46,7 @@ def pack_reviews(summary: Summary, calendar: Calendar | None) -> Packs:
     while True:
         if size > budget:  # A sample need not fill the budget, and a smaller page opens sooner.
             rate *= max(budget / 3, _LEAST_TEXT_BYTES * 0.7) / size
+            rate = min(rate, _MOST_SAMPLED / len(summary.is_counted))
         passages = read_passages(summary, rate)
         texts = _pack_texts(passages)
         if (size := len(texts)) <= budget:

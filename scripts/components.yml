@@ -65,15 +65,15 @@ cnn_aspect_topics:
   settings:
     topics: Names, each with example words. `null` takes the built-in English ones.
     similarity: >
-      The least cosine at which a term fits. `null` is 0.2 for named topics and 0.6 for built-in
-      ones. A term that fits a built-in topic needs twice this, up to 0.9, to join a named one.
+      The least cosine between a topic's name or one of its words, and a judgement's term or
+      clause. `null` is 0.5.
     spans_key: The group to sort
   writes:
     '`span._.aspect.topic`': The term's topic, or `None`
     '`doc._.aspect_topics`': "The verdict on every topic: a polarity, `mixed` or `not mentioned`"
   more: |
-    English uses bundled word vectors. Other languages use the pipeline's, at a default similarity
-    of 0.4, or else match the example words exactly.
+    English uses the bundled sentence encoder. Other languages use the pipeline's word vectors, or
+    else match the example words exactly.
 
 cnn_aspect_patterns:
   guide: aspects.md#rules

@@ -67,8 +67,8 @@ def test_a_rare_problem_is_not_swallowed():
 
 
 def test_opposite_faults_praise_and_requests_are_kept_apart():
-    small = complaints("{too small}", "{far too tight}", "it {runs small}")
-    large = complaints("{too big}", "{far too baggy}", "it {runs large}")
+    small = complaints("{too small}", "{much smaller} than usual", "it {runs small}")
+    large = complaints("{too big}", "{much larger} than usual", "it {runs large}")
     asked = [remark._replace(is_request=True) for remark in complaints("{add} a [dark mode]") * 3]
     praise = [remark._replace(polarity="positive") for remark in small]
     themes = find_themes(small + large + asked + praise, VOCAB)
@@ -95,7 +95,7 @@ def test_saved_themes_keep_their_names_and_a_new_one_is_marked(themes, saved):
 
 def test_themes_can_be_renamed_merged_and_extended(themes, saved):
     waiting, rude = themes.themes
-    examples = [*waiting.examples, *rude.examples, "there were mice"]
+    examples = [*waiting.examples, *rude.examples, "mice", "saw a mouse"]
     edited = {"topics": {"floor": {"complaints": {"see the manager": examples}}}}
     again = find_themes(REMARKS + MICE, VOCAB, check_outline(edited))
     assert set(again.assign(WAITING + RUDE + MICE)) == {("floor", "see the manager")}

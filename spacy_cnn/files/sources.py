@@ -196,7 +196,7 @@ def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions
         if start.startswith("{") and _is_json_lines(lines()):
             return read_json_lines(name, lines)
         document = parse_json(read_document(file.open_bytes, file.size_on_disk).decode(encoding))
-    elif suffix == ".xml" or start.startswith("<?xml"):
+    elif suffix == ".xml" or start.startswith("<?xml") or _has_elements(start, lines()):
         document = parse_xml(read_document(file.open_bytes, file.size_on_disk))
     else:
         is_table_file = suffix in (".csv", ".tsv", ".tab")
@@ -206,6 +206,12 @@ def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions
     if path and isinstance(document, dict) and follow(document, path.split(".")[0]) is not None:
         document = [document]
     return document_table(name, document, is_name)
+
+
+def _has_elements(start: str, lines: Iterator[str]) -> bool:
+    """Tell XML from reviews in HTML, where no line is only a tag."""
+    first = islice(lines, 3) if start.startswith("<") else ()
+    return any(re.fullmatch(r"<(?!br\b)\w[^<>]*>", line.strip()) for line in first)
 
 
 def _is_json_lines(lines: Iterator[str]) -> bool:

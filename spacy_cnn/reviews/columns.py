@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..files.table import normalize_name
 from . import column_names as names
 from .column_values import Sample
-from .questions import find_leaning, is_prompt
+from .questions import find_leaning, invites_opinions, is_prompt
 
 Samples = Mapping[str, Sample]
 
@@ -192,7 +192,10 @@ def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
         name
         for name in written
         if samples[name].is_free_text
-        or (names.is_open_question(name) and samples[name].mean_words > 1)
+        or (
+            (names.is_open_question(name) or invites_opinions(name))
+            and samples[name].mean_words > 1
+        )
     ]
     worded = [name for name in usual if samples[name].mean_words]
     # A column named "review" may hold only "positive" or "negative".

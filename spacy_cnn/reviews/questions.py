@@ -46,12 +46,20 @@ _OPEN = re.compile(
     | better\ than | at\ least | (good|well)\ (or|and)\ (bad|not)\w*)\b""",
     re.VERBOSE,
 )
+_INVITES = re.compile(
+    r"(q ?\d+ |\d+ )?(what|why|how (could|can|might)|anything|is there|tell us|please|name one)\b"
+)
 _WISH = re.compile(r"\b((would|d)\ you|you\ (would|d))\ (like|love)\b")
 
 
 def find_leaning(question: str | None) -> str | None:
     """Return the polarity that a question asks for, or None if it asks for both or neither."""
     return _find_leaning(question[:500]) if isinstance(question, str) else None
+
+
+def invites_opinions(name: str) -> bool:
+    """Tell a question for faults or for praise that cannot be answered on a scale."""
+    return bool(_INVITES.match(split_words(name)) and find_leaning(name))
 
 
 def is_prompt(text: str) -> bool:

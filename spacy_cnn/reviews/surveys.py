@@ -47,6 +47,14 @@ _DECLINES = re.compile(
         | none\ (?!of|was|were|is|are|had|avail|work|provided|except|but|apart|other)
             \w+(?:\ \w+){0,2}$
         | not\ applicable\b[^,]*
+        | (?:please\ |just\ )?(?:
+            (?:do\ not|don['’]?t|would\ not|wouldn['’]?t)\ change(?:\ (?:anything|a\ thing|it))?
+            | (?:stay|keep\ (?:it|things|everything)|leave\ (?:it|things|everything))
+                \ (?:the\ same|as\ (?:is|\w+\ (?:is|are))|the\ way\ \w+\ (?:is|are))
+            | keep\ doing\ (?:what\ you|the\ same)[^,]*
+            | (?:(?:it|all|everything)(?:['’]?s|\ is|\ was)?\ )?(?:just\ )?(?:fine|ok(?:ay)?)
+                \ (?:as\ (?:is|it\ (?:is|was))|the\ way\ it\ is)
+        )\s*(?=$|,)
         | could(?:\ not|n['’]?t)\ (?:be|have\ been|ask\ for)\ (?:better|more)$
         | (?:no|zero)\ (?:(?:real|major|other|further)\ )?
             (?:idea|complaint|issue|problem|concern|suggestion|improvement|change|con|negative|fault

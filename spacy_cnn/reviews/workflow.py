@@ -84,6 +84,8 @@ def analyze(
         sources = choose_sources(opened, wanted, note)
         outline, analyzer = load_outline(topics), Analyzer.load(model, threshold)
         outline = outline_of(analyzer.nlp) if outline is None else outline
+        if outline and outline.ignored:
+            note(f"Given no topic or theme, as they are ignored: {', '.join(outline.ignored)}.")
         analysis = Analysis(sources, wanted, analyzer, log, has_named_topics=outline is not None)
         if not keep_boilerplate:
             analysis.learn_boilerplate(note)

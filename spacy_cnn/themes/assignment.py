@@ -1,5 +1,6 @@
 """The rule that gives a remark its theme and topic."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from .outline import OVERALL, Outline, Theme, write_outline
 from .remarks import Remark
 
 NOT_MENTIONED = "not mentioned"
+
+_LETTER = re.compile(r"[^\W\d_]")
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
 THEME_SIMILARITY = 0.7
@@ -91,7 +94,8 @@ class Themes:
 
     def encode(self, texts: Sequence[str]) -> numpy.ndarray:
         """Return texts' vectors, without the words for the reviewed thing, which any may have."""
-        return self.encoder(texts, self._product_words)
+        worded = [text if _LETTER.search(text) else "" for text in texts]  # "👍" names nothing.
+        return self.encoder(worded, self._product_words)
 
     def is_vague(self, vectors: numpy.ndarray) -> numpy.ndarray:
         """Tell which of some encoded texts name nothing."""

@@ -167,6 +167,10 @@ def _find_topics(
         used.update(topics[name])
         for row in rows:
             names[row] = name
+    for row, counts in enumerate(terms):  # "Great service" is about service, if that is a topic.
+        term, count = counts.most_common(1)[0]
+        if term in topics and 2 * count > counts.total():
+            names[row] = term
     return {**topics, **known.outline.topics}, names
 
 

@@ -223,6 +223,17 @@ def test_xml_is_read_as_records(tmp_path):
     assert read(tmp_path / "a") == [{"id": str(i), "text": "Tea & cake"} for i in range(2)]
 
 
+def test_tagged_records_are_never_read_as_a_review_a_line(tmp_path):
+    items = "<item>\n<who>a</who>\n<text>Tea</text>\n</item>\n" * 2
+    (tmp_path / "a").write_text(f"<all>\n{items}</all>")
+    assert read(tmp_path / "a") == [{"who": "a", "text": "Tea"}] * 2
+    (tmp_path / "b").write_text(items)
+    with pytest.raises(ValueError, match="XML"):
+        read(tmp_path / "b")
+    (tmp_path / "c").write_text("<p>We liked the tea.</p>\n<p>The cake was dry.</p>")
+    assert len(read(tmp_path / "c")) == 2
+
+
 def test_several_lists_of_reviews_are_asked_about(tmp_path):
     (tmp_path / "a.json").write_text(
         json.dumps({"a": {"old": [{"text": "x"}], "new": [{"text": "y"}]}})

@@ -15,10 +15,10 @@ NEGATIVE_BEGIN, NEGATIVE_LAST, NEGATIVE_UNIT, POSITIVE_UNIT = 1, 3, 4, 8
 
 
 def decode(tags, signals, text="a b c. d e f"):
-    """Decode "a b c . d e f" from {(row, tag): score} and {(row, column): score}."""
+    """Decode "a b c . d e f ." from {(row, tag): score} and {(row, column): score}."""
     crf = CRF(count_tags(2)).initialize()
     crf.attrs["legal"] = legal_moves(2)
-    tag_scores, signal_scores = numpy.full((7, 9), -9, "f"), numpy.full((7, 3), -5, "f")
+    tag_scores, signal_scores = numpy.full((8, 9), -9, "f"), numpy.full((8, 3), -5, "f")
     tag_scores[:, 0] = 0
     for scores, given in ((tag_scores, tags), (signal_scores, signals)):
         for (rows, column), score in given.items():
@@ -33,7 +33,7 @@ def decode(tags, signals, text="a b c. d e f"):
     return [(*span, LABELS[label], request) for span, label, request in zip(*columns, strict=True)]
 
 
-FIRST, SECOND = (0, 1, 2, 3), (4, 5, 6)
+FIRST, SECOND = (0, 1, 2, 3), (4, 5, 6, 7)
 
 
 def test_a_complaint_whose_edges_are_unsure_is_still_found():

@@ -72,6 +72,11 @@ def read(text, leaning, term=None, opinion=None, polarity="neutral"):
         ("None to speak of", (None, "None to speak of", "negative"), []),
         ("I don't think the bus came", (), [("I don't think the bus came", "neg")]),
         ("See above", (), []),
+        ("It's fine as it is", (), []),
+        ("Don't change anything", (None, "Don't change", "negative"), []),
+        ("Stay the same", (), []),
+        ("Keep doing what you're doing", (), []),
+        ("Don't change the menu so often", (), [("Don't change the menu so often", "neg")]),
         ("Thank you!", (), []),
     ],
 )
@@ -90,6 +95,13 @@ def test_an_answer_to_what_could_be_better(text, heard, expected):
 )
 def test_an_answer_to_what_was_good(text, heard, expected):
     assert read(text, "positive", *heard) == expected
+
+
+@pytest.mark.parametrize("question", ["What could we do better?", "2. How could it be easier?"])
+def test_short_and_repeated_answers_are_read(question):
+    answers = ["Nothing", "More parking", "The wifi was slow"] * 20
+    rows = [{"What did you like most?": "The coffee", question: answer} for answer in answers]
+    assert analyze(rows).reviews["verdict"].to_pylist() == ["positive", "mixed", "mixed"] * 20
 
 
 def test_the_header_is_the_question():

@@ -30,7 +30,9 @@ def complaints(*marked):
 WAITING = complaints("{very long} [wait]", "we {waited for ages}", "the [queue] {took forever}")
 RUDE = complaints("{rude} [staff]", "the [waiter] was {impolite}", "{unfriendly} [employees]")
 MICE = complaints("{saw a mouse} in the corner", "there were {mice}", "{mice running} around")
-VAGUE = complaints("{awful}", "{never again}", "{hate} this [diner]", "this [diner] is {the worst}")
+VAGUE = complaints(
+    "{awful}", "{never again}", "{👎👎}", "{hate} this [diner]", "this [diner] is {the worst}"
+)
 REMARKS = WAITING * 40 + RUDE * 10 + VAGUE * 10
 
 

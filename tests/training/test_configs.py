@@ -199,7 +199,8 @@ def test_spans_that_miss_token_boundaries_are_counted_and_not_learnt():
     example = Example(nlp.make_doc(record.text), to_doc(nlp, record))
     with pytest.warns(UserWarning, match="1 of 2 gold spans miss token boundaries"):
         nlp.initialize(lambda: [example])
-    assert targets_of(pipe, [example]).truths.terms.sum(1).tolist() == [1, 0, 1]
+    known = targets_of(pipe, [example]).truths.terms.sum(1).tolist()
+    assert known == [1, 0, 1, 1]  # The last is the full stop that the text lacks.
 
 
 def test_the_registered_reader_gives_examples(records):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy
 
 from .causes import MIX, Cause, find_cause
-from .population import LEAST_RATIO, Population
+from .population import Population, least_change
 from .queries import ALL, Query
 from .segmentation import find_cuts, find_earliest
 from .statistics import is_excess
@@ -66,7 +66,7 @@ def find_changes(population: Population) -> list[Change]:
     for subject, level in population.levels.items():
         found = cells[population.select(subject.query)]
         counts = numpy.bincount(found[found >= 0], minlength=len(sizes))
-        edges = [0, *find_cuts(counts, sizes, level), len(sizes)]
+        edges = [0, *find_cuts(counts, sizes, level, least_change(subject)), len(sizes)]
         periods = [
             Query(since=distinct[start].item(), until=distinct[end - 1].item())
             for start, end in pairwise(cell_of_day.searchsorted(edges))
@@ -96,7 +96,7 @@ def compare_periods(population: Population, day: datetime.date) -> Split:
     for subject, level in population.levels.items():
         counts = numpy.array([len(population.select(p.meeting(subject.query))) for p in periods])
         rates = counts / sizes
-        if rates.max() >= LEAST_RATIO * rates.min():
+        if rates.max() >= least_change(subject) * rates.min():
             fell, rose = is_excess(counts, sizes, counts.sum(), sizes.sum(), level / 2)
             if fell or rose:
                 cause = find_cause(population, subject.query, before, after)

@@ -9,7 +9,7 @@ from pyarrow import compute
 from ..reviews.tables import join_texts
 from .queries import Query
 from .statistics import FALSE_ALARMS, share_out
-from .subjects import Subject, list_all
+from .subjects import ANY_COMPLAINT, Subject, list_all
 from .summary import Summary
 
 LEAST_REVIEWS = 5
@@ -18,6 +18,7 @@ LEAST_REVIEWS = 5
 LEAST_RATIO = 1.25
 """Two shares that are nearer than this differ too little to matter, however surely."""
 
+_LEAST_OVERALL_RATIO = 1.05
 _FOR_COMPLAINTS = 0.8
 _LEAST_REPOSTS = 4
 _IGNORED = (string.punctuation + string.whitespace).encode()
@@ -48,6 +49,11 @@ class Population:
         """Return the positions of the tested reviews that a query asks for."""
         positions = self.summary.select(query)
         return positions[self.is_tested[positions]]
+
+
+def least_change(subject: Subject) -> float:
+    """Return the ratio of shares that matters over time. All complaints together need less."""
+    return _LEAST_OVERALL_RATIO if subject == ANY_COMPLAINT else LEAST_RATIO
 
 
 def _find_reposts(summary: Summary) -> numpy.ndarray:

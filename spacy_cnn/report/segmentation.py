@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy
 
-from .population import LEAST_RATIO, LEAST_REVIEWS
+from .population import LEAST_REVIEWS
 from .scanning import has_change, sum_windows
 from .statistics import excess_evidence
 
@@ -17,16 +17,17 @@ _NEARLY_AS_LIKELY = 3.0  # In log likelihood: about a 95% range for the day of a
 _TO_HAVE_ENDED = 4.5  # The log likelihood by which a window with two ends must beat a step.
 
 
-def find_cuts(counts: numpy.ndarray, sizes: numpy.ndarray, level: float) -> list[int]:
+def find_cuts(counts: numpy.ndarray, sizes: numpy.ndarray, level: float, ratio: float) -> list[int]:
     """Return the cells at which a new rate begins. Each has `counts` among `sizes` reviews.
 
-    With one rate throughout, the chance of any cut is under `level`.
+    With one rate throughout, the chance of any cut is under `level`. Neighbouring rates
+    differ by `ratio` or more.
     """
     edges = [0, *_cut(counts, sizes, level, _DEPTH), len(counts)]
     while len(edges) > 2:
         rates = [counts[a:b].sum() / sizes[a:b].sum() for a, b in pairwise(edges)]
         likeness = [min(pair) / max(*pair, 1e-12) if any(pair) else 1 for pair in pairwise(rates)]
-        if max(likeness) <= 1 / LEAST_RATIO:
+        if max(likeness) <= 1 / ratio:
             break
         del edges[1 + int(numpy.argmax(likeness))]
     return edges[1:-1]

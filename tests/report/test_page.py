@@ -415,3 +415,11 @@ def test_a_large_file_keeps_exact_counts_and_states_its_sample(visit, tmp_path, 
 def test_no_reviews_still_make_a_report(visit, tmp_path, rows):
     page = visit(write(tmp_path, rows), "since=never&by.x=1&search=a&read=theme%3Dx")
     assert page.inner_text("#total") == "0"
+
+
+def test_before_and_after_gives_both_sides_though_nothing_differs(visit, tmp_path):
+    rows = [make_row(SAID[:1] * (i < 10), date="2025-01-01", rating=5 - i % 2) for i in range(40)]
+    rows += [make_row(SAID[:1] * (i < 15), date="2025-02-01", rating=4) for i in range(50)]
+    page = visit(write(tmp_path, rows, datetime.date(2025, 2, 1)))
+    sides = page.locator("#split .overall dd").all_inner_texts()
+    assert sides == ["25% 10 of 40", "Rated 4.50", "30% 15 of 50", "Rated 4.00"]

@@ -222,3 +222,16 @@ def test_trends_take_a_unit_that_suits_and_leave_out_stray_dates(size, days, uni
     assert (calendar.unit, calendar.strays) == (unit, 1)
     assert calendar.tally(summary, ALL).sum() == size - 1
     assert {day.item().weekday() for day in calendar.edges["week"]} == {0}
+
+
+def test_a_rise_of_under_a_quarter_counts_only_for_all_complaints_together():
+    feedback = make_feedback(default_rng(0), 20_000, complaints=8)
+    rows, is_late = numpy.arange(20_000), feedback.days >= FIRST_DAY + 180
+    complains = default_rng(1).random(20_000) < numpy.where(is_late, 0.31, 0.26)
+    feedback.says = [rows[complains & (rows % 8 == theme)] for theme in range(8)]
+    population = Population(to_summary(feedback))
+    split = compare_periods(population, (FIRST_DAY + 180).item())
+    for changes in (find_changes(population), split.changes):
+        (change,) = (change for change in changes if not change.subject.query.theme)
+        assert (change.subject.name, change.kind) == ("complaints of any kind", "rise")
+        assert abs(number(change.during.since) - 180) <= 14

@@ -6,7 +6,7 @@ from typing import Any
 from ..annotations.aspects import NEGATIVE, POSITIVE
 from ..files.pages import render_page
 from .formats import FORMATS, percent
-from .subjects import list_subjects
+from .subjects import Subject, list_requests, list_subjects
 from .summary import BROKEN, COPIES, WITHOUT_TEXT, Summary
 
 _SHOWN = {"Complaints": 10, "Requests": 5, "Praise": 5}
@@ -53,11 +53,23 @@ def _count(summary: Summary) -> Iterator[str]:
 
 
 def _top_themes(summary: Summary) -> dict[str, list[dict[str, Any]]]:
-    sections: dict[str, list[dict[str, Any]]] = {heading: [] for heading in _SHOWN}
-    for theme in summary.themes:
-        complaint = "Requests" if theme["request"] else "Complaints"
-        sections[complaint if theme["polarity"] == NEGATIVE else "Praise"].append(theme)
-    return {heading: found[: _SHOWN[heading]] for heading, found in sections.items() if found}
+    """Return the heads of the report's lists."""
+
+    def to_row(subject: Subject) -> dict[str, Any]:
+        share = summary.share(subject.query)
+        names = {"theme": subject.name, "topic": subject.topic, "is_new": subject.is_new}
+        return {**names, "reviews": share.reviews, "share": share.value}
+
+    sections = {
+        "Complaints": [s for s in list_subjects(summary, "theme", NEGATIVE) if not s.is_request],
+        "Requests": list_requests(summary),
+        "Praise": list_subjects(summary, "theme", POSITIVE),
+    }
+    return {
+        heading: list(map(to_row, found[: _SHOWN[heading]]))
+        for heading, found in sections.items()
+        if found
+    }
 
 
 def _list_topics(summary: Summary) -> Iterator[str]:

@@ -12,11 +12,13 @@ from .formats import FORMATS
 from .masking import mask
 from .packing import pack_reviews
 from .queries import Query
-from .quotes import choose_quotes
+from .quotes import choose_quotes, list_sentences
 from .statistics import FALSE_ALARMS
+from .subjects import UNTHEMED
 from .summary import Summary
 
 _MOST_LISTED = 1000
+_MOST_SENTENCES = 20
 _MOST_ILLUSTRATED = 25  # In each list. The scripts draw and quote the others when they are shown.
 
 
@@ -37,6 +39,8 @@ def write_report(
     illustrated = [subject for subjects in lists for subject in subjects[:_MOST_ILLUSTRATED]]
     readable = int((packs.passages.is_readable & summary.is_counted).sum())
     date_message = contents.date_message and mask(contents.date_message)
+    has_themes = any(subject.query.theme for subject in contents.problems)
+    most = 0 if has_themes else _MOST_SENTENCES + 1  # One more tells whether the list is cut.
     write_page(
         Path(path),
         __package__,
@@ -48,6 +52,9 @@ def write_report(
         date_message=date_message,
         quotes=choose_quotes(summary, packs.passages, illustrated),
         illustrated=illustrated,
+        unthemed=UNTHEMED,
+        sentences=list_sentences(summary, packs.passages, UNTHEMED, most),
+        most_sentences=_MOST_SENTENCES,
         packs=packs,
         readable=readable,
         Query=Query,

@@ -28,12 +28,12 @@ class Label(NamedTuple):
 
     @property
     def is_specific(self) -> bool:
-        """Whether it says what it is about, as "terrible" does not."""
-        return bool(self.theme or self.category or self.topic not in (None, OVERALL))
+        """Whether it is more than a bare verdict, such as "terrible". It need have no topic."""
+        return bool(self.theme or self.category or self.topic != OVERALL)
 
 
 class Query(NamedTuple):
-    """Conditions that must all hold. The first five must hold of one and the same judgement."""
+    """Conditions that must all hold. The first six must hold of one and the same judgement."""
 
     topic: str | None = None
     theme: str | None = None
@@ -41,6 +41,7 @@ class Query(NamedTuple):
     category: str | None = None
     request: bool = False
     polarity: str | None = None
+    specific: bool = False
     since: datetime.date | None = None
     until: datetime.date | None = None
     lowest: float | None = None
@@ -59,7 +60,9 @@ class Query(NamedTuple):
     @property
     def about(self) -> "Query":
         """Its conditions on a judgement."""
-        return Query(self.topic, self.theme, self.category, self.request, self.polarity)
+        return Query(
+            self.topic, self.theme, self.category, self.request, self.polarity, self.specific
+        )
 
     def accepts(self, label: Label) -> bool:
         """Tell whether a judgement meets its conditions."""
@@ -70,6 +73,7 @@ class Query(NamedTuple):
             and self.category in (None, label.category)
             and self.polarity in (None, label.polarity)
             and label.request >= self.request
+            and label.is_specific >= self.specific
         )
 
     def where(self, **conditions: Any) -> "Query":

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy
 
 from .passages import Passages
+from .queries import Query
 from .subjects import Subject
 from .summary import Summary
 
@@ -71,6 +72,18 @@ def choose_quotes(
         if subject in quotes:
             used.add("".join(quotes[subject].parts))
     return quotes
+
+
+def list_sentences(summary: Summary, passages: Passages, query: Query, most: int) -> list[Quote]:
+    """Return the first few different sentences that say what a query asks for."""
+    is_accepted = numpy.array([query.accepts(label) for label in summary.labels], bool)
+    quotes: dict[str, Quote] = {}
+    for mark in numpy.flatnonzero(is_accepted[passages.marks.labels]):
+        if len(quotes) == most:
+            break
+        quote = _cut(passages, int(mark), is_accepted, numpy.ones(len(is_accepted))).quote
+        quotes.setdefault("".join(quote.parts), quote)
+    return list(quotes.values())
 
 
 def _cut(

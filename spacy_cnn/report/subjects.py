@@ -45,6 +45,7 @@ class Subject(NamedTuple):
 
 
 ANY_COMPLAINT = Subject("complaints of any kind", Query(polarity=NEGATIVE))
+UNTHEMED = Query(theme="", polarity=NEGATIVE, specific=True)
 
 
 def take_turns(items: list[T], family: Callable[[T], Hashable]) -> list[T]:

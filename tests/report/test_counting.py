@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from spacy_cnn.report.overview import describe
 from spacy_cnn.report.queries import Query
 from spacy_cnn.report.statistics import Share
 from spacy_cnn.report.subjects import list_requests
@@ -76,7 +77,8 @@ def test_low_ratings_without_a_complaint_are_unexplained():
     rows += [{"text": "x", "rating": "1 star", "aspects": []}] * 7
     vague = {"text": "x", "start": 0, "end": 1, "polarity": "negative", "column": "text"}
     rows.append({"text": "x", "rating": 1, "aspects": [{**vague, "topic": "overall"}]})
-    assert summarize(rows).share(Query(unexplained=True), Query(highest=2)) == (8, low + 8)
+    rows.append({"text": "x", "rating": 1, "aspects": [{**vague, "topic": None}]})
+    assert summarize(rows).share(Query(unexplained=True), Query(highest=2)) == (8, low + 9)
 
 
 def test_the_table_counts_reviews_not_mentions_or_copies():
@@ -177,6 +179,9 @@ def test_requests_that_make_no_theme_are_listed_by_topic():
     rows += [ask("price", "too dear", False)] * 20
     listed = [subject.name for subject in list_requests(summarize(rows))]
     assert listed == ["requests about price", "dark mode"]
+    lines = list(describe(summarize(rows)))
+    start = lines.index("Requests:") + 1
+    assert lines[start : start + 2] == ["    17%  requests about price", "    13%  dark mode (app)"]
 
 
 def test_themes_are_counted_by_group():

@@ -126,6 +126,7 @@ def filter_export(lines, conditions):
         "undated": lambda line, _: not line["date"],
         "unrated": lambda line, _: not line["rating"],
         "unexplained": lambda line, _: line["review_number"] not in specific,
+        "specific": lambda line, _: line["topic"] != "overall",
         "search": lambda line, words: re.search(rf"\b{words}\b", line["text"]),
         "not.branch": lambda line, name: line["branch"] != name,
     }
@@ -304,6 +305,7 @@ def test_search_finds_whole_words_in_every_review(visit, tmp_path):
 
 def test_search_tells_of_matches_in_rows_that_were_left_out(visit, report):
     page = visit(report, "search=eau")
+    assert page.inner_text("#matches").endswith("Of the rows that were left out, 1 matches.")
     page.click("#matches a")
     assert "Left out: not English" in page.inner_text("#reviews")
 
@@ -423,3 +425,31 @@ def test_before_and_after_gives_both_sides_though_nothing_differs(visit, tmp_pat
     page = visit(write(tmp_path, rows, datetime.date(2025, 2, 1)))
     sides = page.locator("#split .overall dd").all_inner_texts()
     assert sides == ["25% 10 of 40", "Rated 4.50", "30% 15 of 50", "Rated 4.00"]
+
+
+def test_complaints_with_no_theme_are_listed_apart_from_bare_verdicts(visit, tmp_path):
+    rude = ("waiter", "was rude", None, None, "negative", 0)
+    verdict = ("lot", "was awful", "overall", None, "negative", 0)
+    rows = [make_row([rude], rating=1), make_row([verdict], rating=2), make_row([], rating=5)]
+    page = visit(write(tmp_path, rows))
+    assert page.locator("#sentences blockquote").all_inner_texts() == ["The waiter was rude."]
+    assert page.inner_text("#unthemed") == "Complaints that fit no theme are in 1 review."
+    assert page.inner_text("#unexplained").endswith("less, 1 names no particular problem.")
+    page.evaluate(SHOW_EVERYTHING, "highest=1")
+    assert page.inner_text("#unexplained").endswith("less, 0 name no particular problem.")
+    page.evaluate(SHOW_EVERYTHING, "lowest=5")
+    assert not page.locator("#unthemed:visible, #unexplained:visible, #sentences:visible").count()
+
+
+def test_the_download_keeps_themes_apart_from_topics_and_has_no_other_label(visit, tmp_path):
+    others = [("lot", "was bad", topic, None, "negative", 0) for topic in ("overall", None, "bar")]
+    page = visit(write(tmp_path, [make_row([*others, SAID[0], SAID[8]])]), "read=")
+    with page.expect_download() as saved:
+        page.click("#download")
+    (line,) = read_csv(saved.value.path())
+    assert list(line.items())[-4:] == [
+        ("complaints", "no hot water"),
+        ("complaint_topics", "bar; bathroom"),
+        ("praise", "kind staff"),
+        ("praise_topics", "staff"),
+    ]

@@ -3,6 +3,15 @@
 import { find, make } from "./dom.js";
 import { toIso } from "./formats.js";
 
+const themeOf = (label) => label.theme;
+const topicOf = (label) => label.topic ?? label.category;
+const SAID = [
+  ["complaints", "negative", themeOf],
+  ["complaint_topics", "negative", topicOf],
+  ["praise", "positive", themeOf],
+  ["praise_topics", "positive", topicOf],
+];
+
 export function download({ reviews, texts }, rows) {
   const columns = [
     ["review_number", (row) => row + 1],
@@ -14,8 +23,7 @@ export function download({ reviews, texts }, rows) {
         return passage ? texts.spell(passage.start, passage.end) : "";
       },
     ]),
-    ["complaints", (_, passages) => listSaid(reviews, passages, "negative")],
-    ["praise", (_, passages) => listSaid(reviews, passages, "positive")],
+    ...SAID.map(([name, ...kind]) => [name, (_, passages) => listSaid(reviews, passages, ...kind)]),
   ];
   const lines = ["\ufeff", toLine(columns.map(([name]) => name))];
   for (const row of rows) {
@@ -43,12 +51,10 @@ function listFacts({ days, ratings, distinctDays, distinctRatings, groups, langu
   return columns;
 }
 
-function listSaid({ labels }, passages, polarity) {
+function listSaid({ labels }, passages, polarity, nameOf) {
   const said = passages.flatMap(({ marks }) => marks.map((mark) => labels[mark.label]));
-  const names = said
-    .filter((label) => label.polarity === polarity)
-    .map((label) => label.theme ?? label.topic ?? label.category ?? "other");
-  return [...new Set(names)].join("; ");
+  const names = said.filter((label) => label.polarity === polarity && label.isSpecific).map(nameOf);
+  return [...new Set(names.filter(Boolean))].join("; ");
 }
 
 function toLine(cells) {

@@ -36,6 +36,8 @@ export class Figures {
     const live = (selector) => findAll(selector).filter((element) => !isWhole(element));
     const isApart = (element) => !element.closest("[data-group], [data-rank]");
     this.links = live("[data-show]").filter(isApart);
+    this.verbs = live("[data-agrees]");
+    this.optional = live("[data-needs]");
     this.charts = live("main .chart");
     this.bars = live("table[data-bars]").map((table) => findAll("[data-bar]", table));
     this.lists = live("[data-ranked]").map((list) => [list, findAll("[data-rank]", list)]);
@@ -48,6 +50,11 @@ export class Figures {
   recount(view) {
     this.#view = view;
     for (const link of this.links) recountLink(link, view);
+    for (const verb of this.verbs) {
+      const { agrees, one, many } = verb.dataset;
+      setText(verb, view.select(agrees).length === 1 ? one : many);
+    }
+    for (const line of this.optional) line.hidden = !view.select(line.dataset.needs).length;
     for (const chart of this.charts) this.#draw(chart);
     for (const bars of this.bars) this.#scale(bars);
     for (const [list, items] of this.lists) this.#recountList(list, items);

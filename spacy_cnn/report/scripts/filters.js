@@ -76,16 +76,19 @@ export class Filters {
     const { filter } = view;
     const isSampled = texts.isSample && "search" in filter;
     const all = isSampled ? keep(reviews.counted, (row) => texts.isReadable[row]) : reviews.counted;
-    const found = make("b", {}, spellNumber(view.select("").length));
+    const count = view.select("").length;
+    const found = make("b", {}, spellNumber(count));
+    const match = (number) => (number === 1 ? " matches." : " match.");
     const parts = [found, ` of ${isSampled ? "a random sample of " : ""}`];
-    parts.push(`${spellReviews(all.length)} match.`);
+    parts.push(spellReviews(all.length), match(count));
     if (!isEmpty(aboutOf(filter))) {
       parts.push(` Shares are of ${spellReviews(view.among("").length)}, whatever they are about.`);
     }
     if (view.among("").length < FEW) parts.push(" With so few, shares are rough.");
     const others = "search" in filter && reviews.select({ ...filter, left_out: "" }).length;
     if (others) {
-      parts.push(" So do ", makeLink("left_out=", spellNumber(others)), " that were left out.");
+      const link = makeLink("left_out=", spellNumber(others));
+      parts.push(" Of the rows that were left out, ", link, match(others));
     }
     return parts;
   }

@@ -2,10 +2,11 @@
 
 import { fromIso, spellDay } from "./formats.js";
 
-const ABOUT = ["topic", "theme", "category", "request", "polarity"];
+const ABOUT = ["topic", "theme", "category", "request", "polarity", "specific"];
 const POLARITIES = { negative: "Complaints", positive: "Praise", none: "Outside the filter" };
 const FLAGS = {
   request: "Requests",
+  specific: "About something in particular",
   undated: "No date",
   unrated: "No rating",
   unexplained: "No particular problem named",
@@ -95,7 +96,8 @@ export function accepts(query, label) {
     isSame("polarity") &&
     isSame("topic") &&
     isSame("category") &&
-    (label.request || !query.request)
+    (label.request || !query.request) &&
+    (label.isSpecific || !query.specific)
   );
 }
 

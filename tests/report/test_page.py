@@ -151,6 +151,8 @@ def check_figures(figures, exported, filter):
             scope = [pair for pair in applied if pair[0] not in about]
             value *= 100
             total = len(filter_export(exported, [*scope, *parse_qsl(figure["among"], True)]))
+        elif figure["show"] == "part":
+            value, total = 100 * value, len(filter_export(exported, applied))
         elif figure["show"] == "mean":
             value, total = sum(ratings), len(ratings)
         elif figure["show"] == "nps":
@@ -453,3 +455,14 @@ def test_the_download_keeps_themes_apart_from_topics_and_has_no_other_label(visi
         ("praise", "kind staff"),
         ("praise_topics", "staff"),
     ]
+
+
+def test_the_tiles_are_all_of_the_reviews_that_match(visit, report, exported):
+    page, count = (
+        visit(report, "theme=slow+wifi"),
+        len(filter_export(exported, [("theme", "slow wifi")])),
+    )
+    tiles = ["Reviews", str(count), "With a complaint about it", "100%", "With praise of it", "0%"]
+    assert page.inner_text(".totals").split("\n")[:6] == tiles
+    page.evaluate(SHOW_EVERYTHING, "polarity=negative")
+    assert "With" not in page.inner_text(".totals")

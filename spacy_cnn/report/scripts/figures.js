@@ -4,12 +4,13 @@ import { drawTrend } from "./charts.js";
 import { find, findAll, isWhole, setChildren, setText } from "./dom.js";
 import { spellDecimals, spellNumber, spellPercent, spellReviews } from "./formats.js";
 import { quote } from "./highlights.js";
-import { merge, parseQuery } from "./queries.js";
+import { aboutOf, isEmpty, merge, parseQuery } from "./queries.js";
 
 const SPELLINGS = {
   count: spellNumber,
   reviews: spellReviews,
   share: spellPercent,
+  part: spellPercent,
   mean: (mean) => spellDecimals(mean, 2),
   nps: (score) => spellDecimals(score, 0),
 };
@@ -19,6 +20,7 @@ export function measure(link, view) {
   const { show, reviews, among } = link.dataset;
   const rows = view.select(reviews);
   if (show === "share") return rows.length / view.among(among).length;
+  if (show === "part") return rows.length / view.select("").length;
   return show === "mean" || show === "nps" ? view.reviews.rate(rows)[show] : rows.length;
 }
 
@@ -50,6 +52,7 @@ export class Figures {
   recount(view) {
     this.#view = view;
     for (const link of this.links) recountLink(link, view);
+    labelTotals(view.filter);
     for (const verb of this.verbs) {
       const { agrees, one, many } = verb.dataset;
       setText(verb, view.select(agrees).length === 1 ? one : many);
@@ -87,6 +90,14 @@ export class Figures {
     const counts = bars.map((bar) => this.#view.select(bar.dataset.bar).length);
     const most = Math.max(1, ...counts);
     for (const [i, bar] of bars.entries()) bar.style.width = `${(100 * counts[i]) / most}%`;
+  }
+}
+
+/** A filter on complaints or praise leaves nothing for the tiles of those to tell. */
+function labelTotals(filter) {
+  for (const tile of findAll(".totals .side")) {
+    tile.hidden = "polarity" in filter || "request" in filter;
+    find("dt span", tile).hidden = isEmpty(aboutOf(filter));
   }
 }
 

@@ -82,7 +82,8 @@ export class Filters {
     const parts = [found, ` of ${isSampled ? "a random sample of " : ""}`];
     parts.push(spellReviews(all.length), match(count));
     if (!isEmpty(aboutOf(filter))) {
-      parts.push(` Shares are of ${spellReviews(view.among("").length)}, whatever they are about.`);
+      const base = spellReviews(view.among("").length);
+      parts.push(` Shares below are of ${base}, whatever they are about.`);
     }
     if (view.among("").length < FEW) parts.push(" With so few, shares are rough.");
     const others = "search" in filter && reviews.select({ ...filter, left_out: "" }).length;

@@ -1,5 +1,7 @@
 """What each group complains of, or praises, more than the others do."""
 
+import re
+from collections import Counter
 from typing import NamedTuple
 
 import numpy
@@ -23,7 +25,7 @@ class Difference(NamedTuple):
 
 
 def find_differences(population: Population) -> dict[str, list[Difference]]:
-    """Test each group that is not small against the rest. All columns share one allowance of error.
+    """Test each named group that is not small against the rest. Columns share the error allowed.
 
     Complaints come first, and each group's greatest difference before any group's second.
     """
@@ -41,7 +43,8 @@ def _compare(population: Population, column: str, allowance: float) -> list[Diff
     sizes = count(ALL)
     found: dict[str, list[Difference]] = {}
     total = int(sizes.sum())
-    tested = numpy.flatnonzero((sizes >= SMALL_GROUP) & (sizes <= total - SMALL_GROUP))
+    is_named = numpy.array([bool(name) for name in names], bool)
+    tested = numpy.flatnonzero(is_named & (sizes >= SMALL_GROUP) & (sizes <= total - SMALL_GROUP))
     for subject, level in population.levels.items() if tested.size else ():
         counts = count(subject.query)
         overall, here, size = int(counts.sum()), counts[tested], sizes[tested]
@@ -56,6 +59,8 @@ def _compare(population: Population, column: str, allowance: float) -> list[Diff
             outside = Share(whole.reviews - inside.reviews, whole.total - inside.total)
             found.setdefault(names[number], []).append(Difference(subject, group, inside, outside))
     kept = [one for own in found.values() for one in own if not _is_repeat(one, own)]
+    uses = Counter(word for name in names for word in _split_name(name))
+    kept = [one for one in kept if not _names_its_group(one, uses)]
     kept.sort(key=lambda difference: -_excess(difference))
     kept = take_turns(kept, lambda difference: (difference.group, difference.subject.is_complaint))
     return sorted(kept, key=lambda difference: not difference.subject.is_complaint)
@@ -71,3 +76,18 @@ def _is_repeat(difference: Difference, found: list[Difference]) -> bool:
         difference.subject.holds(other.subject) and 2 * _excess(other) >= _excess(difference)
         for other in found
     )
+
+
+def _names_its_group(difference: Difference, uses: Counter[str]) -> bool:
+    """Tell a subject that has the group's name in its own, and so is bound to be commoner there.
+
+    It need not have the words that other groups' names share, such as "Hotel" or "Airways".
+    """
+    words = _split_name(difference.group[1])
+    own = {word for word in words if uses[word] == 1} or words
+    is_in_name = bool(own) and own <= _split_name(difference.subject.name)
+    return is_in_name and difference.subject != ANY_COMPLAINT
+
+
+def _split_name(name: str) -> set[str]:
+    return {word for word in re.findall(r"[^\W_]+(?:\.\d+)*", name.casefold()) if len(word) > 1}

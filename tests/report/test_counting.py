@@ -5,7 +5,9 @@ import random
 
 import pytest
 
+from spacy_cnn.report.differences import find_differences
 from spacy_cnn.report.overview import describe
+from spacy_cnn.report.population import Population
 from spacy_cnn.report.queries import Query
 from spacy_cnn.report.statistics import Share
 from spacy_cnn.report.subjects import list_requests
@@ -200,3 +202,14 @@ def test_themes_are_counted_by_group():
 
 def test_no_rows_give_the_usual_columns():
     assert aggregate([]).schema == aggregate(make_rows()).schema
+
+
+def test_no_group_stands_out_for_being_blank_or_for_its_own_name():
+    place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
+    themes = {"": "late", "Zed-Air": "avoid zed", "Old Air Town": "old seats", "Kay": "kayaks"}
+    rows = [
+        {"text": "x", "line": line, "aspects": [{**place, "theme": theme}]}
+        for line, theme in [*themes.items()] * 40
+    ]
+    found = find_differences(Population(summarize(rows, by="line")))["line"]
+    assert {one.subject.name for one in found} == {"old seats", "kayaks"}

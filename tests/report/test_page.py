@@ -239,7 +239,9 @@ def test_the_first_screen_says_what_to_fix(visit, report):
     assert page.locator("#fix mark").first.inner_text() == "water was cold"
     assert "a kettle" in page.text_content("#requests") and "kettle" not in page.inner_text("#fix")
     assert page.text_content("#praise h3") == "kind staff"
-    assert re.search(r"(?s)Quay.*More complaints.*slow wifi", page.inner_text(".differences li"))
+    assert re.search(
+        r"(?s)Quay.*More complaints about “slow wifi”", page.inner_text(".differences li")
+    )
     assert "40 copies of another review" in page.inner_text("#left-out")
     assert "30 reviews with no date" in page.inner_text("#undated")
 
@@ -466,3 +468,23 @@ def test_the_tiles_are_all_of_the_reviews_that_match(visit, report, exported):
     assert page.inner_text(".totals").split("\n")[:6] == tiles
     page.evaluate(SHOW_EVERYTHING, "polarity=negative")
     assert "With" not in page.inner_text(".totals")
+
+
+def test_a_phone_shows_the_chosen_column_and_no_theme_is_compared_twice(visit, report):
+    page = visit(report, width=375)
+    heads = page.locator("#groups-1 [data-subject]")
+    first, second, third = heads.all_text_contents()
+    page.select_option("#groups-1 select", second)
+    assert heads.all_text_contents() == [second, first, third]
+    box, frame = heads.first.bounding_box(), page.locator("#groups-1 .scroll").bounding_box()
+    assert frame["x"] < box["x"] and box["x"] + box["width"] <= frame["x"] + frame["width"] + 1
+    assert not heads.last.is_visible()
+
+
+def test_the_menu_of_themes_leaves_out_rare_ones_and_says_so(visit, tmp_path):
+    said = [("bed", "was bad", "bed", f"fault {i}", "negative", 0) for i in range(20)]
+    rows = [make_row([*said[: i + 1], *SAID[8:9] * (i < 4)], shop="AB"[i % 2]) for i in range(30)]
+    page = visit(write(tmp_path, rows, by="shop"))
+    options = page.locator("#groups-1 option").all_text_contents()
+    assert options == [*(f"fault {i}" for i in range(15)), "bed"]
+    assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"

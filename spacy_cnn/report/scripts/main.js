@@ -23,7 +23,7 @@ class Page {
     this.reviews = reviews;
     for (const link of findAll("a[data-reviews]")) link.href = "#";
     this.figures = new Figures(data);
-    const subjects = () => makeSubjectOptions(reviews);
+    const subjects = (shown) => makeSubjectOptions(reviews, shown);
     this.tables = findAll("table[data-first]").map((table) => new Table(table, subjects));
     this.filters = new Filters(
       data,

@@ -1,14 +1,17 @@
-// Tables that show their first rows, sort by any column, and compare groups on any theme.
+// Tables that show their first rows, sort by any column, and compare groups on a chosen theme.
 
 import { find, findAll, isWhole, make, setChildren, setText } from "./dom.js";
 import { measure, recountLink } from "./figures.js";
 import { merge, parseQuery, toAddress } from "./queries.js";
 
+const MOST_SUBJECTS = 15;
+const LEAST_REVIEWS = 5;
+
 export class Table {
   #view;
   #isOpen = false;
 
-  /** `subjects` are the groups of options from which a column's theme can be chosen. */
+  /** `subjects` makes the groups of options from which a column's theme can be chosen. */
   constructor(element, subjects) {
     this.element = element;
     this.rows = [...element.tBodies[0].rows];
@@ -22,8 +25,8 @@ export class Table {
     const box = element.closest(".scroll") ?? element;
     box.after(this.button);
     if ("sortable" in element.dataset) this.#addSorting();
-    const chosen = find("[data-subject]", element);
-    if (chosen) box.before(this.#makeChooser(chosen, subjects()));
+    const compared = findAll("[data-subject]", element);
+    if (compared.length) box.before(this.#makeChooser(compared, subjects));
   }
 
   recount(view) {
@@ -83,23 +86,35 @@ export class Table {
     this.recount(this.#view);
   }
 
-  #makeChooser(head, subjects) {
-    const select = make("select", {}, ...subjects);
-    select.value = toAddress(parseQuery(head.dataset.subject));
+  /** The first theme's column takes the choice. Any other that has it takes the first's theme. */
+  #makeChooser(heads, subjects) {
+    const addressOf = (head) => toAddress(parseQuery(head.dataset.subject));
+    const [head, ...others] = heads;
+    const select = make("select", {}, ...subjects(heads.map(addressOf)));
+    select.value = addressOf(head);
     select.addEventListener("change", () => {
-      setText(find("button", head), select.selectedOptions[0].dataset.heading);
-      for (const row of this.rows) {
-        const query = merge(parseQuery(row.dataset.group), parseQuery(select.value));
-        find("a", row.cells[head.cellIndex]).dataset.reviews = toAddress(query);
-      }
+      const twin = others.find((other) => addressOf(other) === select.value);
+      if (twin) this.#setSubject(twin, addressOf(head), head.textContent);
+      this.#setSubject(head, select.value, select.selectedOptions[0].dataset.heading);
       this.#sortBy(head, "descending");
+      const box = this.element.parentElement;
+      box.scrollLeft += head.getBoundingClientRect().right - box.getBoundingClientRect().right;
     });
     return make("label", { className: "chooser" }, "Compare on ", select);
   }
+
+  #setSubject(head, address, heading) {
+    head.dataset.subject = address;
+    setText(find("button", head), heading);
+    for (const row of this.rows) {
+      const query = merge(parseQuery(row.dataset.group), parseQuery(address));
+      find("a", row.cells[head.cellIndex]).dataset.reviews = toAddress(query);
+    }
+  }
 }
 
-/** Return a group of options for each kind of theme and topic, complaints first. */
-export function makeSubjectOptions({ labels }) {
+/** Return options for the commonest themes and topics of each kind, and the `shown` addresses. */
+export function makeSubjectOptions(reviews, shown) {
   const kinds = [
     ["Complaints", "theme", "negative", ""],
     ["Complaints by topic", "topic", "negative", "Complaints: "],
@@ -109,13 +124,24 @@ export function makeSubjectOptions({ labels }) {
     ["Praise by category", "category", "positive", "Praise: "],
   ];
   const groups = kinds.map(([label, level, polarity, prefix]) => {
-    const names = labels.filter((one) => one.polarity === polarity).map((one) => one[level]);
-    const options = [...new Set(names.filter(Boolean))].map((name) => {
-      const option = new Option(name, toAddress({ [level]: name, polarity }));
-      option.dataset.heading = prefix + name;
-      return option;
+    const labels = reviews.labels.filter((one) => one.polarity === polarity && one.isSpecific);
+    const all = [...new Set(labels.map((one) => one[level]).filter(Boolean))].map((name) => {
+      const query = { [level]: name, polarity };
+      return { name, address: toAddress(query), count: reviews.select(query).length };
     });
-    return make("optgroup", { label }, ...options);
+    const options = all
+      .sort((a, b) => b.count - a.count)
+      .filter(
+        (one, i) =>
+          (i < MOST_SUBJECTS && one.count >= LEAST_REVIEWS) || shown.includes(one.address),
+      )
+      .map(({ name, address }) => {
+        const option = new Option(name, address);
+        option.dataset.heading = prefix + name;
+        return option;
+      });
+    const cut = options.length < all.length ? `: the top ${options.length} of ${all.length}` : "";
+    return make("optgroup", { label: label + cut }, ...options);
   });
   return groups.filter((group) => group.children.length);
 }

@@ -85,6 +85,8 @@ class Contents:
         """The ratings that occur, best first, or ranges of them if they are many."""
         stars = self.summary.stars[self.summary.is_counted]
         values, (worst, best) = numpy.unique(stars[~numpy.isnan(stars)]), self.summary.tables.scale
+        if self.summary.is_yes_or_no:
+            return [Query(lowest=best), Query(highest=worst)]
         steps = best - worst if best - worst < _MOST_BANDS else _MOST_BANDS - 1
         places = numpy.floor((values - worst) / (best - worst) * steps + 0.5)
         places = places if len(values) > _MOST_BANDS else values

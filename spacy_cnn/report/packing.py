@@ -65,6 +65,7 @@ def _pack_facts(summary: Summary, calendar: Calendar | None) -> str:
         "days": days,
         "ratings": stars,
         "scale": summary.tables.scale,
+        "isYesOrNo": summary.is_yes_or_no,
         "languages": languages.names,
         "groups": [[column, coded.names] for column, coded in summary.groups.items()],
         "calendar": calendar

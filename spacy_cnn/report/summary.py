@@ -101,6 +101,13 @@ class Summary:
         return self.read("rating").to_numpy().astype("float64").round(3)
 
     @cached_property
+    def is_yes_or_no(self) -> bool:
+        """Whether the scale has only two answers, as thumbs have."""
+        worst, best = self.tables.scale
+        is_short = best - worst == 1 or (worst, best) == (-1, 1)
+        return is_short and not ((self.stars > worst) & (self.stars < best)).any()
+
+    @cached_property
     def groups(self) -> dict[str, Coded]:
         """Each row's group in the columns that are compared.
 

@@ -488,3 +488,32 @@ def test_the_menu_of_themes_leaves_out_rare_ones_and_says_so(visit, tmp_path):
     options = page.locator("#groups-1 option").all_text_contents()
     assert options == [*(f"fault {i}" for i in range(15)), "bed"]
     assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"
+
+
+@pytest.mark.parametrize(("no", "yes"), [("no", "yes"), (-1, 1)])
+def test_yes_or_no_is_said_in_those_words(visit, tmp_path, no, yes):
+    rows = [make_row(SAID[:1], rating=no if i % 5 else yes, shop="A") for i in range(50)]
+    rows += [make_row([], rating=yes if i % 10 else no, shop="B") for i in range(150)]
+    path = write(tmp_path, rows, by="shop")
+    static, page = visit(path, java_script_enabled=False), visit(path)
+    for each in (static, page):
+        assert each.inner_text(".totals").endswith("Say yes\n73%")
+        assert each.inner_text("#fix .cost") == "−70 points\n20% say yes, against 73%"
+    assert page.inner_text("#costs td:last-child") == "17.5"
+    assert page.inner_text(".bands tbody").split() == ["Yes", "145", "No", "55"]
+    assert page.inner_text("#unexplained").startswith("Of the 55 reviews that said no, 15 name")
+    page.click("#toggle")
+    page.get_by_label("Answer").select_option("No")
+    page.click("#read")
+    assert page.inner_text("#reader .chips") == "Said no"
+    assert page.inner_text("#reader-count") == "55 reviews. 0% say yes."
+    assert not re.search("Rated|Rating,|rated \\S+ or", page.inner_text("body"))
+
+
+def test_a_problem_with_no_sure_cost_still_shows_both_means(visit, tmp_path):
+    rows = [make_row(SAID[:1], rating=2)] * 2 + [make_row([], rating=5)] * 4
+    page = visit(write(tmp_path, rows))
+    assert page.inner_text("#fix .cost").split("\n") == [
+        "Rated 2.00, against 4.00",
+        "Cannot be told apart from other complaints or chance",
+    ]

@@ -11,6 +11,7 @@ const SPELLINGS = {
   reviews: spellReviews,
   share: spellPercent,
   part: spellPercent,
+  yes: spellPercent,
   mean: (mean) => spellDecimals(mean, 2),
   nps: (score) => spellDecimals(score, 0),
 };
@@ -21,7 +22,7 @@ export function measure(link, view) {
   const rows = view.select(reviews);
   if (show === "share") return rows.length / view.among(among).length;
   if (show === "part") return rows.length / view.select("").length;
-  return show === "mean" || show === "nps" ? view.reviews.rate(rows)[show] : rows.length;
+  return ["mean", "yes", "nps"].includes(show) ? view.reviews.rate(rows)[show] : rows.length;
 }
 
 export function recountLink(link, view) {

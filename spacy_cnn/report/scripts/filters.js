@@ -49,7 +49,7 @@ export class Filters {
     if (this.box.value.trim() !== (filter.search ?? "")) this.box.value = filter.search ?? "";
     for (const showField of this.#fields) showField(filter);
     const chips = Object.entries(filter).map(([key, value]) => {
-      const text = describeCondition(key, value);
+      const text = describeCondition(key, value, view.reviews);
       const button = make("button", { type: "button", ariaLabel: `Remove ${text}` }, text);
       button.addEventListener("click", () => this.#remove(key));
       return make("li", {}, button);
@@ -113,8 +113,16 @@ export class Filters {
       this.#addDate("From", "since", range);
       this.#addDate("Up to", "until", range);
     }
-    this.#addSelect("Rated at least", choices("lowest", distinctRatings.map(String)));
-    this.#addSelect("Rated at most", choices("highest", distinctRatings.map(String)));
+    if (this.#data.reviews.isYesOrNo) {
+      const [highest, lowest] = this.#data.reviews.scale;
+      this.#addSelect("Answer", [
+        ["Yes", { lowest }],
+        ["No", { highest }],
+      ]);
+    } else {
+      this.#addSelect("Rated at least", choices("lowest", distinctRatings.map(String)));
+      this.#addSelect("Rated at most", choices("highest", distinctRatings.map(String)));
+    }
     for (const [column, { names, numbers }] of groups) {
       const sizes = new Uint32Array(names.length);
       for (const number of numbers) sizes[number]++;

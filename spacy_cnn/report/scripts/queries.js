@@ -102,7 +102,12 @@ export function accepts(query, label) {
 }
 
 /** Say one condition in words. */
-export function describeCondition(key, value) {
+export function describeCondition(key, value, { isYesOrNo, scale }) {
+  if (isYesOrNo && (key === "lowest" || key === "highest")) {
+    const isKept = (rating) => (key === "lowest" ? rating >= value : rating <= value);
+    const answers = ["no", "yes"].filter((_, i) => isKept(scale[i]));
+    return `Said ${answers.join(" or ") || "neither"}`;
+  }
   if (Object.hasOwn(BOUNDS, key)) return BOUNDS[key][2](BOUNDS[key][0](value));
   if (Object.hasOwn(FLAGS, key)) return FLAGS[key];
   if (key === "polarity") return POLARITIES[value];

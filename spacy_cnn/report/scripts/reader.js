@@ -58,7 +58,9 @@ export class Reader {
     const { reviews, texts } = this.#data;
     const rows = reviews.select(query);
     this.#rows = keep(rows, (row) => texts.isReadable[row]);
-    const chips = Object.entries(query).map((pair) => make("li", {}, describeCondition(...pair)));
+    const chips = Object.entries(query).map((pair) =>
+      make("li", {}, describeCondition(...pair, reviews)),
+    );
     find(".chips", this.dialog).replaceChildren(...chips);
     setText(find("#reader-title"), query.theme || query.topic || query.category || "Reviews");
     find("#reader-count").replaceChildren(...this.#describe(rows));
@@ -82,8 +84,10 @@ export class Reader {
       const share = spellPercent(rows.length / total);
       parts.push(`: ${share} of ${spellNumber(total)} (allowing for chance, ${low} to ${high})`);
     }
-    const { mean } = reviews.rate(rows);
-    parts.push(Number.isNaN(mean) ? "." : `. Rated ${spellDecimals(mean, 2)} on average.`);
+    const { mean, yes } = reviews.rate(rows);
+    if (Number.isNaN(mean)) parts.push(".");
+    else if (reviews.isYesOrNo) parts.push(`. ${spellPercent(yes)} say yes.`);
+    else parts.push(`. Rated ${spellDecimals(mean, 2)} on average.`);
     if (this.#rows.length < rows.length) {
       parts.push(` This file holds the texts of a random ${spellNumber(this.#rows.length)}.`);
     }
@@ -163,14 +167,15 @@ export class Reader {
   }
 }
 
-function listOrders({ days, ratings, distinctDays, distinctRatings }) {
+function listOrders({ days, ratings, distinctDays, distinctRatings, isYesOrNo }) {
   const orders = new Map();
   if (distinctDays.length) {
     orders.set("Newest first", (row) => -days[row]).set("Oldest first", (row) => days[row]);
   }
   orders.set("As in the file", (row) => row);
   if (distinctRatings.length) {
-    orders.set("Lowest rated", (row) => ratings[row]).set("Highest rated", (row) => -ratings[row]);
+    const [low, high] = isYesOrNo ? ["No first", "Yes first"] : ["Lowest rated", "Highest rated"];
+    orders.set(low, (row) => ratings[row]).set(high, (row) => -ratings[row]);
   }
   return orders;
 }
@@ -181,7 +186,9 @@ function makeReview({ reviews, texts, search }, row, query) {
     const styled = marks.map((mark) => {
       const label = reviews.labels[mark.label];
       const isAside = hasAbout ? !accepts(query, label) : "search" in query;
-      const kind = label.request ? "Request" : describeCondition("polarity", label.polarity);
+      const kind = label.request
+        ? "Request"
+        : describeCondition("polarity", label.polarity, reviews);
       const title = [kind, label.theme ?? label.topic ?? label.category].filter(Boolean).join(": ");
       return { ...mark, isAside, title, className: `${label.polarity}${isAside ? " aside" : ""}` };
     });
@@ -198,10 +205,11 @@ function makeReview({ reviews, texts, search }, row, query) {
   return make("li", { tabIndex: -1 }, make("p", { className: "facts" }, ...facts), ...body);
 }
 
-function listReviewFacts({ days, ratings, scale, groups, languages, reasons }, row) {
+function listReviewFacts({ days, ratings, scale, isYesOrNo, groups, languages, reasons }, row) {
+  const answer = ratings[row] === scale[1] ? "Said yes" : "Said no";
   const nameIn = ({ names, numbers }) => names[numbers[row]];
   return [
-    !Number.isNaN(ratings[row]) && `Rated ${ratings[row]} of ${scale[1]}`,
+    !Number.isNaN(ratings[row]) && (isYesOrNo ? answer : `Rated ${ratings[row]} of ${scale[1]}`),
     !Number.isNaN(days[row]) && spellDay(days[row]),
     ...[...groups].map(([column, coded]) => nameIn(coded) && `${column}: ${nameIn(coded)}`),
     languages.names.filter(Boolean).length > 1 && nameIn(languages),

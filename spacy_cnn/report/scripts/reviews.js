@@ -19,6 +19,7 @@ export class Reviews {
     this.search = search;
     this.length = arrays.reasons.length;
     this.scale = pack.scale;
+    this.isYesOrNo = pack.isYesOrNo;
     this.calendar = pack.calendar;
     this.distinctDays = pack.days;
     this.distinctRatings = pack.ratings;
@@ -60,7 +61,7 @@ export class Reviews {
     return rows;
   }
 
-  /** Return the mean rating and Net Promoter Score of some rows, or NaN. */
+  /** Return some rows' mean rating, share that say yes, and Net Promoter Score, or NaN. */
   rate(rows) {
     let [count, sum, net] = [0, 0, 0];
     for (const row of rows) {
@@ -70,7 +71,8 @@ export class Reviews {
       sum += rating;
       net += (rating >= 9) - (rating < 7);
     }
-    return { mean: sum / count, nps: (100 * net) / count };
+    const [mean, [worst, best]] = [sum / count, this.scale];
+    return { mean, yes: (mean - worst) / (best - worst), nps: (100 * net) / count };
   }
 
   #mention(about) {

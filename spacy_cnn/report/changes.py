@@ -12,7 +12,7 @@ from .population import Population, least_change
 from .queries import ALL, Query
 from .segmentation import find_cuts, find_earliest
 from .statistics import is_excess
-from .subjects import Subject, take_turns
+from .subjects import ANY_COMPLAINT, Subject, take_turns
 from .summary import Summary
 
 NEW, RISE, FALL, SPIKE, DIP = "new", "rise", "fall", "spike", "dip"
@@ -142,7 +142,8 @@ def _rank(summary: Summary, changes: list[Change]) -> list[Change]:
     def is_repeat(change: Change) -> bool:
         parts = {other.subject for other in changes if change.subject.holds(other.subject)}
         whole = gap(change.subject, change) or numpy.inf
-        return any(gap(part, change) / whole >= 0.5 for part in parts)
+        most = 0.8 if change.subject == ANY_COMPLAINT else 0.5
+        return any(gap(part, change) / whole >= most for part in parts)
 
     dated = summary.days[summary.select(ALL)]
     last = dated[~numpy.isnat(dated)].max().item()

@@ -208,8 +208,23 @@ def test_no_group_stands_out_for_being_blank_or_for_its_own_name():
     place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
     themes = {"": "late", "Zed-Air": "avoid zed", "Old Air Town": "old seats", "Kay": "kayaks"}
     rows = [
-        {"text": "x", "line": line, "aspects": [{**place, "theme": theme}]}
+        {"text": "x", "line": line, "aspects": [{**place, "topic": "flight", "theme": theme}]}
         for line, theme in [*themes.items()] * 40
     ]
     found = find_differences(Population(summarize(rows, by="line")))["line"]
     assert {one.subject.name for one in found} == {"old seats", "kayaks"}
+
+
+@pytest.mark.parametrize(
+    ("ratings", "expected"),
+    [
+        (["yes", "no"], True),
+        ([0, 1], True),
+        ([-1, 0, 1], False),
+        ([0, 0.5, 1], False),
+        ([1, 5], False),
+    ],
+)
+def test_only_a_scale_of_two_answers_is_yes_or_no(ratings, expected):
+    rows = [{"text": "x", "rating": rating, "aspects": []} for rating in ratings]
+    assert summarize(rows).is_yes_or_no == expected

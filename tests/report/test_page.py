@@ -490,8 +490,8 @@ def test_the_menu_of_themes_leaves_out_rare_ones_and_says_so(visit, tmp_path):
     assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"
 
 
-@pytest.mark.parametrize(("no", "yes"), [("no", "yes"), (-1, 1)])
-def test_yes_or_no_is_said_in_those_words(visit, tmp_path, no, yes):
+def test_yes_or_no_is_said_in_those_words(visit, tmp_path):
+    no, yes = -1, 1
     rows = [make_row(SAID[:1], rating=no if i % 5 else yes, shop="A") for i in range(50)]
     rows += [make_row([], rating=yes if i % 10 else no, shop="B") for i in range(150)]
     path = write(tmp_path, rows, by="shop")

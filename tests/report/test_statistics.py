@@ -22,6 +22,7 @@ from spacy_cnn.report.queries import ALL
 from spacy_cnn.report.scanning import estimate_p, has_change, list_windows, sum_windows
 from spacy_cnn.report.segmentation import find_earliest
 from spacy_cnn.report.statistics import Share, compare_within, excess_evidence, is_excess, regress
+from spacy_cnn.report.subjects import ANY_COMPLAINT
 
 DATA = runpy.run_path(ROOT / "benchmarks/report_data.py")
 make_feedback, to_summary, FIRST_DAY = DATA["make_feedback"], DATA["to_summary"], DATA["FIRST_DAY"]
@@ -224,7 +225,7 @@ def test_trends_take_a_unit_that_suits_and_leave_out_stray_dates(size, days, uni
     assert {day.item().weekday() for day in calendar.edges["week"]} == {0}
 
 
-def test_a_rise_of_under_a_quarter_counts_only_for_all_complaints_together():
+def test_a_rise_in_all_complaints_together_is_found_though_under_a_quarter():
     feedback = make_feedback(default_rng(0), 20_000, complaints=8)
     rows, is_late = numpy.arange(20_000), feedback.days >= FIRST_DAY + 180
     complains = default_rng(1).random(20_000) < numpy.where(is_late, 0.31, 0.26)
@@ -232,6 +233,6 @@ def test_a_rise_of_under_a_quarter_counts_only_for_all_complaints_together():
     population = Population(to_summary(feedback))
     split = compare_periods(population, (FIRST_DAY + 180).item())
     for changes in (find_changes(population), split.changes):
-        (change,) = (change for change in changes if not change.subject.query.theme)
-        assert (change.subject.name, change.kind) == ("complaints of any kind", "rise")
+        (change,) = (one for one in changes if one.subject == ANY_COMPLAINT)
+        assert change.kind == "rise"
         assert abs(number(change.during.since) - 180) <= 14

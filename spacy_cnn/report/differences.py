@@ -62,6 +62,10 @@ def _compare(population: Population, column: str, allowance: float) -> list[Diff
     uses = Counter(word for name in names for word in _split_name(name))
     kept = [one for one in kept if not _names_its_group(one, uses)]
     kept.sort(key=lambda difference: -_excess(difference))
+    firsts: dict[tuple, Difference] = {}  # A topic and a theme of one name would read alike.
+    for one in kept:
+        firsts.setdefault((one.group, one.subject.name, one.subject.is_complaint), one)
+    kept = list(firsts.values())
     kept = take_turns(kept, lambda difference: (difference.group, difference.subject.is_complaint))
     return sorted(kept, key=lambda difference: not difference.subject.is_complaint)
 

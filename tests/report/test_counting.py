@@ -228,3 +228,12 @@ def test_no_group_stands_out_for_being_blank_or_for_its_own_name():
 def test_only_a_scale_of_two_answers_is_yes_or_no(ratings, expected):
     rows = [{"text": "x", "rating": rating, "aspects": []} for rating in ratings]
     assert summarize(rows).is_yes_or_no == expected
+
+
+def test_a_topic_and_a_theme_of_one_name_are_one_finding():
+    place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
+    said = [[{**place, "topic": "bags", "theme": theme}] for theme in ("bags", None, None)]
+    rows = [{"text": "x", "shop": "Quay", "aspects": aspects} for aspects in said * 20]
+    rows += [{"text": "x", "shop": "Hill", "aspects": []}] * 60
+    found = find_differences(Population(summarize(rows, by="shop")))["shop"]
+    assert [one.inside for one in found if one.subject.name == "bags"] == [(60, 60)]

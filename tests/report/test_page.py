@@ -498,7 +498,7 @@ def test_yes_or_no_is_said_in_those_words(visit, tmp_path):
     static, page = visit(path, java_script_enabled=False), visit(path)
     for each in (static, page):
         assert each.inner_text(".totals").endswith("Say yes\n73%")
-        assert each.inner_text("#fix .cost") == "−70 points\n20% say yes, against 73%"
+        assert each.inner_text("#fix .cost") == "−70 points\n20% say yes (all: 73%)"
     assert page.inner_text("#costs td:last-child") == "17.5"
     assert page.inner_text(".bands tbody").split() == ["Yes", "145", "No", "55"]
     assert page.inner_text("#unexplained").startswith("Of the 55 reviews that said no, 15 name")
@@ -514,6 +514,6 @@ def test_a_problem_with_no_sure_cost_still_shows_both_means(visit, tmp_path):
     rows = [make_row(SAID[:1], rating=2)] * 2 + [make_row([], rating=5)] * 4
     page = visit(write(tmp_path, rows))
     assert page.inner_text("#fix .cost").split("\n") == [
-        "Rated 2.00, against 4.00",
+        "Rated 2.00 (all: 4.00)",
         "Cannot be told apart from other complaints or chance",
     ]

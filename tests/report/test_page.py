@@ -201,6 +201,11 @@ def test_every_figure_equals_the_export_under_any_filter(visit, report, exported
         figures = page.evaluate(READ_FIGURES)
         check_figures(figures, exported, filter)
         assert len(figures) > (20 if filter else 100)
+        tiles = page.inner_text(".totals").split("\n")
+        if "polarity" in filter or "request" in filter:
+            assert not [tile for tile in tiles if tile.startswith("With")]
+        elif "theme" in filter:
+            assert tiles[2:6] == ["With a complaint about it", "100%", "With praise of it", "0%"]
 
 
 def test_firefox_counts_searches_and_reads_alike(report, exported, require, tmp_path):
@@ -423,12 +428,16 @@ def test_no_reviews_still_make_a_report(visit, tmp_path, rows):
     assert page.inner_text("#total") == "0"
 
 
-def test_before_and_after_gives_both_sides_though_nothing_differs(visit, tmp_path):
+def test_both_periods_and_both_means_are_given_though_nothing_is_sure(visit, tmp_path):
     rows = [make_row(SAID[:1] * (i < 10), date="2025-01-01", rating=5 - i % 2) for i in range(40)]
     rows += [make_row(SAID[:1] * (i < 15), date="2025-02-01", rating=4) for i in range(50)]
     page = visit(write(tmp_path, rows, datetime.date(2025, 2, 1)))
     sides = page.locator("#split .overall dd").all_inner_texts()
     assert sides == ["25% 10 of 40", "Rated 4.50", "30% 15 of 50", "Rated 4.00"]
+    assert page.inner_text("#fix .cost").split("\n") == [
+        "Rated 4.20 (all: 4.22)",
+        "Cannot be told apart from other complaints or chance",
+    ]
 
 
 def test_complaints_with_no_theme_are_listed_apart_from_bare_verdicts(visit, tmp_path):
@@ -459,19 +468,13 @@ def test_the_download_keeps_themes_apart_from_topics_and_has_no_other_label(visi
     ]
 
 
-def test_the_tiles_are_all_of_the_reviews_that_match(visit, report, exported):
-    page, count = (
-        visit(report, "theme=slow+wifi"),
-        len(filter_export(exported, [("theme", "slow wifi")])),
-    )
-    tiles = ["Reviews", str(count), "With a complaint about it", "100%", "With praise of it", "0%"]
-    assert page.inner_text(".totals").split("\n")[:6] == tiles
-    page.evaluate(SHOW_EVERYTHING, "polarity=negative")
-    assert "With" not in page.inner_text(".totals")
-
-
-def test_a_phone_shows_the_chosen_column_and_no_theme_is_compared_twice(visit, report):
-    page = visit(report, width=375)
+def test_groups_compare_on_common_themes_once_each_and_in_sight_on_a_phone(visit, tmp_path):
+    said = [("bed", "was bad", "bed", f"fault {i}", "negative", 0) for i in range(20)]
+    rows = [make_row([*said[: i + 1], *SAID[8:9] * (i < 4)], shop="AB"[i % 2]) for i in range(30)]
+    page = visit(write(tmp_path, rows, by="shop"), width=375)
+    options = page.locator("#groups-1 option").all_text_contents()
+    assert options == [*(f"fault {i}" for i in range(15)), "bed"]
+    assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"
     heads = page.locator("#groups-1 [data-subject]")
     first, second, third = heads.all_text_contents()
     page.select_option("#groups-1 select", second)
@@ -479,15 +482,6 @@ def test_a_phone_shows_the_chosen_column_and_no_theme_is_compared_twice(visit, r
     box, frame = heads.first.bounding_box(), page.locator("#groups-1 .scroll").bounding_box()
     assert frame["x"] < box["x"] and box["x"] + box["width"] <= frame["x"] + frame["width"] + 1
     assert not heads.last.is_visible()
-
-
-def test_the_menu_of_themes_leaves_out_rare_ones_and_says_so(visit, tmp_path):
-    said = [("bed", "was bad", "bed", f"fault {i}", "negative", 0) for i in range(20)]
-    rows = [make_row([*said[: i + 1], *SAID[8:9] * (i < 4)], shop="AB"[i % 2]) for i in range(30)]
-    page = visit(write(tmp_path, rows, by="shop"))
-    options = page.locator("#groups-1 option").all_text_contents()
-    assert options == [*(f"fault {i}" for i in range(15)), "bed"]
-    assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"
 
 
 def test_yes_or_no_is_said_in_those_words(visit, tmp_path):
@@ -508,12 +502,3 @@ def test_yes_or_no_is_said_in_those_words(visit, tmp_path):
     assert page.inner_text("#reader .chips") == "Said no"
     assert page.inner_text("#reader-count") == "55 reviews. 0% say yes."
     assert not re.search("Rated|Rating,|rated \\S+ or", page.inner_text("body"))
-
-
-def test_a_problem_with_no_sure_cost_still_shows_both_means(visit, tmp_path):
-    rows = [make_row(SAID[:1], rating=2)] * 2 + [make_row([], rating=5)] * 4
-    page = visit(write(tmp_path, rows))
-    assert page.inner_text("#fix .cost").split("\n") == [
-        "Rated 2.00 (all: 4.00)",
-        "Cannot be told apart from other complaints or chance",
-    ]

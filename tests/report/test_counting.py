@@ -5,6 +5,9 @@ import random
 
 import pytest
 
+from spacy_cnn.report.differences import find_differences
+from spacy_cnn.report.overview import describe
+from spacy_cnn.report.population import Population
 from spacy_cnn.report.queries import Query
 from spacy_cnn.report.statistics import Share
 from spacy_cnn.report.subjects import list_requests
@@ -76,7 +79,8 @@ def test_low_ratings_without_a_complaint_are_unexplained():
     rows += [{"text": "x", "rating": "1 star", "aspects": []}] * 7
     vague = {"text": "x", "start": 0, "end": 1, "polarity": "negative", "column": "text"}
     rows.append({"text": "x", "rating": 1, "aspects": [{**vague, "topic": "overall"}]})
-    assert summarize(rows).share(Query(unexplained=True), Query(highest=2)) == (8, low + 8)
+    rows.append({"text": "x", "rating": 1, "aspects": [{**vague, "topic": None}]})
+    assert summarize(rows).share(Query(unexplained=True), Query(highest=2)) == (8, low + 9)
 
 
 def test_the_table_counts_reviews_not_mentions_or_copies():
@@ -177,6 +181,9 @@ def test_requests_that_make_no_theme_are_listed_by_topic():
     rows += [ask("price", "too dear", False)] * 20
     listed = [subject.name for subject in list_requests(summarize(rows))]
     assert listed == ["requests about price", "dark mode"]
+    lines = list(describe(summarize(rows)))
+    start = lines.index("Requests:") + 1
+    assert lines[start : start + 2] == ["    17%  requests about price", "    13%  dark mode (app)"]
 
 
 def test_themes_are_counted_by_group():
@@ -195,3 +202,38 @@ def test_themes_are_counted_by_group():
 
 def test_no_rows_give_the_usual_columns():
     assert aggregate([]).schema == aggregate(make_rows()).schema
+
+
+def test_no_group_stands_out_for_being_blank_or_for_its_own_name():
+    place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
+    themes = {"": "late", "Zed-Air": "avoid zed", "Old Air Town": "old seats", "Kay": "kayaks"}
+    rows = [
+        {"text": "x", "line": line, "aspects": [{**place, "topic": "flight", "theme": theme}]}
+        for line, theme in [*themes.items()] * 40
+    ]
+    found = find_differences(Population(summarize(rows, by="line")))["line"]
+    assert {one.subject.name for one in found} == {"old seats", "kayaks"}
+
+
+@pytest.mark.parametrize(
+    ("ratings", "expected"),
+    [
+        (["yes", "no"], True),
+        ([0, 1], True),
+        ([-1, 0, 1], False),
+        ([0, 0.5, 1], False),
+        ([1, 5], False),
+    ],
+)
+def test_only_a_scale_of_two_answers_is_yes_or_no(ratings, expected):
+    rows = [{"text": "x", "rating": rating, "aspects": []} for rating in ratings]
+    assert summarize(rows).is_yes_or_no == expected
+
+
+def test_a_topic_and_a_theme_of_one_name_are_one_finding():
+    place = {"text": "x", "start": 0, "end": 1, "column": "text", "polarity": "negative"}
+    said = [[{**place, "topic": "bags", "theme": theme}] for theme in ("bags", None, None)]
+    rows = [{"text": "x", "shop": "Quay", "aspects": aspects} for aspects in said * 20]
+    rows += [{"text": "x", "shop": "Hill", "aspects": []}] * 60
+    found = find_differences(Population(summarize(rows, by="shop")))["shop"]
+    assert [one.inside for one in found if one.subject.name == "bags"] == [(60, 60)]

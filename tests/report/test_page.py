@@ -126,6 +126,7 @@ def filter_export(lines, conditions):
         "undated": lambda line, _: not line["date"],
         "unrated": lambda line, _: not line["rating"],
         "unexplained": lambda line, _: line["review_number"] not in specific,
+        "specific": lambda line, _: line["topic"] != "overall",
         "search": lambda line, words: re.search(rf"\b{words}\b", line["text"]),
         "not.branch": lambda line, name: line["branch"] != name,
     }
@@ -150,6 +151,8 @@ def check_figures(figures, exported, filter):
             scope = [pair for pair in applied if pair[0] not in about]
             value *= 100
             total = len(filter_export(exported, [*scope, *parse_qsl(figure["among"], True)]))
+        elif figure["show"] == "part":
+            value, total = 100 * value, len(filter_export(exported, applied))
         elif figure["show"] == "mean":
             value, total = sum(ratings), len(ratings)
         elif figure["show"] == "nps":
@@ -198,6 +201,11 @@ def test_every_figure_equals_the_export_under_any_filter(visit, report, exported
         figures = page.evaluate(READ_FIGURES)
         check_figures(figures, exported, filter)
         assert len(figures) > (20 if filter else 100)
+        tiles = page.inner_text(".totals").split("\n")
+        if "polarity" in filter or "request" in filter:
+            assert not [tile for tile in tiles if tile.startswith("With")]
+        elif "theme" in filter:
+            assert tiles[2:6] == ["With a complaint about it", "100%", "With praise of it", "0%"]
 
 
 def test_firefox_counts_searches_and_reads_alike(report, exported, require, tmp_path):
@@ -236,7 +244,9 @@ def test_the_first_screen_says_what_to_fix(visit, report):
     assert page.locator("#fix mark").first.inner_text() == "water was cold"
     assert "a kettle" in page.text_content("#requests") and "kettle" not in page.inner_text("#fix")
     assert page.text_content("#praise h3") == "kind staff"
-    assert re.search(r"(?s)Quay.*More complaints.*slow wifi", page.inner_text(".differences li"))
+    assert re.search(
+        r"(?s)Quay.*More complaints about “slow wifi”", page.inner_text(".differences li")
+    )
     assert "40 copies of another review" in page.inner_text("#left-out")
     assert "30 reviews with no date" in page.inner_text("#undated")
 
@@ -304,6 +314,7 @@ def test_search_finds_whole_words_in_every_review(visit, tmp_path):
 
 def test_search_tells_of_matches_in_rows_that_were_left_out(visit, report):
     page = visit(report, "search=eau")
+    assert page.inner_text("#matches").endswith("Of the rows that were left out, 1 matches.")
     page.click("#matches a")
     assert "Left out: not English" in page.inner_text("#reviews")
 
@@ -415,3 +426,79 @@ def test_a_large_file_keeps_exact_counts_and_states_its_sample(visit, tmp_path, 
 def test_no_reviews_still_make_a_report(visit, tmp_path, rows):
     page = visit(write(tmp_path, rows), "since=never&by.x=1&search=a&read=theme%3Dx")
     assert page.inner_text("#total") == "0"
+
+
+def test_both_periods_and_both_means_are_given_though_nothing_is_sure(visit, tmp_path):
+    rows = [make_row(SAID[:1] * (i < 10), date="2025-01-01", rating=5 - i % 2) for i in range(40)]
+    rows += [make_row(SAID[:1] * (i < 15), date="2025-02-01", rating=4) for i in range(50)]
+    page = visit(write(tmp_path, rows, datetime.date(2025, 2, 1)))
+    sides = page.locator("#split .overall dd").all_inner_texts()
+    assert sides == ["25% 10 of 40", "Rated 4.50", "30% 15 of 50", "Rated 4.00"]
+    assert page.inner_text("#fix .cost").split("\n") == [
+        "Rated 4.20 (all: 4.22)",
+        "Cannot be told apart from other complaints or chance",
+    ]
+
+
+def test_complaints_with_no_theme_are_listed_apart_from_bare_verdicts(visit, tmp_path):
+    rude = ("waiter", "was rude", None, None, "negative", 0)
+    verdict = ("lot", "was awful", "overall", None, "negative", 0)
+    rows = [make_row([rude], rating=1), make_row([verdict], rating=2), make_row([], rating=5)]
+    page = visit(write(tmp_path, rows))
+    assert page.locator("#sentences blockquote").all_inner_texts() == ["The waiter was rude."]
+    assert page.inner_text("#unthemed") == "Complaints that fit no theme are in 1 review."
+    assert page.inner_text("#unexplained").endswith("less, 1 names no particular problem.")
+    page.evaluate(SHOW_EVERYTHING, "highest=1")
+    assert page.inner_text("#unexplained").endswith("less, 0 name no particular problem.")
+    page.evaluate(SHOW_EVERYTHING, "lowest=5")
+    assert not page.locator("#unthemed:visible, #unexplained:visible, #sentences:visible").count()
+
+
+def test_the_download_keeps_themes_apart_from_topics_and_has_no_other_label(visit, tmp_path):
+    others = [("lot", "was bad", topic, None, "negative", 0) for topic in ("overall", None, "bar")]
+    page = visit(write(tmp_path, [make_row([*others, SAID[0], SAID[8]])]), "read=")
+    with page.expect_download() as saved:
+        page.click("#download")
+    (line,) = read_csv(saved.value.path())
+    assert list(line.items())[-4:] == [
+        ("complaints", "no hot water"),
+        ("complaint_topics", "bar; bathroom"),
+        ("praise", "kind staff"),
+        ("praise_topics", "staff"),
+    ]
+
+
+def test_groups_compare_on_common_themes_once_each_and_in_sight_on_a_phone(visit, tmp_path):
+    said = [("bed", "was bad", "bed", f"fault {i}", "negative", 0) for i in range(20)]
+    rows = [make_row([*said[: i + 1], *SAID[8:9] * (i < 4)], shop="AB"[i % 2]) for i in range(30)]
+    page = visit(write(tmp_path, rows, by="shop"), width=375)
+    options = page.locator("#groups-1 option").all_text_contents()
+    assert options == [*(f"fault {i}" for i in range(15)), "bed"]
+    assert page.get_attribute("#groups-1 optgroup", "label") == "Complaints: the top 15 of 20"
+    heads = page.locator("#groups-1 [data-subject]")
+    first, second, third = heads.all_text_contents()
+    page.select_option("#groups-1 select", second)
+    assert heads.all_text_contents() == [second, first, third]
+    box, frame = heads.first.bounding_box(), page.locator("#groups-1 .scroll").bounding_box()
+    assert frame["x"] < box["x"] and box["x"] + box["width"] <= frame["x"] + frame["width"] + 1
+    assert not heads.last.is_visible()
+
+
+def test_yes_or_no_is_said_in_those_words(visit, tmp_path):
+    no, yes = -1, 1
+    rows = [make_row(SAID[:1], rating=no if i % 5 else yes, shop="A") for i in range(50)]
+    rows += [make_row([], rating=yes if i % 10 else no, shop="B") for i in range(150)]
+    path = write(tmp_path, rows, by="shop")
+    static, page = visit(path, java_script_enabled=False), visit(path)
+    for each in (static, page):
+        assert each.inner_text(".totals").endswith("Say yes\n73%")
+        assert each.inner_text("#fix .cost") == "−70 points\n20% say yes (all: 73%)"
+    assert page.inner_text("#costs td:last-child") == "17.5"
+    assert page.inner_text(".bands tbody").split() == ["Yes", "145", "No", "55"]
+    assert page.inner_text("#unexplained").startswith("Of the 55 reviews that said no, 15 name")
+    page.click("#toggle")
+    page.get_by_label("Answer").select_option("No")
+    page.click("#read")
+    assert page.inner_text("#reader .chips") == "Said no"
+    assert page.inner_text("#reader-count") == "55 reviews. 0% say yes."
+    assert not re.search("Rated|Rating,|rated \\S+ or", page.inner_text("body"))

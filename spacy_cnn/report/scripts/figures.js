@@ -4,12 +4,14 @@ import { drawTrend } from "./charts.js";
 import { find, findAll, isWhole, setChildren, setText } from "./dom.js";
 import { spellDecimals, spellNumber, spellPercent, spellReviews } from "./formats.js";
 import { quote } from "./highlights.js";
-import { merge, parseQuery } from "./queries.js";
+import { aboutOf, isEmpty, merge, parseQuery } from "./queries.js";
 
 const SPELLINGS = {
   count: spellNumber,
   reviews: spellReviews,
   share: spellPercent,
+  part: spellPercent,
+  yes: spellPercent,
   mean: (mean) => spellDecimals(mean, 2),
   nps: (score) => spellDecimals(score, 0),
 };
@@ -19,7 +21,8 @@ export function measure(link, view) {
   const { show, reviews, among } = link.dataset;
   const rows = view.select(reviews);
   if (show === "share") return rows.length / view.among(among).length;
-  return show === "mean" || show === "nps" ? view.reviews.rate(rows)[show] : rows.length;
+  if (show === "part") return rows.length / view.select("").length;
+  return ["mean", "yes", "nps"].includes(show) ? view.reviews.rate(rows)[show] : rows.length;
 }
 
 export function recountLink(link, view) {
@@ -36,6 +39,8 @@ export class Figures {
     const live = (selector) => findAll(selector).filter((element) => !isWhole(element));
     const isApart = (element) => !element.closest("[data-group], [data-rank]");
     this.links = live("[data-show]").filter(isApart);
+    this.verbs = live("[data-agrees]");
+    this.optional = live("[data-needs]");
     this.charts = live("main .chart");
     this.bars = live("table[data-bars]").map((table) => findAll("[data-bar]", table));
     this.lists = live("[data-ranked]").map((list) => [list, findAll("[data-rank]", list)]);
@@ -48,6 +53,12 @@ export class Figures {
   recount(view) {
     this.#view = view;
     for (const link of this.links) recountLink(link, view);
+    labelTotals(view.filter);
+    for (const verb of this.verbs) {
+      const { agrees, one, many } = verb.dataset;
+      setText(verb, view.select(agrees).length === 1 ? one : many);
+    }
+    for (const line of this.optional) line.hidden = !view.select(line.dataset.needs).length;
     for (const chart of this.charts) this.#draw(chart);
     for (const bars of this.bars) this.#scale(bars);
     for (const [list, items] of this.lists) this.#recountList(list, items);
@@ -80,6 +91,14 @@ export class Figures {
     const counts = bars.map((bar) => this.#view.select(bar.dataset.bar).length);
     const most = Math.max(1, ...counts);
     for (const [i, bar] of bars.entries()) bar.style.width = `${(100 * counts[i]) / most}%`;
+  }
+}
+
+/** A filter on complaints or praise leaves nothing for the tiles of those to tell. */
+function labelTotals(filter) {
+  for (const tile of findAll(".totals .side")) {
+    tile.hidden = "polarity" in filter || "request" in filter;
+    find("dt span", tile).hidden = isEmpty(aboutOf(filter));
   }
 }
 

@@ -49,7 +49,7 @@ export class Filters {
     if (this.box.value.trim() !== (filter.search ?? "")) this.box.value = filter.search ?? "";
     for (const showField of this.#fields) showField(filter);
     const chips = Object.entries(filter).map(([key, value]) => {
-      const text = describeCondition(key, value);
+      const text = describeCondition(key, value, view.reviews);
       const button = make("button", { type: "button", ariaLabel: `Remove ${text}` }, text);
       button.addEventListener("click", () => this.#remove(key));
       return make("li", {}, button);
@@ -76,16 +76,20 @@ export class Filters {
     const { filter } = view;
     const isSampled = texts.isSample && "search" in filter;
     const all = isSampled ? keep(reviews.counted, (row) => texts.isReadable[row]) : reviews.counted;
-    const found = make("b", {}, spellNumber(view.select("").length));
+    const count = view.select("").length;
+    const found = make("b", {}, spellNumber(count));
+    const match = (number) => (number === 1 ? " matches." : " match.");
     const parts = [found, ` of ${isSampled ? "a random sample of " : ""}`];
-    parts.push(`${spellReviews(all.length)} match.`);
+    parts.push(spellReviews(all.length), match(count));
     if (!isEmpty(aboutOf(filter))) {
-      parts.push(` Shares are of ${spellReviews(view.among("").length)}, whatever they are about.`);
+      const base = spellReviews(view.among("").length);
+      parts.push(` Shares below are of ${base}, whatever they are about.`);
     }
     if (view.among("").length < FEW) parts.push(" With so few, shares are rough.");
     const others = "search" in filter && reviews.select({ ...filter, left_out: "" }).length;
     if (others) {
-      parts.push(" So do ", makeLink("left_out=", spellNumber(others)), " that were left out.");
+      const link = makeLink("left_out=", spellNumber(others));
+      parts.push(" Of the rows that were left out, ", link, match(others));
     }
     return parts;
   }
@@ -109,8 +113,16 @@ export class Filters {
       this.#addDate("From", "since", range);
       this.#addDate("Up to", "until", range);
     }
-    this.#addSelect("Rated at least", choices("lowest", distinctRatings.map(String)));
-    this.#addSelect("Rated at most", choices("highest", distinctRatings.map(String)));
+    if (this.#data.reviews.isYesOrNo) {
+      const [highest, lowest] = this.#data.reviews.scale;
+      this.#addSelect("Answer", [
+        ["Yes", { lowest }],
+        ["No", { highest }],
+      ]);
+    } else {
+      this.#addSelect("Rated at least", choices("lowest", distinctRatings.map(String)));
+      this.#addSelect("Rated at most", choices("highest", distinctRatings.map(String)));
+    }
     for (const [column, { names, numbers }] of groups) {
       const sizes = new Uint32Array(names.length);
       for (const number of numbers) sizes[number]++;

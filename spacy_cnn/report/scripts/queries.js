@@ -2,10 +2,11 @@
 
 import { fromIso, spellDay } from "./formats.js";
 
-const ABOUT = ["topic", "theme", "category", "request", "polarity"];
+const ABOUT = ["topic", "theme", "category", "request", "polarity", "specific"];
 const POLARITIES = { negative: "Complaints", positive: "Praise", none: "Outside the filter" };
 const FLAGS = {
   request: "Requests",
+  specific: "About something in particular",
   undated: "No date",
   unrated: "No rating",
   unexplained: "No particular problem named",
@@ -95,12 +96,18 @@ export function accepts(query, label) {
     isSame("polarity") &&
     isSame("topic") &&
     isSame("category") &&
-    (label.request || !query.request)
+    (label.request || !query.request) &&
+    (label.isSpecific || !query.specific)
   );
 }
 
 /** Say one condition in words. */
-export function describeCondition(key, value) {
+export function describeCondition(key, value, { isYesOrNo, scale }) {
+  if (isYesOrNo && (key === "lowest" || key === "highest")) {
+    const isKept = (rating) => (key === "lowest" ? rating >= value : rating <= value);
+    const answers = ["no", "yes"].filter((_, i) => isKept(scale[i]));
+    return `Said ${answers.join(" or ") || "neither"}`;
+  }
   if (Object.hasOwn(BOUNDS, key)) return BOUNDS[key][2](BOUNDS[key][0](value));
   if (Object.hasOwn(FLAGS, key)) return FLAGS[key];
   if (key === "polarity") return POLARITIES[value];

@@ -42,6 +42,7 @@ def forked(*arguments, stdout=os.devnull, prepare=lambda: None, room=resource.RL
     def run():
         os.setsid()
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup it is ignored.
         sys.stdout, sys.stderr = Path(stdout).open("w"), os.fdopen(written, "w", 1)  # noqa: SIM115
         sys.argv = ["spacy-cnn", *map(str, arguments)]
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .table import Grid, Header, Row, Table, is_blank
+from .table import Grid, Header, Row, Table, is_blank, make_row
 
 
 class Record(NamedTuple):
@@ -67,7 +67,7 @@ def grid_table(
                 continue
             elif len(cells) == width > 0 and (type(cells[0]) is not str or cells[0].strip()):
                 # The usual case, in which `strict` would take a tenth of the time.
-                yield Row(line, dict(zip(names, cells)))  # noqa: B905
+                yield make_row((line, dict(zip(names, cells)), None))  # noqa: B905
             elif row := _to_row(line, cells, names):
                 yield row
 

@@ -1,6 +1,6 @@
 """Parquet files, read a batch at a time into plain Python values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import chain, count, repeat
 from typing import IO, Any
@@ -9,7 +9,7 @@ import numpy
 import pyarrow
 from pyarrow import parquet, types
 
-from .table import HELD_CHARACTERS, Row, Table
+from .table import HELD_CHARACTERS, Row, Table, make_row
 from .text import Opener
 
 _BATCH_ROWS = 1000
@@ -23,12 +23,13 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
 
     def rows() -> Iterator[Row]:
         with open_bytes() as stream:
-            yield from map(Row, count(1), chain.from_iterable(_batches(stream)))
+            records = chain.from_iterable(_batches(stream))
+            yield from map(make_row, zip(count(1), records, repeat(None)))
 
     return Table(name, rows)
 
 
-def _batches(stream: IO[bytes]) -> Iterator[Iterator[dict[str, Any]]]:
+def _batches(stream: IO[bytes]) -> Iterator[Iterable[dict[str, Any]]]:
     file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
     schema = pyarrow.schema(map(_without_nanoseconds, file.schema_arrow))
     has_decimals = any(column.logical_type.type == "DECIMAL" for column in file.schema)
@@ -41,14 +42,25 @@ def _batches(stream: IO[bytes]) -> Iterator[Iterator[dict[str, Any]]]:
         for batch in file.iter_batches(size, [group]):
             if batch.schema != schema:
                 batch = batch.cast(schema, safe=False)
-            columns = list(map(_to_list, batch.columns))
-            values = zip(*(_with_numbers(columns) if has_decimals else columns), strict=True)
-            yield map(dict, map(zip, repeat(schema.names), values))
+            records = _to_records(batch)
+            yield map(_with_numbers, records) if has_decimals else records
+
+
+def _to_records(batch: pyarrow.RecordBatch) -> Iterable[dict[str, Any]]:
+    """Convert a batch. PyArrow is quickest with a struct, whose names must differ."""
+    names = batch.schema.names
+    if len(set(names)) == len(names) and not any(map(_has_plain_times, batch.columns)):
+        return batch.to_struct_array().to_pylist()
+    return map(dict, map(zip, repeat(names), zip(*map(_to_list, batch.columns), strict=True)))
+
+
+def _has_plain_times(array: pyarrow.Array) -> bool:
+    return types.is_timestamp(array.type) and not array.type.tz and not array.null_count
 
 
 def _to_list(array: pyarrow.Array) -> list[Any]:
     """Convert a column. NumPy makes datetimes many times faster than PyArrow, but has no zones."""
-    if types.is_timestamp(array.type) and not array.type.tz and not array.null_count:
+    if _has_plain_times(array):
         # `to_numpy` would import pandas, where that is installed.
         end = array.offset + len(array)
         times = numpy.frombuffer(array.buffers()[1], f"datetime64[{array.type.unit}]", end)

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from .nested import flatten, unnest
-from .table import HEAD_ROWS, IsName, Row, Table
+from .table import HEAD_ROWS, IsName, Row, Table, make_row
 from .text import Lines, Opener
 
 LARGEST_DOCUMENT = 500_000_000
@@ -14,6 +14,7 @@ LARGEST_DOCUMENT = 500_000_000
 
 DEEPEST = 100
 
+_NESTING = {dict, list}
 _STATUS_KEYS = {"message", "description"}
 _ENVELOPE_KEYS = {"data", "items", "results", "records", "rows", "entry"}
 _GREATEST_EXPANSION = 100
@@ -170,6 +171,8 @@ def _from_element(element: ElementTree.Element, depth: int) -> Any:
 
 
 def _to_row(number: int, record: Any) -> Row:
+    if type(record) is dict and _NESTING.isdisjoint(map(type, record.values())):
+        return make_row((number, record, None))
     if _is_too_deep(record):
         raise ValueError(f"record {number} is nested over {DEEPEST} deep")
     if isinstance(record, str):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,6 +43,10 @@ class Row(NamedTuple):
     line: int
     fields: dict[str, Any]
     error: str | None = None
+
+
+make_row: Callable[[tuple[int, dict[str, Any], str | None]], Row] = partial(tuple.__new__, Row)
+"""Makes a row of its three parts in half the time that `Row` takes."""
 
 
 class Table(NamedTuple):

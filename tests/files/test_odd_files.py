@@ -69,23 +69,30 @@ def test_sparse_sheets_are_measured_together(tmp_path):
         read(path)
 
 
-def write_xls(path, cells):
-    def record(kind, data=b""):
-        return struct.pack("<HH", kind, len(data)) + data
+def record(kind, data=b""):
+    return struct.pack("<HH", kind, len(data)) + data
+
+
+def write_xls(path, cells, shared=b""):
+    """Write texts or, for numbers, the strings with those indices in the records `shared`."""
 
     def begin(kind):
         return record(0x809, struct.pack("<HH12x", 0x600, kind))
 
-    content = begin(5) + record(0x85, struct.pack("<IxxBx", 37, 1) + b"A") + record(10) + begin(16)
-    for (row, column), text in cells.items():
-        content += record(0x204, struct.pack("<HHxxHx", row, column, len(text)) + text.encode())
-    content += record(10)
-    # The container: a header, the sectors' chains, a directory, and eight sectors of content.
-    none, end = -1, -2
+    sheet = record(0x85, struct.pack("<IxxBx", 37 + len(shared), 1) + b"A")
+    parts = [begin(5), sheet, shared, record(10), begin(16)]
+    for place, value in cells.items():
+        if isinstance(value, int):
+            parts.append(record(0xFD, struct.pack("<HHxxI", *place, value)))
+        else:
+            parts.append(record(0x204, struct.pack("<HHxxHx", *place, len(value)) + value.encode()))
+    content = b"".join([*parts, record(10)])
+    # The container: a header, two sectors of the sectors' chains, a directory, and the content.
+    none, end, size = -1, -2, 250 * 512
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
-        "<16x5H10x9i", 62, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0, 0
+        "<16x5H10x10i", 62, 3, 0xFFFE, 9, 6, 2, 2, 0, 4096, end, 0, end, 0, 0, 1
     )
-    chains = struct.pack("<10i", -3, end, *range(3, 10), end)
+    chains = struct.pack("<253i", -3, -3, end, *range(4, 253), end)
     entries = b"".join(
         struct.pack(
             "<64sHBB3i36xiQ",
@@ -97,10 +104,10 @@ def write_xls(path, cells):
             none,
             *rest,
         )
-        for name, kind, *rest in (("Root Entry", 5, 1, end, 0), ("Workbook", 2, none, 2, 4096))
+        for name, kind, *rest in (("Root Entry", 5, 1, end, 0), ("Workbook", 2, none, 3, size))
     )
-    start = header.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + entries.ljust(512, b"\0")
-    path.write_bytes(start + content.ljust(4096, b"\0"))
+    start = header.ljust(512, b"\xff") + chains.ljust(1024, b"\xff") + entries.ljust(512, b"\0")
+    path.write_bytes(start + content.ljust(size, b"\0"))
 
 
 def write_xlsb(path, cells):
@@ -157,7 +164,27 @@ def test_one_long_string_in_many_cells_is_refused(tmp_path):
         read(path)
 
 
-def write_ods(path, repeats):
+def test_one_long_string_in_many_cells_of_an_old_workbook_is_refused(tmp_path):
+    # A string with a format and phonetics, one that turns wide in a further record, and a long one.
+    first = struct.pack("<IIHBHI", 3, 3, 4, 12, 1, 6) + b"text" + bytes(4 + 6)
+    shared = record(0xFC, first + struct.pack("<Hx", 8) + b"Nice ")
+    shared += record(0x3C, b"\1" + "bed".encode("utf-16-le") + struct.pack("<Hx", 32_000))
+    shared += record(0x3C, b"\0" + b"x" * 8000) * 4
+    cells = {(0, 0): 0, (1, 0): 2} | {(row, 0): 1 for row in range(2, 5000)}
+    write_xls(path := tmp_path / "a.xls", cells, shared)
+    assert read(path) == [{"text": "x" * 32_000}] + [{"text": "Nice bed"}] * 4998
+    write_xls(path, dict.fromkeys(cells, 2), shared)
+    with pytest.raises(ValueError, match="unpacks to over"):
+        read(path)
+
+
+def test_an_old_workbook_with_a_password_is_not_called_sparse(tmp_path):
+    write_xls(path := tmp_path / "a.xls", {(0, 0): "a", (65_535, 255): "b"}, record(0x2F, b"\1\0"))
+    with pytest.raises(ValueError, match="has a password"):
+        read(path)
+
+
+def write_ods(path, repeats, more_rows=""):
     prefix = "urn:oasis:names:tc:opendocument:xmlns"
     names = " ".join(f'xmlns:{name}="{prefix}:{name}:1.0"' for name in ("office", "table", "text"))
     rows = "".join(
@@ -172,7 +199,7 @@ def write_ods(path, repeats):
         archive.writestr(
             "content.xml",
             f"<office:document-content {names}><office:body><office:spreadsheet>"
-            f'<table:table table:name="A">{rows}</table:table>'
+            f'<table:table table:name="A">{rows}{more_rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
 
@@ -185,6 +212,27 @@ def test_repeated_rows_of_opendocument_are_read_within_reason(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize(
+    ("ending", "is_empty"),
+    [
+        ("/>", True),
+        (' office:value="1"/>', False),
+        (' office:value-type="string"><text:p>a<text:s/>b</text:p></table:table-cell>', False),
+    ],
+)
+def test_a_far_cell_of_opendocument_is_refused_unless_it_is_empty(tmp_path, ending, is_empty):
+    gap = '<table:table-row table:number-rows-repeated="999997"></table:table-row>'
+    row = (
+        f"<table:table-row>{'<table:table-cell/>' * 26}<table:table-cell{ending}</table:table-row>"
+    )
+    write_ods(path := tmp_path / "a.ods", 1, gap + row)
+    if is_empty:
+        assert read(path) == [{"text": "Nice bed"}]
+    else:
+        with pytest.raises(ValueError, match="reaches column AA and row 1,000,000"):
+            read(path)
+
+
 def test_nanoseconds_become_plain_datetimes_at_any_depth(tmp_path):
     times = pyarrow.array([1_000_000_123], pyarrow.timestamp("ns"))
     inner = pyarrow.StructArray.from_arrays([pyarrow.ListArray.from_arrays([0, 1], times)], ["on"])
@@ -194,6 +242,12 @@ def test_nanoseconds_become_plain_datetimes_at_any_depth(tmp_path):
     assert repr(read(tmp_path / "a.parquet")) == repr(
         [{"a": second, "b": {"on": [second]}, "c": spent}]
     )
+
+
+def test_parquet_columns_of_one_name_do_not_stop_the_reading(tmp_path):
+    table = pyarrow.table([["Nice bed"], [1], [1]], names=["text", "n", "n"])
+    parquet.write_table(table, tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet") == [{"text": "Nice bed", "n": 1}]
 
 
 def test_parquet_with_one_huge_value_in_every_row_is_read_in_small_batches(tmp_path):

@@ -10,7 +10,7 @@ from typing import Any
 from ..files.dates import read_date
 from ..files.nested import flatten
 from .placeholders import is_placeholder
-from .ratings import read_rating
+from .ratings import read_level, read_rating
 
 SAMPLED_ROWS = 5000
 """Rows searched for each column's first values, since open questions are often left blank."""
@@ -19,6 +19,7 @@ _VALUES = 200
 _START = 500  # Characters kept of each value.
 _FEW = 20
 _TOO_FEW_TO_RECUR = 8
+_OTHER_ANSWERS = 3
 _MOST = 0.8
 # A few characters of a script without spaces count as one word.
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]\S*")
@@ -93,7 +94,15 @@ class Sample:
         """Whether most values are short, and read as ratings."""
         texts = [str(value) for value in self.values.values()]
         count = sum(len(text) <= 40 and read_rating(text) is not None for text in texts)
-        return count > 0.5 * len(texts)
+        return count > 0.5 * len(texts) or self.is_a_scale_of_words
+
+    @cached_property
+    def is_a_scale_of_words(self) -> bool:
+        """Whether it holds answers such as "Very satisfied", and only a few such as "Not sure"."""
+        texts = [str(value) for value in self.values.values()]
+        others = [text for text in texts if read_level(text) is None]
+        is_listed = len(set(others)) <= _OTHER_ANSWERS and all(len(text) <= 25 for text in others)
+        return is_listed and 2 * len(others) < len(texts)
 
     @property
     def shows_a_scale(self) -> bool:
@@ -104,9 +113,10 @@ class Sample:
 
     @property
     def is_like_a_scale(self) -> bool:
-        """Whether it has many whole numbers, several different, and all from 0 to 10."""
+        """Whether it has many points of a scale, in words or from 0 to 10, several different."""
         texts = [str(value).strip().removesuffix(".0") for value in self.values.values()]
         points = [text for text in texts if re.fullmatch(r"\d|10", text)]
+        points = texts if self.is_a_scale_of_words else points
         return len(points) >= max(_FEW, _MOST * len(texts)) and len(set(points)) >= 3
 
     @property

@@ -197,6 +197,8 @@ def _choose_texts(samples: Samples, has_header: bool) -> list[str]:
             and samples[name].mean_words > 1
         )
     ]
+    scales = [name for name in prose if samples[name].is_a_scale_of_words]
+    prose = [name for name in prose if name not in scales or names.is_open_question(name)] or prose
     worded = [name for name in usual if samples[name].mean_words]
     # A column named "review" may hold only "positive" or "negative".
     sure = [name for name in worded if samples[name].mean_words > 1]
@@ -300,7 +302,7 @@ def _choose_rating(samples: Samples) -> str | None:
 
 
 def _guess_rating(samples: Samples) -> str | None:
-    """Take the first column of small whole numbers, as a survey asks the overall question first."""
+    """Take the first column that is like a scale, as a survey asks the overall question first."""
     candidates = (name for name in samples if name and not names.is_other_number(name))
     return next((name for name in candidates if samples[name].is_like_a_scale), None)
 

@@ -24,6 +24,21 @@ _THUMBS = {
     1: re.compile(r"true|y|yes|(thumbs? ?)?up|liked?|recommend(ed)?|positive|👍\W*"),
     0: re.compile(r"false|n|no|(thumbs? ?)?down|disliked?|not recommend(ed)?|negative|👎\W*"),
 }
+# Answers in words have levels from -5 to 5, which give only their order.
+_QUALITIES = {
+    "terrible": -5, "awful": -5, "very poor": -4, "very bad": -4, "poor": -3, "bad": -3,
+    "below average": -2, "fair": -1, "average": 0, "neutral": 0, "ok": 0, "okay": 0,
+    "satisfactory": 0, "above average": 1, "fairly good": 2, "good": 3, "very good": 4,
+    "excellent": 5,
+}  # fmt: skip
+_DEGREES = {
+    "not at all": -5, "not": -3, "not very": -2, "not so": -2, "slightly": 1, "somewhat": 2,
+    "moderately": 2, "fairly": 2, "quite": 2, "tend to": 2, "": 3, "very": 4, "highly": 4,
+    "strongly": 4, "extremely": 5, "completely": 5,
+}  # fmt: skip
+_ATTITUDE = re.compile(r"(?:(.+) )?(dis|un)?(?:satisfied|agree|likely|happy)")
+_NEITHER = re.compile(r"neither \w+ n?or \w+")
+_POINTS = (1, 1, 2, 2, 3, 3, 4, 4, 4, 5, 5)  # Each level's usual place on a scale of five.
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _DAY_AND_MONTH = re.compile(
     r"(?:\d{4}-(\d\d)-(\d\d)(?: 00:00:00)?|(\d\d?)[-/.](\d\d?)[-/.]\d\d(?:\d\d)?"
@@ -32,6 +47,7 @@ _DAY_AND_MONTH = re.compile(
 _SCALE = re.compile(r"(-?\d+) ?(?:-|\.\.|to) ?(-?\d+)")
 _CODES = (66, 77, 88, 96, 97, 98, 99)  # What surveys record for "refused" or "don't know".
 _ENOUGH = 20
+_WORDS_A_NUMBER = 10  # With fewer, the words may only label the ends of a scale of numbers.
 _SURE = 3.0  # Standard errors.
 _LEAST_CORRELATION = 0.15
 
@@ -91,20 +107,39 @@ def read_rating(text: str) -> Rating | None:
     return next((Rating(up, 1) for up, spelt in _THUMBS.items() if spelt.fullmatch(words)), None)
 
 
+@lru_cache(maxsize=1000)
+def read_level(text: str) -> int | None:
+    """Place an answer such as "Very poor" or "Strongly agree" in order, from -5 to 5."""
+    words = " ".join(text.lower().replace("_", " ").split())
+    if _NEITHER.fullmatch(words):
+        return 0
+    if not (match := _ATTITUDE.fullmatch(words)):
+        return _QUALITIES.get(words)
+    level = _DEGREES.get(match[1] or "")
+    if level is None or not match[2]:
+        return level
+    return -level if level > 0 else None  # "Not unhappy" has no sure place.
+
+
 class RatingColumn:
     """The reviews' ratings as they were read, beside the tone of their texts."""
 
     def __init__(self) -> None:
         """Start with no reviews."""
         self._values, self._out_of, self._tones = array("f"), array("f"), array("f")
-        self._sources = array("I")
+        self._sources, self._levels = array("I"), array("f")
+        self._words: dict[int, str] = {}
         self._source_numbers: dict[tuple[str, str | None, bool], int] = {}
         self._unread, self._example = 0, ""
 
     def add(self, cell: Any, tone: float, file: str, column: str | None, is_guess: bool) -> None:
         """Add a review. `tone` runs from -1 for only complaints to 1 for only praise, or is NaN."""
         rating = None if cell is None else read_rating(str(cell)[:60])
-        if rating is None and not is_blank(cell):
+        level = None if rating else read_level(str(cell)[:60])
+        self._levels.append(math.nan if level is None else level)
+        if level is not None:
+            self._words.setdefault(level, str(cell).strip()[:40])
+        elif rating is None and not is_blank(cell):
             self._unread, self._example = self._unread + 1, self._example or str(cell)[:40]
         self._values.append(rating.value if rating else math.nan)
         self._out_of.append(rating.out_of if rating else math.nan)
@@ -121,6 +156,7 @@ class RatingColumn:
                 f"{self._unread:,} rating(s) cannot be read and are left out, such as "
                 f"{self._example!r}."
             )
+        notes += self._number_words(values, out_of, sources)
         for (_, column, is_guess), number in self._source_numbers.items():
             rows = sources == number
             if is_guess and not stated and not _trend(values[rows], tones[rows]):
@@ -153,6 +189,35 @@ class RatingColumn:
                 f"{high:g} is best."
             )
         return ScaledRatings(values, Scale(low, high), list(dict.fromkeys(notes)))
+
+    def _number_words(
+        self, values: numpy.ndarray, out_of: numpy.ndarray, sources: numpy.ndarray
+    ) -> list[str]:
+        """Fill in the ratings that are words, and say how.
+
+        Which numbers the words stand for is unknown, so a column that has both keeps only one kind.
+        """
+        levels, notes, dropped = numpy.array(self._levels), [], 0
+        for source in numpy.unique(sources[~numpy.isnan(levels)]):
+            is_word, is_number = ((sources == source) & ~numpy.isnan(a) for a in (levels, values))
+            if is_word.sum() >= _WORDS_A_NUMBER * is_number.sum():
+                values[is_number], dropped = math.nan, dropped + is_number.sum()
+            else:
+                levels[is_word], dropped = math.nan, dropped + is_word.sum()
+        if dropped:
+            notes.append(
+                f"{dropped:,} rating(s) are left out, as their column mixes words and numbers."
+            )
+        used = [level for level in sorted(self._words) if level in levels]
+        points = range(1, len(used) + 1) if len(used) >= 5 else [_POINTS[x + 5] for x in used]
+        for level, point in zip(used, points, strict=True):
+            values[levels == level], out_of[levels == level] = point, max(len(used), 5)
+        if used:
+            pairs = (
+                f"{self._words[x]!r} is {point}" for x, point in zip(used, points, strict=True)
+            )
+            notes.append(f"Ratings in words are numbered: {', '.join(pairs)}.")
+        return notes
 
 
 def _day_and_month(match: re.Match) -> list[int]:

@@ -119,6 +119,22 @@ def test_a_rating_is_found_among_other_numbers(name, values):
     assert (columns.rating, columns.is_rating_a_guess) == (name, False)
 
 
+@pytest.mark.parametrize("rows", [5, 40])
+@pytest.mark.parametrize("name", ["Rating", "How satisfied were you with your stay?"])
+def test_a_scale_of_words_is_a_rating_and_no_text(name, rows):
+    words = ["Very satisfied", "Neither satisfied nor dissatisfied", "Dissatisfied", "Don't know"]
+    columns = choose({name: (words * 10)[:rows], "Why do you say that?": PROSE[:rows]})
+    assert (columns.analysed, columns.rating) == (["Why do you say that?"], name)
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("How was the food?", OTHER[:15]), ("Any comments?", ["Too cold"] * 15)]
+)
+def test_short_answers_in_peoples_own_words_are_no_scale(name, others):
+    columns = choose({name: ["Very good"] * 25 + others, "Any suggestions?": PROSE})
+    assert len(columns.analysed) == 2 and columns.rating is None
+
+
 def test_ratings_of_aspects_give_way_to_the_overall_one():
     aspects = {"text": PROSE, "score_food": STARS, "score_value": STARS}
     assert choose({**aspects, "score_overall": STARS}).rating == "score_overall"

@@ -83,3 +83,41 @@ def test_small_numbers_that_the_texts_do_not_follow_are_no_rating():
 @pytest.mark.parametrize(("scale", "mean"), [("0-5", 2), ("1-5", 3), ("5-0", 3), ("-5..5", 2)])
 def test_a_stated_scale_settles_it(scale, mean):
     assert read(rows_of(*evenly(5, 1), (0, None, 15)), rating_scale=scale)[0].mean == mean
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Very dissatisfied,Dissatisfied,Neutral,Satisfied,Very satisfied",
+        "Very unhappy,Unhappy,Neither happy nor unhappy,Happy,Very happy",
+        "Not at all likely,Slightly likely,Moderately likely,Very likely,Extremely likely",
+        "VERY_POOR,POOR,FAIR,GOOD,EXCELLENT",
+        "Poor,Fair,Good,Very good,Excellent",
+        "Terrible,Poor,Average,Very good,Excellent",
+        "Strongly disagree,Disagree,Somewhat disagree,Neutral,Somewhat agree,Agree,Strongly agree",
+    ],
+)
+def test_words_are_numbered_in_their_order(scale):
+    words = scale.split(",")
+    tables = summarize(rows_of(*((word, None, 1) for word in words))).tables
+    assert tables.reviews.read(["rating"])["rating"].to_pylist() == [*range(1, len(words) + 1)]
+    assert tables.scale == (1, len(words)) and f"{words[1]!r} is 2" in tables.rating_notes[0]
+
+
+def test_words_keep_their_usual_places_and_unknown_ones_are_counted():
+    unknown = [("Don't know", None, 2), ("Not unhappy", None, 1)]
+    ratings, notes = read(rows_of(*evenly("Very happy", "Unhappy"), *unknown))
+    assert ratings.mean == 3.5 and notes.startswith("3 rating(s) cannot be read")
+
+
+def test_words_and_numbers_in_one_column_are_not_mixed():
+    ratings, notes = read(rows_of(*evenly(8, 2), ("Extremely likely", "positive", 20)))
+    assert ratings.mean == 5 and notes.startswith("20 rating(s) are left out")
+    ratings, notes = read(rows_of(*evenly("Excellent", "Terrible"), (9, None, 1)))
+    assert ratings.mean == 3 and notes.startswith("1 rating(s) are left out")
+
+
+def test_agreement_with_a_complaint_is_turned_round():
+    kinds = [("Strongly agree", "negative", 30), ("Neutral", None, 5), ("Disagree", "positive", 15)]
+    ratings, notes = read(rows_of(*kinds, column="The wait was too long"))
+    assert ratings.mean == pytest.approx(2.1) and "The best rating is 1, as the texts" in notes

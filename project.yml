@@ -16,8 +16,9 @@ directories: [assets, corpus, training, metrics, packages]
 workflows:
   all: [assets, convert, train, evaluate, package]
   quick: [convert-examples, train-quickly, evaluate, package]
-  bundle: [assets-all, prepare-bundle, distill-bundle, export-bundle]
+  bundle: [assets-all, prepare-bundle, distill-bundle, refine-bundle, export-bundle]
   teacher: [assets-all, prepare-bundle, distill-bundle, measure-teacher]
+  languages: [assets-all, assets-classes, bundle-languages]
   vectors: [export-vectors]
   sentence-encoder: [assets-all, prepare-bundle, export-sentence-encoder]
   pos: [assets-tagging, train-pos]
@@ -115,11 +116,18 @@ commands:
     deps: [corpus/bundle, recipes/bundle.cfg]
     outputs: [training/bundle/model, training/bundle/scores.json]
 
+  - name: refine-bundle
+    help: Go over the labelled texts once more, at a low rate.
+    script:
+      - python recipes/refine_bundle.py training/bundle/model corpus/bundle training/bundle/refined
+    deps: [corpus/bundle, training/bundle/model]
+    outputs: [training/bundle/refined]
+
   - name: export-bundle
     help: Replace the aspect model in spacy_cnn/bundles/en.
     script:
-      - python recipes/export_bundle.py training/bundle/model
-    deps: [training/bundle/model]
+      - python recipes/export_bundle.py training/bundle/refined
+    deps: [training/bundle/refined]
 
   - name: export-sentence-encoder
     help: Rebuild the bundled sentence encoder, which themes and untrained search use.
@@ -128,9 +136,16 @@ commands:
     deps: [corpus/bundle, recipes/labels]
 
   - name: export-vectors
-    help: Rebuild the bundled general vectors. Needs en_core_web_lg and the wordfreq package.
+    help: Rebuild the bundled general vectors. Needs en_core_web_lg.
     script:
       - python recipes/build_vectors.py en_core_web_lg
+
+  - name: bundle-languages
+    help: Rebuild the other languages' bundles from the English one. About an hour; resumes if stopped.
+    script:
+      - python recipes/build_word_lists.py
+      - python recipes/build_language.py assets training/languages es de fr zh
+    deps: [assets/absa, assets/feedback, recipes/labels, spacy_cnn/bundles/en/weights.msgpack]
 
   - name: assets-tagging
     help: Fetch the tagging and similarity sets, and raw text.
@@ -294,6 +309,7 @@ commands:
     script:
       - python benchmarks/accuracy.py assets
       - python benchmarks/feedback.py assets corpus/bundle
+      - python benchmarks/languages.py assets
       - python benchmarks/themes.py assets
       - python benchmarks/rules.py assets
     deps: [assets/absa, assets/feedback, corpus/bundle]

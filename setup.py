@@ -89,6 +89,7 @@ setup(
     package_data={
         "": ["py.typed", "*.cfg", "*.html"],
         "spacy_cnn.bundles": ["??/*"],
+        "spacy_cnn.text": ["word_lists.npz"],
         "spacy_cnn.report": ["templates/*", "scripts/*", "styles/*"],
     },
     install_requires=[
@@ -99,7 +100,6 @@ setup(
         "ftfy>=6.2,<7",
         "jinja2>=3.1",
         "olefile>=0.47,<1",
-        "py3langid>=0.4,<0.5",
         "pyarrow>=18",
         "PyStemmer>=2.2.0.3",
         "python-calamine>=0.12,<1",
@@ -134,6 +134,7 @@ setup(
             "pandas",
             "polars",
             "datasets",
+            "wordfreq>=3.1",
         ],
     },
     entry_points={

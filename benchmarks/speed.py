@@ -20,9 +20,11 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import spacy
 import torch
 from common import REVIEWS, load_bundled, read_reviews
 from inputs import forget_spellings, load_peer, split_sentences
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from transformers import BertConfig, BertModel
@@ -43,12 +45,12 @@ def time_docs(docs: Iterable[Doc]) -> float:
     return tokens / (perf_counter() - start)
 
 
-def time_analyzer(analyzer: Analyzer, texts: list[str]) -> float:
+def time_analyzer(analyzer: Analyzer, nlp: Language, texts: list[str]) -> float:
     """Return the tokens a second at which texts become plain results."""
     reviews, start = [{"text": text} for text in texts], perf_counter()
     analyzer(reviews)
     seconds = perf_counter() - start
-    return sum(map(len, analyzer.nlp.tokenizer.pipe(texts))) / seconds
+    return sum(map(len, nlp.tokenizer.pipe(texts))) / seconds
 
 
 @torch.inference_mode()
@@ -95,7 +97,7 @@ def main(data: Path) -> None:
         timers = {
             key: lambda batch, nlp=nlp: time_docs(nlp.pipe(batch)) for key, nlp in pipelines.items()
         }
-        timers["Analyzer"] = partial(time_analyzer, Analyzer())
+        timers["Analyzer"] = partial(time_analyzer, Analyzer(), spacy.blank("en"))
         timers["BERT-base"] = lambda _: time_bert(bert)
         compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
         sentences += [part for part in split_sentences(texts[used:]) if len(part.split()) == 15]

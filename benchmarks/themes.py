@@ -18,6 +18,7 @@ from xml.etree import ElementTree
 import spacy
 from common import load_bundled, show
 
+from spacy_cnn.models.embedding.translated_encoder import load_encoder
 from spacy_cnn.reviews import analyze
 from spacy_cnn.themes import OVERALL, find_themes
 
@@ -147,11 +148,11 @@ def read_reviews(data: Path, trade: str) -> list[str]:
 
 def score_sorted_clauses(data: Path) -> None:
     """Print how well model-labelled complaints are grouped. The encoder learnt none of them."""
-    rows, vocab = [], spacy.blank("en").vocab
+    rows, encoder = [], load_encoder({"en": 1})
     path = Path(__file__).parent / "cases/sorted_clauses.txt"
     for phrases in read_catalogue(path, partial(read_reviews, data)).values():
         remarks = [phrase.remark for phrase in phrases if phrase.remark]
-        assigned = find_themes(remarks, vocab).assign(remarks)
+        assigned = find_themes(remarks, encoder).assign(remarks)
         pairs = list(zip((phrase for phrase in phrases if phrase.remark), assigned, strict=True))
         specific = [(phrase, found) for phrase, found in pairs if phrase.kind == COMPLAINT]
         themes = [found.theme or phrase for phrase, found in specific]

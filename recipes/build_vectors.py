@@ -3,7 +3,7 @@
 Usage: python recipes/build_vectors.py PIPELINE
 
 They are centred, scaled to one length, and product-quantised (Jégou et al., 2011): a byte for each
-five dimensions. Needs the `wordfreq` package, which chooses the words.
+five dimensions. `wordfreq` chooses the words.
 """
 
 import sys

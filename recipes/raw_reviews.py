@@ -65,8 +65,8 @@ def cebab(path: Path) -> Iterator[str]:
         yield record["description"].strip()
 
 
-def mams(path: Path) -> Iterator[str]:
-    """MAMS's restaurant sentences, without their labels."""
+def semeval(path: Path) -> Iterator[str]:
+    """Sentences in SemEval's format, which MAMS shares, without their labels."""
     return (record.text for record in read_labelled(path, "semeval"))
 
 
@@ -95,7 +95,7 @@ DOMAINS = {
     "pros_cons": (tagged, "reviews/pros_cons/Integrated*.txt"),
     "clothing": (clothing, "reviews/womens_clothing/*.zip"),
     "restaurants": (cebab, "absa/cebab/*.json"),
-    "mams": (mams, "absa/mams/atsa/train.xml"),
+    "mams": (semeval, "absa/mams/atsa/train.xml"),
     "nhs": (column("feedback"), "feedback/nhs/text_data.csv"),
     "cfpb": (column("Consumer complaint narrative"), "feedback/cfpb/with_products.csv"),
     "games": (column("review"), "feedback/games/*.csv"),
@@ -115,3 +115,21 @@ def read_domain(data: Path, domain: str) -> list[str]:
             f"No file matches {data / pattern}. Run `spacy project run assets-all` first."
         )
     return list(dict.fromkeys(text for path in paths for text in reader(path) if text))
+
+
+MEASURED_NATIVE = {
+    "es": [(semeval, "absa/semeval2016/es/*")],
+    "fr": [(semeval, "absa/semeval2016/fr/*"), (webis, "feedback/webis_cls/fr/*.test.review")],
+    "de": [(webis, "feedback/webis_cls/de/*.test.review")],
+    "zh": [
+        (column("review"), "classification/waimai_10k/*.csv"),
+        (column("review"), "classification/chnsenticorp/*.csv"),
+    ],
+}
+
+
+def read_measured_native(data: Path, language: str) -> Iterator[str]:
+    """Yield the texts on which a language other than English is measured."""
+    for reader, pattern in MEASURED_NATIVE.get(language, ()):
+        for path in sorted(data.glob(pattern)):
+            yield from reader(path)

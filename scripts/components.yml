@@ -21,9 +21,10 @@ cnn_aspect:
     '`span._.opinion`': >
       On an opinion's span, a read-only record: `polarity`, `confidence` and `request`.
     '`doc._.aspect_verdict`': >
-      `positive`, `negative`, `mixed` if the doc has judgements of both kinds, or else `neutral`
+      `positive` or `negative` if that has three quarters of the judgements' confidence, else `mixed`,
+      or `neutral` if there are none
   more: |
-    Until it is trained or loaded, it uses the bundled English model, with no need for
+    Until it is trained or loaded, it uses its language's [bundled model](languages.md), with no need for
     `initialize()`. An aspect's confidence is the probability that the span and its polarity are both
     right. An opinion's is the probability that words there judge with that polarity.
 
@@ -63,7 +64,7 @@ cnn_sentiment:
 cnn_aspect_topics:
   guide: aspects.md#topics
   settings:
-    topics: Names, each with example words. `null` takes the built-in English ones.
+    topics: Names, each with example words. `null` takes the built-in ones, which have English names.
     similarity: >
       The least cosine between a topic's name or one of its words, and a judgement's term or
       clause. `null` is 0.5.
@@ -72,7 +73,7 @@ cnn_aspect_topics:
     '`span._.aspect.topic`': The term's topic, or `None`
     '`doc._.aspect_topics`': "The verdict on every topic: a polarity, `mixed` or `not mentioned`"
   more: |
-    English uses the bundled sentence encoder. Other languages use the pipeline's word vectors, or
+    The bundled languages use the sentence encoder. Others use the pipeline's word vectors, or
     else match the example words exactly.
 
 cnn_aspect_patterns:

@@ -127,4 +127,5 @@ def pytest_collection_modifyitems(items):
     """Under pytest-xdist, keep each file in one process, and all that share trained models."""
     for item in items:
         group = "trained" if "trained" in item.fixturenames else item.path.name
-        item.add_marker(pytest.mark.xdist_group(group))
+        if item.path.name != "test_docs.py":  # Its tests are long, and share nothing.
+            item.add_marker(pytest.mark.xdist_group(group))

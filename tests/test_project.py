@@ -62,14 +62,14 @@ def test_spacy_accepts_the_project(tmp_path, capsys):
 
 
 def test_a_workflow_runs_each_script_that_a_figure_cites():
-    pages = ("docs/figures.md", "spacy_cnn/bundles/en/MODEL_CARD.md")
-    cited = {name for page in pages for name in SCRIPT.findall((ROOT / page).read_text("utf-8"))}
-    assert cited <= set(SCRIPT.findall(lines("figures", "teacher", "bundle", "vectors")))
+    pages = [ROOT / "docs/figures.md", *ROOT.glob("spacy_cnn/bundles/*/MODEL_CARD.md")]
+    cited = {name for page in pages for name in SCRIPT.findall(page.read_text("utf-8"))}
+    workflows = ("figures", "teacher", "bundle", "languages", "vectors")
+    assert cited <= set(SCRIPT.findall(lines(*workflows)))
 
 
 def test_the_scripts_import(monkeypatch):
-    # The `vectors` workflow alone needs a package that is in no extra.
-    scripts = SCRIPT.findall(lines(*PROJECT["workflows"].keys() - {"vectors"}))
+    scripts = SCRIPT.findall(lines(*PROJECT["workflows"]))
     for folder in ("benchmarks", "recipes"):
         monkeypatch.syspath_prepend(ROOT / folder)
     with patch.dict(os.environ):

@@ -23,6 +23,8 @@ NEUTRAL = "neutral"
 """The polarity of a bare mention, which never counts as an opinion."""
 MIXED = "mixed"
 
+_CLEAR_LEAD = 0.75
+
 
 @dataclass(frozen=True)
 class Aspect:
@@ -113,6 +115,29 @@ def sum_up(polarities: Iterable[str]) -> str:
     """Return the verdict of several polarities: the one that judges, "mixed" or "neutral"."""
     judging = set(polarities) - {NEUTRAL}
     return MIXED if len(judging) > 1 else min(judging, default=NEUTRAL)
+
+
+def weigh_up(judgements: Iterable[tuple[str, float]]) -> str:
+    """Return a review's verdict from its judgements' polarities and confidences.
+
+    It is "mixed" unless one polarity has most of the confidence. Nearly every long review has a
+    quibble or a concession, and would otherwise be.
+    """
+    weights: dict[str, float] = {}
+    for polarity, confidence in judgements:
+        if polarity and polarity != NEUTRAL:
+            weights[polarity] = weights.get(polarity, 0) + round(confidence, 3)
+    if not weights:
+        return NEUTRAL
+    leading = max(weights, key=weights.__getitem__)
+    return leading if weights[leading] >= _CLEAR_LEAD * sum(weights.values()) else MIXED
+
+
+def list_marks(annotation: Annotation) -> list[AspectMark | OpinionMark]:
+    """Return a text's judgements: its aspects, and the opinions that no judged aspect has."""
+    linked = {i for aspect in annotation.aspects if aspect.polarity for i in aspect.links}
+    opinions = (mark for i, mark in enumerate(annotation.opinions or ()) if i not in linked)
+    return [*annotation.aspects, *opinions]
 
 
 def annotate(doc: Doc, spans_key: str, annotation: Annotation) -> None:
@@ -247,8 +272,9 @@ def _find_record(span: Span, field: str, default_key: str) -> dict[str, Any]:
 def get_verdict(doc: Doc) -> str | None:
     """Sum up a doc's aspects and opinions, or return None if it has no such groups."""
     keys = [key for key in doc.spans if key == "aspects" or opinions_key(key) in doc.spans]
-    groups = (doc.spans.get(name, ()) for key in keys for name in (key, opinions_key(key)))
-    return sum_up(span.label_ for group in groups for span in group) if keys else None
+    marks = (mark for key in reversed(keys) for mark in list_marks(read_annotation(doc, key)))
+    judgements = {mark[:2]: (mark.polarity, mark.confidence) for mark in marks}
+    return weigh_up(judgements.values()) if keys else None
 
 
 def get_record(span: Span, spans_key: str) -> dict[str, Any]:

@@ -1,13 +1,29 @@
-"""What ships for each language: a folder with an aspect model, word vectors and a model card."""
+"""What ships for each language: a folder with an aspect model and its card."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy
 import srsly
 from spacy.util import registry
 from thinc.api import Config, Model
 from thinc.util import convert_recursive, is_xp_array
+
+FOLDER = Path(__file__).parent
+
+
+class Glossary(NamedTuple):
+    """A language's words, each with the English phrases that it may mean."""
+
+    words: list[str]
+    letters: str
+    """The setting of the `Respeller` that gives words this form."""
+    phrases: list[str]
+    rows: numpy.ndarray
+    """(words, glosses): indices of `phrases`."""
+    weights: numpy.ndarray
+    """(words, glosses): their probabilities, in 255ths."""
 
 
 @dataclass(frozen=True)
@@ -75,11 +91,20 @@ class Bundle:
         """
         return srsly.read_msgpack(self.folder / "sentence_encoder.msgpack")  # type: ignore[return-value]
 
+    def read_glossary(self) -> Glossary:
+        """Return the English for each word, in a bundle of another language."""
+        return Glossary(*srsly.read_msgpack(self.folder / "glossary.msgpack", use_list=True))
 
-BUNDLES = {
-    path.parent.name: Bundle(path.parent) for path in Path(__file__).parent.glob("*/model.cfg")
-}
-"""Each bundle, under its language's code."""
+    def save_glossary(self, glossary: Glossary) -> None:
+        """Write what `read_glossary` returns."""
+        srsly.write_msgpack(self.folder / "glossary.msgpack", list(glossary))
+
+
+BUNDLES = {path.parent.name: Bundle(path.parent) for path in sorted(FOLDER.glob("*/model.cfg"))}
+"""Each bundle, under its language's code.
+
+Only the English one has general word vectors, a review encoder and a sentence encoder.
+"""
 
 
 def _cast(message: Any, source: str, target: str) -> Any:

@@ -48,6 +48,12 @@ def analyze(
     question_column: Annotated[
         str | None, Option(help="The column of the question that a row answers, or 'none'.")
     ] = None,
+    language_column: Annotated[
+        str | None, Option(help="The column that states a review's language, or 'none'.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="Read every review as this language. Default: each one's own.")
+    ] = None,
     header_row: Annotated[
         int | None, Option(min=0, help="The header's row, from 1, or 0 if there is no header.")
     ] = None,
@@ -112,6 +118,8 @@ def analyze(
         rating_column=rating_column,
         id_column=id_column,
         question_column=question_column,
+        language_column=language_column,
+        language=language,
         header_row=header_row,
         records=records,
         encoding=encoding,

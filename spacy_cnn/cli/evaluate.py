@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from ..files.output import check_outputs
+from .languages import blank_pipeline
 
 
 def evaluate(
@@ -17,6 +18,7 @@ def evaluate(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write the scores as JSON.")
     ] = None,
+    lang: Annotated[str, Option(help="The language of the 'bundled' model.")] = "en",
 ) -> None:
     """Print every score of a pipeline, where `spacy evaluate` shows only the main ones."""
     check_outputs([output], [data])
@@ -30,9 +32,12 @@ def evaluate(
     from ..files.writers import to_json
     from ..pipeline.ranking.ranker import Ranker
     from ..pipeline.translation.translator import Translator
-    from ..reviews import Analyzer
 
-    nlp = Analyzer().nlp if model == "bundled" else spacy.load(model)
+    if model == "bundled":
+        nlp = blank_pipeline(lang)
+        nlp.add_pipe("cnn_aspect")
+    else:
+        nlp = spacy.load(model)
     readers = {Ranker: make_pair_corpus, Translator: make_parallel_corpus}
     pair_readers = [readers[type(pipe)] for _, pipe in nlp.pipeline if type(pipe) in readers]
     if data.is_dir() or data.suffix == ".spacy":

@@ -36,7 +36,8 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
     if width == 1:
         windows = X
     elif isinstance(X, numpy.ndarray):
-        windows = linear(_window_selector(rows, width, dilation), X.T).reshape(rows, width * nI)
+        extended = numpy.concatenate([X, numpy.zeros((1, nI), X.dtype)])
+        windows = extended.take(_window_rows(rows, width, dilation), 0).reshape(rows, width * nI)
     elif rows > FEW_ROWS and X.is_cpu and not W.requires_grad:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
@@ -47,10 +48,10 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
 
 
 @lru_cache(maxsize=512)
-def _window_selector(rows: int, width: int, dilation: int) -> numpy.ndarray:
-    """Return the (rows * width, rows) matrix that picks each window's rows."""
+def _window_rows(rows: int, width: int, dilation: int) -> numpy.ndarray:
+    """Return the (rows, width) rows of each window, with -1 for those past either end."""
     taps = numpy.arange(rows)[:, None] + dilation * (numpy.arange(width) - width // 2)
-    return (taps.reshape(-1, 1) == numpy.arange(rows)).astype("float32")
+    return numpy.where((taps >= 0) & (taps < rows), taps, -1)
 
 
 def in_blocks(stack: Stack, X: Array, lengths: numpy.ndarray, *, gap: int, reach: int) -> Array:

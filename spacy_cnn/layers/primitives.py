@@ -27,10 +27,10 @@ def linear(X: Array, W: Array, b: Array | None = None) -> Array:
     if not isinstance(X, ndarray):
         return F.linear(X, W, b)
     if len(X) * W.size < _ONE_THREAD:
-        Y = X.dot(W.T)
+        Y = W.dot(X.T).T  # For a few rows, OpenBLAS takes up to twice as long over `X.dot(W.T)`.
     else:
         Y = F.linear(torch.from_numpy(X), torch.from_numpy(W)).numpy()
-    return Y if b is None else Y + b
+    return Y if b is None else numpy.add(Y, b, order="C")
 
 
 def relu(X: Array) -> Array:

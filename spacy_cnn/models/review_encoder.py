@@ -9,6 +9,7 @@ from thinc.types import Floats2d, Ragged
 
 from ..bundles import BUNDLES
 from ..layers.bridge import Array
+from ..text.language import ENGLISH
 from .encoder import Encoded, Tok2Vec, encode, split
 
 REVIEW_ENCODER = {
@@ -68,9 +69,9 @@ def init(model: Tok2Vec, X: list[Doc] | None = None, Y: object = None) -> None:
     """Copy the bundled weights in, so that an upgrade cannot change a saved model."""
     trainable, bundled = model.layers
     width = trainable.initialize(X=X).get_dim("nO")
-    if X and (bundle := BUNDLES.get(X[0].vocab.lang)):
+    if X and X[0].vocab.lang == ENGLISH:
         trained = registry.resolve({"model": REVIEW_ENCODER})["model"]
-        bundle.load_weights(trained, "review_encoder")
+        BUNDLES[ENGLISH].load_weights(trained, "review_encoder")
         for layer, source in zip(bundled.layers[:-1], trained.layers, strict=False):
             layer.from_dict(source.to_dict())
         width += bundled.get_dim("nO")

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy
 import pyarrow
-import spacy
 
 from ..reviews.columns import Wanted
 from ..reviews.counts import Counts
@@ -48,8 +47,7 @@ def summarize(
         rows, topics = stream_with_themes(rows, wanted, topics, lang), None
     outline = load_outline(topics)
     analysed = read_earlier(rows, wanted, lang, keep_topics=outline is None)
-    vocab = spacy.blank(lang).vocab
-    return Summary(tabulate(analysed, vocab, outline, by=by, scale=scale, date_order=date_order))
+    return Summary(tabulate(analysed, None, outline, by=by, scale=scale, date_order=date_order))
 
 
 def aggregate(

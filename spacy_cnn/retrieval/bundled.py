@@ -10,9 +10,10 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..bundles import BUNDLES
-from ..models.embedding.sentence_encoder import load_encoder, to_unit
+from ..models.embedding.sentence_encoder import to_unit
+from ..models.embedding.translated_encoder import load_encoder
+from ..text.language import ENGLISH
 
-_LANGUAGE = "en"
 _BATCH_SIZE = 1000
 _PROBE = "The café’s Wi-Fi DIDN'T work for 24 hours, unfixably!! 👎"
 
@@ -22,8 +23,8 @@ class BundledRanker:
 
     def __init__(self) -> None:
         """Load the English encoder."""
-        self.nlp = spacy.blank(_LANGUAGE)
-        self._encode = load_encoder(self.nlp.vocab)
+        self.nlp = spacy.blank(ENGLISH)
+        self._encode = load_encoder({ENGLISH: 1})
 
     def vectors(self, texts: Iterable[Doc], side: str = "candidate") -> numpy.ndarray:
         """Return a unit vector for each "candidate" or "query".
@@ -39,5 +40,5 @@ class BundledRanker:
 
     def fingerprint(self) -> str:
         """Hash the weights, and one text's vector, which shows a change in how they are used."""
-        weights = srsly.msgpack_dumps(BUNDLES[_LANGUAGE].read_sentence_encoder())
+        weights = srsly.msgpack_dumps(BUNDLES[ENGLISH].read_sentence_encoder())
         return hashlib.sha256(weights + self._encode([_PROBE]).tobytes()).hexdigest()

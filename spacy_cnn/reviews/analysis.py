@@ -14,7 +14,7 @@ from ..text.cleaning import clean
 from ..themes import Remark
 from . import column_names
 from .analyzer import Analyzer
-from .boilerplate import Boilerplate, find_boilerplate
+from .boilerplate import Boilerplate, find_boilerplate, sample_texts
 from .column_tracker import ColumnTracker
 from .column_values import SAMPLED_ROWS, Sample, sample_columns
 from .columns import SOURCE_FILE, Columns, Samples, Wanted, choose_columns
@@ -156,14 +156,17 @@ class Analysis:
         """Read through the input to count its rows."""
         return sum(1 for table, _ in self.sources for _ in table.rows())
 
-    def learn_boilerplate(self, say: Callable[[str], None]) -> None:
-        """Read through the input for phrases that a site added, which the run then passes over."""
-        self._boilerplate = find_boilerplate(
+    def survey(self, say: Callable[[str], None], *, keep_boilerplate: bool) -> None:
+        """Read through the input for its languages, and for phrases that a site added."""
+        sample = sample_texts(
             text
             for table, columns in self.sources
             for row in table.rows()
             for text in _texts(row.fields, columns).values()
         )
+        if not keep_boilerplate:
+            self._boilerplate = find_boilerplate(sample)
+        self.analyzer.expect(list(map(self._boilerplate.remove, sample)))
         if phrases := self._boilerplate.phrases:
             listed = ", ".join(map(repr, phrases))
             say(f"Passed over as boilerplate: {listed}. To analyse it, pass --keep-boilerplate.")
@@ -197,11 +200,13 @@ class Analysis:
                 row = row._replace(error=row.error or _check(row.fields, columns))
                 written = {} if row.error else _texts(row.fields, columns)
                 texts = {name: self._boilerplate.remove(text) for name, text in written.items()}
-                question = row.fields.get(columns.question) if columns.question else None
+                stated = [
+                    _string(row.fields, name) for name in (columns.question, columns.language)
+                ]
                 if new_names := self._new_names(row.fields):
                     columns = columns.renamed(new_names)
                     texts = {new_names.get(name, name): text for name, text in texts.items()}
-                review = Review(texts, question if isinstance(question, str) else None)
+                review = Review(texts, *stated)
                 size = count_characters(row.fields.values())
                 yield Job(_Pending(table, row, columns), review, size)
             self.unread += tracker.unread
@@ -213,9 +218,14 @@ class Analysis:
         if error:
             result |= {"verdict": None, "error": f"line {row.line}: {error}"}
             self.say(f"{table.name}, {result['error']}")
-        elif "skipped" not in result and analysed.texts:
-            result["language"] = self.analyzer.nlp.lang
+        if error or not analysed.texts:
+            result["language"] = None
         return analysed
+
+
+def _string(fields: dict[str, Any], name: str | None) -> str | None:
+    value = None if name is None else fields.get(name)
+    return value if isinstance(value, str) else None
 
 
 def _texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:

@@ -33,12 +33,17 @@ _KNOWN_ENDING = re.compile(
 )
 _KNOWN_OPENING = re.compile(
     r"""\W{0,6}(?:
-        Translated\ by\ Google\) | This\ review\ was\ collected\ as\ part\ of\ a\ promotion\.?\]?
+        This\ review\ was\ collected\ as\ part\ of\ a\ promotion\.?\]?
         | Verified\ (?:Purchase|Buyer|Customer|Review)\b[\s|:)\]]*
         | (?:Trip|Not)\ Verified\s*\|
     )""",
     re.VERBOSE,
 )
+_TRANSLATED = re.compile(
+    r"[(（](?:(?:Translated by|Übersetzt von|Traducción de|Traducido por|Traduit par) Google"
+    r"|Von Google übersetzt|由 ?Google ?(?:提供)?翻[译譯])[)）]"
+)
+_ORIGINAL = re.compile(r"[(（](?:Original|(?:Avis|Texte) d['’]origine|原文|原始[评評][论論])[)）]")
 _SITES_WORDS = re.compile(
     r"""^\W*(originally\ )?(posted|sent|submitted|collected|reviewed|published|powered|shared)
         \ (from|via|on|in|by|using|with)\b
@@ -64,7 +69,10 @@ class _Phrase(NamedTuple):
 
 
 def without_known(text: str) -> str:
-    """Remove the phrases that many sites add."""
+    """Remove the phrases that many sites add, and the original beside Google's translation."""
+    if "Google" in text and (marker := _TRANSLATED.search(text)):
+        original = _ORIGINAL.search(text, marker.end())
+        text = " " * marker.end() + text[marker.end() : original.start() if original else None]
     return _remove(text, _KNOWN_OPENING, _KNOWN_ENDING)
 
 
@@ -85,9 +93,9 @@ class Boilerplate:
         return rest if rest.strip() or rest == text else "-"
 
 
-def find_boilerplate(texts: Iterable[str]) -> Boilerplate:
-    """Find the phrases that open or end many different texts, always spelt the same way."""
-    sample = {without_known(text).strip() for text in _sample(texts)}
+def find_boilerplate(sampled: Iterable[str]) -> Boilerplate:
+    """Find the phrases that open or end many texts of a sample, always spelt the same way."""
+    sample = {without_known(text).strip() for text in sampled}
     phrases: list[_Phrase] = []
     for _ in range(_LAYERS):
         if not (found := sorted(_find_outermost(sample))):
@@ -116,7 +124,7 @@ def _remove(text: str, opening: re.Pattern, ending: re.Pattern) -> str:
     return " " * start + text[start:end]
 
 
-def _sample(texts: Iterable[str]) -> list[str]:
+def sample_texts(texts: Iterable[str]) -> list[str]:
     """Return the ends of some distinct texts: the same ones, in whatever order they come."""
     kept: set[tuple[int, str]] = set()
     limit = 2**32

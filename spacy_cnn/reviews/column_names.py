@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..files.table import normalize_name
+from .foreign_names import to_english
 
 _TEXT = (
     "reviewtext", "reviewbody", "reviewcontent", "reviewstext", "fulltext", "text", "review",
@@ -39,6 +40,7 @@ _SELLERS = re.compile(
     r"|(hotel|store|shop|property|brand|staff|manager|our)(response|answer)"
     r"|(seller|owner|developer|management|company|business|vendor|merchant|host|agent|admin)s?"
     r"(public)?(response|answer|comment|note)|internal(comment|note)"
+    r"|^(antwort|respuesta|r[eé]ponse)(de|du|vo)(?!.*(client|kund|usuario|encuesta))|回[复覆]"
 )
 
 # The rest are searched for among a name's words.
@@ -70,6 +72,7 @@ _RATING_WORDS = (
     re.compile(r"\b(overall|nps|csat)\b|\breview(er|s)? (rating|score|stars?)\b"),
     re.compile(r"\b(ratings?|stars?|score|rate|mark|grade|satisf\w+)\b|\bout of\b"),
     re.compile(r"\b(recommend(ed|ation)?|thumbs?|voted up|liked)\b"),
+    re.compile(r"^(overall )?review$"),  # As "Bewertung" may be either.
 )
 _OTHER_NUMBER = re.compile(
     r"\b(count|number|num|no|total|average|avg|mean|confidence|sentiment|helpful\w*|useful|weighted"
@@ -89,12 +92,14 @@ _GROUP_WORDS = (
     ),
 )
 _OF_THE_WRITER = re.compile(r"\b(author|user|reviewer|customer|client|patient|guest|home|birth)\b")
+_LANGUAGE = re.compile(r"^((review|user|text|reviewer|original) )?(lang(uage)?|locale)( code)?$")
 _RECOMMENDING = re.compile(r"\b(nps|promoter|recommend\w*)\b")
 
 
 def split_words(name: str) -> str:
     """Spell a name as lower-case words: `dates.publishedDate2` is "dates published date 2"."""
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+", name[:500])).lower()
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+", to_english(name[:500]))
+    return " ".join(words).lower()
 
 
 def rank(name: str, usual: Sequence[str]) -> int | None:
@@ -102,7 +107,7 @@ def rank(name: str, usual: Sequence[str]) -> int | None:
     parts = re.split(r"[.:]", name)
     while len(parts) > 1 and parts[-1] in ("label", "value", "rendered", ""):  # Wrappers.
         parts.pop()
-    for places, key in enumerate(map(normalize_name, (name, parts[-1]))):
+    for places, key in enumerate(map(_to_key, (name, parts[-1]))):
         if key in usual:
             return usual.index(key) + places * len(usual)
     return None
@@ -110,7 +115,7 @@ def rank(name: str, usual: Sequence[str]) -> int | None:
 
 def rank_text(name: str) -> int | None:
     """Rank the name of a column that surely holds reviews."""
-    key = normalize_name(name)
+    key = _to_key(name)
     is_usual = _OWNED_TEXT.fullmatch(key) or _ONE_SIDED.fullmatch(key)
     return len(_TEXT) if is_usual else rank(name, _TEXT)
 
@@ -127,7 +132,7 @@ def is_fallback_text(name: str) -> bool:
 
 def is_one_sided(name: str) -> bool:
     """Tell the name of a column for what was liked, or for what was not."""
-    return bool(_ONE_SIDED.fullmatch(normalize_name(name)))
+    return bool(_ONE_SIDED.fullmatch(_to_key(name)))
 
 
 def is_question(name: str) -> bool:
@@ -161,7 +166,7 @@ def suggests_answer(name: str) -> bool:
 
 def is_sellers(name: str) -> bool:
     """Tell a column that the business wrote, such as its reply."""
-    return not _asks(name) and bool(_SELLERS.search(normalize_name(name)))
+    return not _asks(name) and bool(_SELLERS.search(_to_key(name)))
 
 
 def is_metadata(name: str) -> bool:
@@ -174,7 +179,7 @@ def is_metadata(name: str) -> bool:
 
 def is_id(name: str) -> bool:
     """Tell the name of a review's id, as against a product's or a person's."""
-    return bool(_ID.fullmatch(normalize_name(name.removesuffix(".label"))))
+    return bool(_ID.fullmatch(_to_key(name.removesuffix(".label"))))
 
 
 def rank_date(name: str) -> int | None:
@@ -210,6 +215,11 @@ def rank_group(name: str) -> int | None:
     return next((i for i, tier in enumerate(_GROUP_WORDS) if tier.search(words)), None)
 
 
+def is_language(name: str) -> bool:
+    """Tell the name of a column that states the language of a review or its writer."""
+    return bool(_LANGUAGE.search(split_words(name)))
+
+
 def is_version(name: str) -> bool:
     """Tell the name of a column of releases."""
     return bool(_VERSION.search(split_words(name)))
@@ -218,6 +228,10 @@ def is_version(name: str) -> bool:
 def asks_to_recommend(name: str) -> bool:
     """Tell the question behind a Net Promoter Score, whose scale starts at 0."""
     return bool(_RECOMMENDING.search(split_words(name)))
+
+
+def _to_key(name: str) -> str:
+    return normalize_name(to_english(name))
 
 
 def _asks(name: str) -> bool:

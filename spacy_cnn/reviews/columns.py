@@ -35,6 +35,8 @@ class Columns(NamedTuple):
     """Holds the question that the row's texts answer."""
     likely_groups: tuple[str, ...] = ()
     """Such as a version or a branch, if the user named no group."""
+    language: str | None = None
+    """States the language of the row, or of its writer."""
 
     @property
     def analysed(self) -> list[str]:
@@ -44,7 +46,8 @@ class Columns(NamedTuple):
     @property
     def used(self) -> list[str]:
         """Every column that has a role."""
-        others = (self.date, self.rating, *self.groups, *self.likely_groups, self.id, self.question)
+        others = [self.date, self.rating, *self.groups, *self.likely_groups]
+        others += [self.id, self.question, self.language]
         return [*self.analysed, *(name for name in others if name is not None)]
 
     def renamed(self, new_names: Mapping[str, str]) -> "Columns":
@@ -61,6 +64,7 @@ class Columns(NamedTuple):
         roles: dict[str, Sequence[str | None]] = {"text": [self.text, *self.more_texts]}
         roles |= {"title": [self.title], "date": [self.date], rating: [self.rating]}
         roles |= {"group": self.groups, "id": [self.id], "question": [self.question]}
+        roles["language"] = [self.language]
         return ", ".join(
             f"{role} in {' and '.join(map(repr, listed))}"
             for role, listed in roles.items()
@@ -78,6 +82,7 @@ class Wanted(NamedTuple):
     group: str | Sequence[str] | None = None
     id: str | None = None
     question: str | None = None
+    language: str | None = None
 
     @property
     def texts(self) -> Sequence[str]:
@@ -93,7 +98,8 @@ class Wanted(NamedTuple):
     @property
     def named(self) -> list[str]:
         """Every name that was given."""
-        others = (self.title, self.date, self.rating, *self.groups, self.id, self.question)
+        others = [self.title, self.date, self.rating, *self.groups]
+        others += [self.id, self.question, self.language]
         return [*self.texts, *(name for name in others if name is not None)]
 
     def is_text_name(self, cell: str) -> bool:
@@ -155,6 +161,7 @@ def choose_columns(samples: Samples, wanted: Wanted, *, has_header: bool) -> Col
         is_rating_a_guess=guess is not None,
         question=question,
         likely_groups=_choose_groups(unused) if wanted.group is None else (),
+        language=given.get("language", next(filter(names.is_language, unused), None)),
     )
 
 

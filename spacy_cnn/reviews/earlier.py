@@ -8,12 +8,14 @@ from typing import Any
 from ..corpora.analysed import read_categories
 from ..files.nested import add_nested
 from ..files.table import count_characters, take
+from ..text.language_names import read_language
 from .analysis import Analysed
 from .column_values import SAMPLED_ROWS, sample_columns
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
 from .remarks import find_remarks
 
-RESULT_FIELDS = {"aspects", "opinions", "categories", "topics", "verdict", "skipped", "error"}
+RESULT_FIELDS = {"aspects", "opinions", "categories", "topics", "verdict", "language"}
+RESULT_FIELDS |= {"skipped", "error"}
 
 _CATEGORY_FIELDS = {"polarity", "start", "end", "column"}
 
@@ -65,7 +67,7 @@ def read_row(row: Mapping[str, Any], columns: Columns, lang: str, *, keep_topics
     fields = {name: fields[name] for name in (*columns.used, SOURCE_FILE) if name in fields}
     analysed = Analysed(fields, columns, result, find_remarks(fields, result))
     if not (result["skipped"] or result["error"]) and analysed.texts:
-        result["language"] = lang
+        result["language"] = read_language(row.get("language")) or lang
     return analysed
 
 

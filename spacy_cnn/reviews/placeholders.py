@@ -21,6 +21,11 @@ _PLACEHOLDER = re.compile(
     | not\ (applicable|answered|provided|specified|given|stated)
     | (did\ not|didn\ ?t|declined\ to|prefer\ not\ to)\ (answer|say|comment|specify)
     | ((the|this)\ \w+\ )?(did\ not|didn\ ?t)\ (leave|write|give)\ (an?|any)\ {_THING}
+    | nada | ningun[oa] | (sin|ning[uú]n)\ (comentario|respuesta)s? | no\ aplica | ns\ nc
+    | nichts | keine?[sr]? | k\ a | keine?\ (angaben?|kommentar|antwort) | entf[aä]llt
+    | rien | aucune? | n[eé]ant | r\ ?a\ ?s | (pas\ de|sans|aucun)\ (commentaire|avis)s?
+    | nada\ que\ \w+r | nichts\ zu\ \w+n | (rien|ras)\ [aà]\ \w+re? | (系统)?默认好评
+    | (暂?[无無]|[没沒]有|(此|该)?用户(未|没有)(及时)?(填写|做出)?(评[价论])(内容)?)。?
     """,
     re.VERBOSE,
 )

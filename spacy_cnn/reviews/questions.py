@@ -46,6 +46,16 @@ _OPEN = re.compile(
     | better\ than | at\ least | (good|well)\ (or|and)\ (bad|not)\w*)\b""",
     re.VERBOSE,
 )
+# In Spanish, German, French and Chinese.
+_FOREIGN_FAULTS = re.compile(
+    r"mejorar|\b(no|menos) \w+ (ha )?gust|gust\w+ menos|verbesser|besser machen"
+    r"|(nicht|weniger) (so )?(gut )?gefallen|gefiel.*\b(nicht|weniger)|am[eé]lior[ea]|d[eé]plu\b"
+    r"|(moins|pas) (aimé|apprécié|plu)\b|改[进進善]|不[满滿]意|不喜[欢歡]"
+)
+_FOREIGN_PRAISE = re.compile(
+    r"\bqu[eé]\b.*\bgust|\bwas\b.*\b(gefallen|gefiel)|\bqu\b.*\b(aim[eé]|appr[eé]ci[eé]|plu)\b"
+    r"|最(喜[欢歡]|[满滿]意)"
+)
 _INVITES = re.compile(
     r"(q ?\d+ |\d+ )?(what|why|how (could|can|might)|anything|is there|tell us|please|name one)\b"
 )
@@ -59,7 +69,9 @@ def find_leaning(question: str | None) -> str | None:
 
 def invites_opinions(name: str) -> bool:
     """Tell a question for faults or for praise that cannot be answered on a scale."""
-    return bool(_INVITES.match(split_words(name)) and find_leaning(name))
+    words = split_words(name)
+    is_foreign = _FOREIGN_FAULTS.search(words) or _FOREIGN_PRAISE.search(words)
+    return bool((is_foreign or _INVITES.match(words)) and find_leaning(name))
 
 
 def is_prompt(text: str) -> bool:
@@ -72,6 +84,10 @@ def _find_leaning(question: str) -> str | None:
     words = split_words(question)
     if _OPEN.search(words):
         return None
+    if _FOREIGN_FAULTS.search(words):
+        return NEGATIVE
+    if _FOREIGN_PRAISE.search(words):
+        return POSITIVE
     rest, faults = _ASKS_FOR_FAULTS.subn(" ", _WISH.sub("want", words))
     asks_for_praise = bool(_ASKS_FOR_PRAISE.search(rest))
     if bool(faults) == asks_for_praise:

@@ -1,9 +1,10 @@
-"""Reading an English answer in the light of a question that asks for faults, or for praise."""
+"""Reading an answer in the light of a question that asks for faults, or for praise."""
 
 import re
 from collections.abc import Iterator
 
 from ..annotations.aspects import NEGATIVE, NEUTRAL, Annotation, AspectMark, OpinionMark
+from ..models.embedding.respelling import HAN_RUN
 from .placeholders import is_placeholder
 
 IMPLIED_CONFIDENCE = 0.8
@@ -11,6 +12,7 @@ IMPLIED_CONFIDENCE = 0.8
 
 _LONGEST_ANSWER = 2000  # Characters. A longer one speaks for itself.
 _LONGEST_NAME = 7  # Words.
+_LONGEST_FOREIGN_NAME = 4
 _IMPLIED_SENTENCES = 3
 _PLAINLY = 0.6  # The confidence that a few words need to go against the question.
 
@@ -114,6 +116,22 @@ def read_answer(text: str, annotation: Annotation, leaning: str) -> Annotation:
     return answer.annotation()
 
 
+def read_foreign_answer(text: str, annotation: Annotation, leaning: str) -> Annotation:
+    """Do as `read_answer` does in another language than English, without looking at the words."""
+    answer, words = _Answer(text, annotation, leaning), text.strip(" .!。！\n")
+    size = len(words.split()) + sum(map(len, HAN_RUN.findall(words))) // 2
+    is_plain = any(opinion.confidence >= _PLAINLY for opinion in answer.opinions.values())
+    if size <= _LONGEST_FOREIGN_NAME and not is_plain and _SENTENCE.match(words):
+        if not answer.aspects:
+            start = text.index(words)
+            answer.aspects.append(AspectMark(start, start + len(words), leaning))
+        answer.opinions.clear()
+        answer.turn(answer.aspects, {}, False)
+    elif not is_plain:
+        answer.turn([aspect for aspect in answer.aspects if not aspect.links], {}, False)
+    return answer.annotation()
+
+
 def _find(pattern: re.Pattern, text: str, start: int, end: int) -> Iterator[Span]:
     for match in pattern.finditer(text, start, end):
         yield match.start(), match.start() + len(match[0].rstrip(" \t\r,-–—:\"'"))
@@ -178,9 +196,9 @@ class _Answer:
             is_turned = bool(re.match(r"(?i)(no|less|fewer|low(er)?)\b", words))
         is_request = is_turned and self.leaning == NEGATIVE
         if judging and (is_turned or max(mark.confidence for mark in marks) < _PLAINLY):
-            self._turn(aspects, opinions, is_request)
+            self.turn(aspects, opinions, is_request)
         elif not judging and aspects and not opinions:
-            self._turn(aspects, {}, is_request)
+            self.turn(aspects, {}, is_request)
         elif not judging:
             self._remove(start, end)
             self.aspects.append(
@@ -192,7 +210,7 @@ class _Answer:
         aspects, _ = self._within(start, end)
         is_request = self.leaning == NEGATIVE and bool(_WISH.match(self.text, start, end))
         if aspects:
-            self._turn(aspects, {}, is_request)
+            self.turn(aspects, {}, is_request)
         else:
             self._remove(start, end)
             mark = OpinionMark(start, end, self.leaning, IMPLIED_CONFIDENCE, is_request)
@@ -213,7 +231,7 @@ class _Answer:
         self.aspects = [aspect for aspect in self.aspects if aspect not in aspects]
         self.opinions = {i: mark for i, mark in self.opinions.items() if i not in opinions}
 
-    def _turn(
+    def turn(
         self, aspects: list[AspectMark], opinions: dict[int, OpinionMark], is_request: bool
     ) -> None:
         """Give marks the question's polarity."""

@@ -6,6 +6,7 @@ scale of ratings, and themes) is settled afterwards.
 
 import pickle
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import starmap
 from typing import Any
@@ -23,6 +24,7 @@ from .columns import SOURCE_FILE, Wanted
 from .dating import DateColumn
 from .grouping import GroupColumns
 from .identity import UNIQUE, find_copies, identify
+from .outlines import choose_encoder
 from .ratings import RatingColumn, Scale
 from .remarks import choose_sample, draw, spelling
 from .spool import Spool
@@ -46,7 +48,7 @@ _REMARK = ("polarity", "request", "remark_term", "remark_opinion", "clause")
 
 def tabulate(
     rows: Iterable[Analysed],
-    vocab: Vocab,
+    vocab: Vocab | None,
     outline: Outline | None,
     *,
     by: str | Sequence[str] | None = None,
@@ -70,7 +72,9 @@ def tabulate(
             _fill(REVIEWS, batch, **settled, is_copy=is_copy[here], is_counted=is_counted)
         )
     sample = _sample(draft.judgements, is_copy)
-    model = find_themes(sample, vocab, outline) if sample or not draft.has_topics else None
+    model = None
+    if sample or not draft.has_topics:
+        model = find_themes(sample, choose_encoder(draft.languages, outline, vocab), outline)
     for batch in draft.judgements.batches():
         assigned = _assign(batch, model) if model else {}
         judgements.append(_fill(JUDGEMENTS, batch, **assigned, is_copy=is_copy[_positions(batch)]))
@@ -98,6 +102,7 @@ class _Draft:
         self.inputs = Spool(INPUTS)
         self.dates, self.ratings = DateColumn(), RatingColumn()
         self.identities, self.spellings = array("q"), array("d")
+        self.languages: Counter[str] = Counter()
         self.has_topics = False
         self._reviews: list[dict[str, Any]] = []
         self._judgements: list[dict[str, Any]] = []
@@ -112,6 +117,8 @@ class _Draft:
         groups = self.groups.read(cells, columns)
         named = [groups[column] for column in self.groups.named or ()]
         is_analysed = bool(result.get("language"))
+        if is_analysed:
+            self.languages[result["language"]] += 1
         judgements = list(_judgement_rows(row, number)) if is_analysed else []
         draws = [judgement["draw"] for judgement in judgements if "draw" in judgement]
         self.has_topics |= any(judgement.get("topic") for judgement in judgements)

@@ -19,7 +19,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 
-from ..text.language import preload
 from ..themes import Remark
 from .analyzer import Analyzer
 from .remarks import find_remarks
@@ -36,10 +35,11 @@ _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class Review(NamedTuple):
-    """Texts by column, and the question that they answer if the row holds one."""
+    """Texts by column, with any question that they answer and any language that the row states."""
 
     texts: dict[str, str]
     question: str | None = None
+    language: str | None = None
 
 
 Reviews = list[Review]
@@ -75,12 +75,12 @@ def analyze_all(
     first = list(islice(batches, _MANY_BATCHES))
     if len(first) < _MANY_BATCHES:  # A forked worker repays its start in two batches.
         processes = min(processes, len(first) // 2) if _CAN_FORK else 1
-    elif processes > 1 and _CAN_FORK and analyzer.skips_foreign:
-        preload()
     if processes <= 1:
         for items, reviews in chain(first, batches):
             yield from zip(items, _analyze(analyzer, reviews), strict=True)
         return
+    if _CAN_FORK:
+        analyzer.preload()
     with _start_workers(analyzer, processes) as submit:
         sent = ((items, submit(reviews)) for items, reviews in chain(first, batches))
         pending = deque(islice(sent, 6 * processes))
@@ -91,8 +91,8 @@ def analyze_all(
 
 
 def _analyze(analyzer: Analyzer, reviews: Reviews) -> list[Found]:
-    texts = [review.texts for review in reviews]
-    results = analyzer(texts, questions=[review.question for review in reviews])
+    texts, questions, languages = zip(*reviews, strict=True)
+    results = analyzer(texts, questions=questions, languages=languages)
     return list(zip(results, map(find_remarks, texts, results), strict=True))
 
 

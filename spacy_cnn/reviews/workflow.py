@@ -39,6 +39,8 @@ def analyze(
     rating_column: str | None = None,
     id_column: str | None = None,
     question_column: str | None = None,
+    language_column: str | None = None,
+    language: str | None = None,
     header_row: int | None = None,
     records: str | None = None,
     encoding: str | None = None,
@@ -66,11 +68,18 @@ def analyze(
     files = find_paths(data)
     inputs = [*files, Path(topics)] if isinstance(topics, str | os.PathLike) else files
     _check_files(output, format, [report, save_topics], inputs)
-    _check_numbers(threshold, processes)
+    _check_processes(processes)
     check_order(date_order)
     scale, split = parse_scale(rating_scale) if rating_scale else None, _read_day(split_date)
     wanted = Wanted(
-        text_column, title_column, date_column, rating_column, by, id_column, question_column
+        text_column,
+        title_column,
+        date_column,
+        rating_column,
+        by,
+        id_column,
+        question_column,
+        language_column,
     )
     notes: list[str] = []
 
@@ -82,19 +91,19 @@ def analyze(
         options = ReadOptions(header_row, records, encoding)
         opened = open_input(data, wanted.is_text_name, resources, options)
         sources = choose_sources(opened, wanted, note)
-        outline, analyzer = load_outline(topics), Analyzer.load(model, threshold)
-        outline = outline_of(analyzer.nlp) if outline is None else outline
+        outline, analyzer = load_outline(topics), Analyzer.load(model, threshold, language=language)
+        if outline is None and analyzer.nlp:
+            outline = outline_of(analyzer.nlp)
         if outline and outline.ignored:
             note(f"Given no topic or theme, as they are ignored: {', '.join(outline.ignored)}.")
         analysis = Analysis(sources, wanted, analyzer, log, has_named_topics=outline is not None)
-        if not keep_boilerplate:
-            analysis.learn_boilerplate(note)
+        analysis.survey(note, keep_boilerplate=keep_boilerplate)
         rows = resources.enter_context(closing(analysis.run(processes or count_cores())))
         total = analysis.count_rows() if progress else None
         bar = tqdm(rows, total=total, unit=" reviews", disable=not progress, leave=False)
         tables = tabulate(
             resources.enter_context(bar),
-            analyzer.nlp.vocab,
+            analyzer.nlp.vocab if analyzer.nlp else None,
             outline,
             by=by,
             scale=scale,
@@ -129,9 +138,7 @@ def _check_files(
     choose_format(file, format)
 
 
-def _check_numbers(threshold: float | None, processes: int | None) -> None:
-    if threshold is not None and not (isinstance(threshold, int | float) and 0 <= threshold <= 1):
-        raise ValueError(f"Set `threshold` to a number from 0 to 1, not {threshold!r}.")
+def _check_processes(processes: int | None) -> None:
     if processes is not None and not (isinstance(processes, int) and processes >= 1):
         raise ValueError(f"Set `processes` to 1 or more, or None for all, not {processes!r}.")
 

@@ -5,9 +5,11 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
-from spacy.attrs import ORTH
+from spacy.attrs import ORTH, SPACY
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
+
+_MANY_TOKENS = 200
 
 
 def gather(docs: Sequence[Doc], attributes: Any) -> numpy.ndarray:
@@ -51,6 +53,18 @@ def distinct_words(docs: Sequence[Doc]) -> tuple[list[str], numpy.ndarray]:
     """Return a batch's distinct words, and the index of every token's word among those."""
     keys, indices = distinct(gather(docs, ORTH))
     return find_strings(docs, keys), indices
+
+
+def read_texts(docs: Sequence[Doc]) -> list[str]:
+    """Return each doc's text. `Doc.text` makes an object of every token, which is slower."""
+    if sum(map(len, docs)) < _MANY_TOKENS:
+        return [doc.text for doc in docs]
+    words, has_space = gather(docs, [ORTH, SPACY]).T
+    keys, indices = distinct(words)
+    strings = find_strings(docs, keys)
+    spaced = numpy.array([*strings, *(f"{string} " for string in strings)], object)
+    parts = spaced[indices + len(strings) * (has_space > 0)].tolist()
+    return ["".join(parts[start:end]) for start, end in find_bounds(docs)]
 
 
 def find_strings(docs: Sequence[Doc], keys: list[int]) -> list[str]:

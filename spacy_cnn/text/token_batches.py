@@ -18,7 +18,7 @@ from spacy.vocab import Vocab
 
 from .offsets import token_offsets
 from .sentences import sentence_lengths
-from .token_arrays import gather, hash_words, is_among
+from .token_arrays import gather, hash_words, is_among, read_texts
 from .tokenizer import make_doc
 from .words import split_words
 
@@ -66,7 +66,7 @@ class DocTokens(_Sentences):
     @cached_property
     def texts(self) -> list[str]:
         """Each doc's text."""
-        return [doc.text for doc in self.docs]
+        return read_texts(self.docs)
 
     @cached_property
     def words(self) -> list[str]:
@@ -103,7 +103,7 @@ class TextWords(_Sentences):
     @classmethod
     def from_docs(cls, docs: Sequence[Doc]) -> Self:
         """Read docs."""
-        return cls.from_texts(None, [doc.text for doc in docs])
+        return cls.from_texts(None, read_texts(docs))
 
     @classmethod
     def from_texts(cls, nlp: Language | None, texts: Sequence[str]) -> Self:

@@ -18,6 +18,7 @@ from .remarks import Remark
 
 NOT_MENTIONED = "not mentioned"
 
+_EMOJI = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]+")  # They judge, but name nothing.
 _LETTER = re.compile(r"[^\W\d_]")
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
@@ -94,7 +95,8 @@ class Themes:
 
     def encode(self, texts: Sequence[str]) -> numpy.ndarray:
         """Return texts' vectors, without the words for the reviewed thing, which any may have."""
-        worded = [text if _LETTER.search(text) else "" for text in texts]  # "👍" names nothing.
+        plain = (text if text.isascii() else _EMOJI.sub(" ", text) for text in texts)
+        worded = [text if _LETTER.search(text) else "" for text in plain]
         return self.encoder(worded, self._product_words)
 
     def is_vague(self, vectors: numpy.ndarray) -> numpy.ndarray:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy
-from spacy.vocab import Vocab
 
 from ..annotations.aspects import NEGATIVE, POSITIVE
-from ..models.embedding.sentence_encoder import fold_words, load_encoder, to_unit
+from ..models.embedding.sentence_encoder import SentenceEncoder, fold_words, to_unit
 from .assignment import Themes
 from .clustering import cluster, group_rows
 from .naming import choose_examples, name_topic, rank_names
@@ -28,6 +27,8 @@ _SAME_TOPIC = 0.6
 _NEAR_TOPIC = 0.42  # At which a minor topic joins a major one.
 
 _PRODUCT_SHARE = 0.2  # A term that follows "this" so often names the reviewed thing itself.
+_THIS = frozenset({"this", "these"})
+_GERMAN_CAPITALS = 0.7  # Where so many terms have a capital, one says nothing.
 _TOPIC_WORDS = 12
 _MAJOR_SHARE = 0.015  # Of the remarks that have a theme.
 
@@ -37,18 +38,21 @@ class _Group(NamedTuple):
 
     remarks: list[Remark]
     centre: numpy.ndarray
+    in_main_language: list[Remark]
+    """Those in the language that it is named in."""
     names: list[str]
     """The best first."""
 
 
-def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None = None) -> Themes:
+def find_themes(
+    remarks: Sequence[Remark], encoder: SentenceEncoder, outline: Outline | None = None
+) -> Themes:
     """Find themes and topics, whatever the remarks' order.
 
     An outline's themes are kept, and those that it lacks are added. No topics are added to it.
     """
-    encoder = load_encoder(vocab)
     remarks = sorted(remark for remark in remarks if remark.polarity in _MOST_CLUSTERED)
-    start = outline or Outline({OVERALL: find_product_words(remarks)})
+    start = outline or Outline({OVERALL: find_product_words(remarks, encoder)})
     known = Themes(encoder, start, outline)
     themes, groups = list(start.themes), []
     for polarity, most in _MOST_CLUSTERED.items():
@@ -59,7 +63,7 @@ def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None
             if name := next((name for name in group.names if name not in taken), None):
                 taken.add(name)
                 is_request = 2 * sum(r.is_request for r in group.remarks) > len(group.remarks)
-                examples = choose_examples(group.remarks, group.centre, known.encode)
+                examples = choose_examples(group.in_main_language, group.centre, known.encode)
                 themes.append(Theme(name, None, polarity, is_request, bool(start.themes), examples))
                 groups.append(group)
     if outline:
@@ -71,7 +75,7 @@ def find_themes(remarks: Sequence[Remark], vocab: Vocab, outline: Outline | None
     return Themes(encoder, Outline(topics, themes, start.ignored), outline)
 
 
-def find_product_words(remarks: Sequence[Remark]) -> list[str]:
+def find_product_words(remarks: Sequence[Remark], encoder: SentenceEncoder) -> list[str]:
     """Return the words for the reviewed thing itself, and its name.
 
     People say "this camera" of what they review, and "the camera" of a phone's part. A name is one
@@ -79,15 +83,19 @@ def find_product_words(remarks: Sequence[Remark]) -> list[str]:
     """
     mentions, after_this, inside, capitals = (Counter[str]() for _ in range(4))
     for remark in remarks:
-        if words := fold_words(remark.term):
-            before = remark.clause.partition(remark.term)[0].lower().split()[-2:]
+        if words := [word for part in encoder.split(remark.term) for word in fold_words(part)]:
+            before = encoder.split(remark.clause.partition(remark.term)[0].lower())[-2:]
             mentions[words[-1]] += 1
-            after_this[words[-1]] += "this" in before or "these" in before
+            after_this[words[-1]] += not _THIS.isdisjoint(map(encoder.translate, before))
             if before and len(words) == 1 and re.search(r"(?:^| )[a-z]{4}", remark.clause):
                 inside[words[0]] += 1
                 capitals[words[0]] += remark.term.istitle()
+    if capitals.total() > _GERMAN_CAPITALS * inside.total():
+        capitals.clear()
     commonest = [word for word, _ in mentions.most_common(5)]
-    names = [word for word in commonest if capitals[word] >= max(5, 0.4 * inside[word])]
+    names = [
+        word for word, _ in mentions.most_common(10) if capitals[word] >= max(5, 0.4 * inside[word])
+    ]
     things = [
         word
         for word, count in after_this.most_common()
@@ -109,7 +117,8 @@ def _find_groups(remarks: list[Remark], known: Themes, most: int) -> Iterator[_G
 
     def describe(part: numpy.ndarray) -> _Group:
         members, centre = [remarks[row] for row in part.tolist()], to_unit(vectors[part].sum(0))
-        return _Group(members, centre, rank_names(members, centre, known.encode))
+        chosen = [members[i] for i in known.encoder.in_main_language([r.text for r in members], 2)]
+        return _Group(members, centre, chosen, rank_names(chosen, centre, known.encode))
 
     # Long clauses differ in their details, which a mean evens out.
     parts = _join(parts, to_unit(numpy.array([vectors[part].sum(0) for part in parts])))
@@ -141,7 +150,7 @@ def _find_topics(
     groups: list[_Group], themes: list[Theme], known: Themes
 ) -> tuple[dict[str, list[str]], list[str | None]]:
     """Group themes by what they are about. Return each topic's words, and each theme's topic."""
-    terms = [Counter(remark.term.lower() for remark in group.remarks) for group in groups]
+    terms = [Counter(remark.term.lower() for remark in group.in_main_language) for group in groups]
     distinct = sorted(set().union(*terms) - {""})
     vectors = known.encode(distinct)
     vector_of = {
@@ -152,8 +161,9 @@ def _find_topics(
     subjects = numpy.zeros((len(groups), known.encoder.width), "float32")
     for subject, group, counts in zip(subjects, groups, terms, strict=True):
         subject += len(group.remarks) * group.centre
+        weight = len(group.remarks) / counts.total()
         for term in sorted(counts.keys() & vector_of.keys()):
-            subject += counts[term] * vector_of[term]
+            subject += weight * counts[term] * vector_of[term]
     sizes = numpy.array([len(group.remarks) for group in groups])
     topics: dict[str, list[str]] = {}
     names: list[str | None] = [None] * len(groups)
@@ -162,7 +172,8 @@ def _find_topics(
         counts = sum((terms[row] for row in rows), Counter[str]())
         centre = to_unit(subjects[rows].sum(0))
         words = name_topic({t: n for t, n in counts.items() if t in vector_of}, vector_of, centre)
-        name = words[0] if words else themes[rows[sizes[rows].argmax()]].name
+        name = themes[rows[sizes[rows].argmax()]].name
+        name = words[known.encoder.in_main_language(words, 1)[0]] if words else name
         topics.setdefault(name, []).extend(w for w in words[:_TOPIC_WORDS] if w not in used)
         used.update(topics[name])
         for row in rows:

@@ -7,12 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy
 
+from ..models.embedding.respelling import HAN_RUN
 from ..models.embedding.sentence_encoder import to_unit
 from .remarks import Remark
 
 Encode = Callable[[Sequence[str]], numpy.ndarray]
 
-_WORD = re.compile(r"[\w'’]+")
+_WORD = re.compile(r"[\u3400-\u9fff]|[\w'’]+")  # Each Chinese character counts as one.
 _FIGURE = re.compile(r"[^\w\s'’/-]|\d")
 # A sum of vectors cannot tell these from "bad".
 _LACKS = {"no", "not", "lack", "lack of", "lacks", "lacked", "lacking", "without", "missing"}
@@ -85,7 +86,7 @@ def choose_examples(
     texts = list(dict.fromkeys(texts))
     vectors = encode(texts)
     cosines = vectors @ centre
-    penalties = 0.3 * (1 - cosines) + [len(text.split()) > _LONGEST_EXAMPLE for text in texts]
+    penalties = 0.3 * (1 - cosines) + [_count_words(text) > _LONGEST_EXAMPLE for text in texts]
     is_typical = cosines >= min(_TYPICAL, cosines.max())
     penalties[~is_typical] = numpy.inf
     chosen, total = [], numpy.zeros_like(centre)
@@ -106,6 +107,10 @@ def name_topic(
     return sorted(typical, key=lambda term: (-counts[term] * cosines[term] ** 4, term))
 
 
+def _count_words(text: str) -> int:
+    return len(text.split()) + (0 if text.isascii() else len("".join(HAN_RUN.findall(text))) // 2)
+
+
 def _find_phrases(remark: Remark) -> list[tuple[str, str]]:
     """Return a remark's term with each opinion, as they were written, and the opinion alone."""
     clause, term = remark.clause.lower(), remark.term.lower()
@@ -117,6 +122,6 @@ def _find_phrases(remark: Remark) -> list[tuple[str, str]]:
             start = min(clause.index(term), clause.index(opinion))
             end = max(clause.index(term) + len(term), clause.index(opinion) + len(opinion))
             written = clause[start:end]
-            is_short = len(written.split()) <= len(f"{term} {opinion}".split()) + 2
+            is_short = _count_words(written) <= _count_words(f"{term} {opinion}") + 2
             phrases.append((written if is_short else f"{term} {opinion}", opinion))
     return phrases or [(term or clause, "")]

@@ -101,6 +101,9 @@ def read_outline(path: Path) -> Outline:
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError(f"it is over {_LARGEST_FILE:,} bytes")
         text = "".join(read_text_file(path)).replace("\xa0", " ")
+        text = re.sub(
+            r"(?m)^([^\s:：#-][^:：\n]*)：", r"\1: ", text
+        )  # As a Chinese keyboard types it.
         if "&" in text and len(_ALIAS.findall(text)) > _MOST_ALIASES:
             raise ValueError(f"it has over {_MOST_ALIASES} YAML aliases")
         steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
@@ -151,7 +154,9 @@ def _read_themes(body: Mapping, topic: str | None) -> list[Theme]:
 
 def _read_phrases(value: object, message: str) -> list[str]:
     """Read a list, or a string of phrases that commas separate."""
-    phrases = re.split(r"[,;]", value) if isinstance(value, str) else [] if value is None else value
+    phrases = (
+        re.split(r"[,;，、；]", value) if isinstance(value, str) else [] if value is None else value
+    )
     if not isinstance(phrases, list | tuple) or not all(
         isinstance(phrase, str | int | float) for phrase in phrases
     ):

@@ -10,7 +10,7 @@ from ..text.cleaning import clean
 
 _REACH = 60  # Characters of a clause on each side of its judgement.
 _LONGEST = 300  # Characters of any of a remark's texts.
-_BREAK = r"(?:[,.:](?!\d)|[;!?()\n\r…，。；！？]|\s[-–—]+\s|<br\s*/?>|</p>)"
+_BREAK = r"(?:[,.:](?!\d)|[;!?()\n\r…，。；！？（）¡¿]|\s[-–—]+\s|<br\s*/?>|</p>)"
 _CLAUSE_START = re.compile(rf"(?s:.*){_BREAK}")
 _CLAUSE_END = re.compile(_BREAK)
 

@@ -14,11 +14,10 @@ from thinc.api import fix_random_seed
 
 from ..pipeline.aspects.finder import AspectFinder
 from .cache import cached, fingerprint
-from .hints import HINT_WIDTH
 from .selection import choose_passages, measure_uncertainty
 from .student import train_student
 from .teacher import Teacher
-from .transfer import Passage, cut_passages, label, make_passages
+from .transfer import Passage, cut_passages, label, make_gold_passages
 from .variations import vary
 from .vocabulary import build_vocabulary
 
@@ -96,9 +95,7 @@ class Distillation:
 
     @cached_property
     def _gold_passages(self) -> list[Passage]:
-        batch = self.student.make_batch([example.predicted for example in self.train])
-        targets = self.student.get_targets(batch, [example.reference for example in self.train])
-        return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
+        return make_gold_passages(self.student, self.train)
 
     def _name(self, teacher: Teacher, *inputs: Any) -> str:
         settings = self.nlp.config.interpolate()["components"]

@@ -36,6 +36,7 @@ def train_student(
     epochs: int,
     checkpoint: Path,
     title: str,
+    learn_rate: float = _LEARN_RATE,
 ) -> None:
     """Train on the passages, alone and strung into longer texts, since users pass both."""
     words = sum(len(passage.words) for passage in passages)
@@ -68,7 +69,7 @@ def train_student(
             return student.learn(tokens, targets, sentence_level=False) / len(hints)
 
     extra = [
-        {"params": list(reader.parameters()), "lr": _LEARN_RATE},
+        {"params": list(reader.parameters()), "lr": learn_rate},
         {"params": list(word_map.parameters()), "lr": _MAP_LEARN_RATE},
     ]
     fit(
@@ -77,7 +78,7 @@ def train_student(
         learn,
         checkpoint,
         title=title,
-        learn_rate=_LEARN_RATE,
+        learn_rate=learn_rate,
         dropout=_DROPOUT,
         muon=True,
         extra=extra,

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy
 from spacy.language import Language
 from spacy.training import Example
-from thinc.api import fix_random_seed
+from thinc.api import Model, fix_random_seed
 
 from ..annotations import Annotation, score_aspects
 from ..layers import AspectCNN, Window
 from ..layers.aspect_cnn import slot_rows
 from ..layers.bridge import Array
 from ..models.aspects.architecture import (
+    Scores,
     build_aspect_model,
     build_aspect_model_v2,
     count_signals,
@@ -126,9 +127,7 @@ class Teacher:
         for indices, batch in self._make_batches(texts):
             with tapped(model, outputs.append):
                 scores, spans = model.predict((batch, None))
-            truths = to_probabilities(model, scores)
-            # The student reads passages strung together, and must not link one to the next.
-            truths.links[slot_rows(spans, batch.lengths, self._reach) < 0] = 0
+            truths = to_truths(model, scores, spans, batch.lengths)
             parts = numpy.split(model.ops.to_numpy(outputs.pop()), batch.lengths.cumsum()[:-1])
             vectors.update(zip(indices, parts, strict=True))
             targets.update(
@@ -147,6 +146,14 @@ class Teacher:
         """Return each text's length in word pieces, or 0 if it is blank."""
         counts = self.transformer.count_pieces(texts)
         return [count if text.strip() else 0 for count, text in zip(counts, texts, strict=True)]
+
+
+def to_truths(model: Model, scores: Scores, spans: numpy.ndarray, lengths: numpy.ndarray) -> Scores:
+    """Turn a model's scores on some passages into a student's targets."""
+    truths = to_probabilities(model, scores)
+    # The student reads passages strung together, and must not link one to the next.
+    truths.links[slot_rows(spans, lengths, model.get_ref("polarity").attrs["reach"]) < 0] = 0
+    return truths
 
 
 def _group_by_length(sizes: Sequence[float], total: int) -> Iterator[list[int]]:

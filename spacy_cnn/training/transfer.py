@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy
+from spacy.training import Example
 from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..models.aspects.architecture import Scores, get_batch_type
 from ..models.aspects.loss import Targets, split_targets
+from ..pipeline.aspects.finder import AspectFinder
 from ..text.token_batches import TextWords, TokenBatch
 from .cache import cached, fingerprint
+from .hints import HINT_WIDTH
 from .teacher import Teacher
 
 SHARD_PASSAGES = 4000
@@ -56,6 +59,13 @@ def make_passages(batch: TokenBatch, targets: Targets, hints: numpy.ndarray) -> 
         for (start, end), part in zip(bounds, split_targets(targets, batch.lengths), strict=True)
         if end > start
     ]
+
+
+def make_gold_passages(student: AspectFinder, examples: Sequence[Example]) -> list[Passage]:
+    """Make passages of labelled docs, which have no hints."""
+    batch = student.make_batch([example.predicted for example in examples])
+    targets = student.get_targets(batch, [example.reference for example in examples])
+    return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
 
 
 def label(teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:

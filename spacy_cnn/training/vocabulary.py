@@ -15,6 +15,7 @@ from ..bundles import BUNDLES
 from ..models.aspects.architecture import get_batch_type
 from ..models.embedding.spelling import normalize, shorten
 from ..models.embedding.vectors import unpack
+from ..text.language import ENGLISH
 from ..text.token_batches import TextWords
 from ..text.words import fold_word
 from .cache import cached, fingerprint
@@ -40,18 +41,14 @@ class Vocabulary(NamedTuple):
     """(words, features): more of the teacher's components, and any bundled word vectors."""
 
 
-def read_forms(model: Model, words: Iterable[str]) -> list[str]:
-    """Return the forms in which an aspect model's lookup is given words."""
-    return list(map(fold_word, words) if get_batch_type(model) is TextWords else words)
-
-
 def build_vocabulary(
     nlp: Language, model: Model, teacher: Teacher, texts: Iterable[str], cache: Path
 ) -> Vocabulary:
     """Take the texts' common words, then the teacher's, then the language's."""
 
     def norms(words: Iterable[str]) -> list[str]:
-        return [normalize(shorten(form)) for form in read_forms(model, words)]
+        forms = map(fold_word, words) if get_batch_type(model) is TextWords else words
+        return [normalize(shorten(form)) for form in forms]
 
     typed: Counter[str] = Counter()
     for part in minibatch(texts, 1000):
@@ -59,7 +56,7 @@ def build_vocabulary(
     counts: Counter[str] = Counter()
     for word, count in zip(norms(typed), typed.values(), strict=True):
         counts[word] += count
-    vectors = BUNDLES[nlp.lang].read_word_vectors() if nlp.lang in BUNDLES else None
+    vectors = BUNDLES[ENGLISH].read_word_vectors() if nlp.lang == ENGLISH else None
     general = vectors["words"].split("\0") if vectors else []
     common = [word for word, count in counts.most_common() if count >= _LEAST_COUNT]
     known = filter(str.isalpha, [*teacher.transformer.whole_words(), *general[:_GENERAL_WORDS]])
@@ -76,9 +73,14 @@ def build_vocabulary(
     rows = numpy.pad(features[:, :width], ((0, 0), (0, max(width - features.shape[1], 0))))
     rows = rows * (_ROW_LENGTH / width**0.5 / rows.std())
     if vectors:
-        row_of = {word: row for row, word in enumerate(general)}
-        found = numpy.array([row_of.get(word, -1) for word in words])
-        V = unpack(vectors["codes"][found], vectors["centres"])
-        V *= ((found >= 0) / (V.std(1) + 1e-8))[:, None]
-        features = numpy.hstack([features, V])
+        features = numpy.hstack([features, read_general_vectors(words)])
     return Vocabulary(words, numpy.array([counts[word] for word in words]), rows, features)
+
+
+def read_general_vectors(words: list[str]) -> numpy.ndarray:
+    """Return English words' bundled vectors with a variance of 1, or zeros where there are none."""
+    vectors = BUNDLES[ENGLISH].read_word_vectors()
+    row_of = {word: row for row, word in enumerate(vectors["words"].split("\0"))}
+    found = numpy.array([row_of.get(word, -1) for word in words])
+    V = unpack(vectors["codes"][found], vectors["centres"])
+    return V * ((found >= 0) / (V.std(1) + 1e-8))[:, None]

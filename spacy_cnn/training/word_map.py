@@ -15,8 +15,11 @@ from thinc.api import Model
 from torch import Tensor, nn
 
 from ..layers.bridge import as_array, as_index, as_tensor
+from ..models.aspects.architecture import get_batch_type
+from ..models.aspects.text_encoder import prepare_words
 from ..models.embedding.word_lookup import find_vocabulary_rows, set_vocabulary
-from .vocabulary import Vocabulary, read_forms
+from ..text.token_batches import TextWords
+from .vocabulary import Vocabulary
 
 _HIDDEN_WIDTH = 192
 _RARE_COUNT = 100  # A word that is this common loses its correction half as often as the rarest.
@@ -58,7 +61,10 @@ class WordMap(nn.Module):
         """Complete the rows of a batch's words, and then pass their gradient to the map."""
         table = self.lookup.layers[0]
         E, dE = as_tensor(table.get_param("E")), as_tensor(table.get_grad("E"))
-        forms = read_forms(self.model, set(words))
+        forms = list(set(words))
+        if get_batch_type(self.model) is TextWords:
+            strings, fold = prepare_words(self.lookup, list(words))
+            forms = list(map(fold, set(strings)))
         numbers = as_index(find_vocabulary_rows(self.lookup, forms), E)
         rows = numbers + self.lookup.attrs["rows"]
         corrections, shared = E[rows], self(numbers)

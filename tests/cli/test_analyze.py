@@ -37,9 +37,9 @@ def test_every_row_comes_out_with_what_the_pipeline_finds(cli, nlp):
         assert [found(row, column) for row in rows[:-1]] == [
             labelled(nlp(row[column])) for row in REVIEWS[:-1]
         ]
-    assert (rows[-1]["skipped"], rows[-1]["aspects"]) == ("not English", [])
-    assert [row["language"] for row in rows] == ["en"] * 63 + [None]
-    assert "64 rows" in done.err and "1 skipped" in done.err and done.status == 0
+    assert found(rows[-1]) == [("Zimmer", "positive"), ("Frühstück", "positive")]
+    assert [row["language"] for row in rows] == ["en"] * 63 + ["de"]
+    assert "64 rows" in done.err and done.status == 0
 
 
 def test_standard_input_is_read():
@@ -48,7 +48,7 @@ def test_standard_input_is_read():
 
 
 def test_workers_give_the_same_rows_as_one_process(cli):
-    rows = [{"id": i, "text": text} for i, text in enumerate(TEXTS * 80)]
+    rows = [{"id": i, "text": text} for i, text in enumerate(TEXTS * 50)]
     assert analyze(cli, rows, "-j", 2) == analyze(cli, rows, "-j", 1)
 
 
@@ -225,14 +225,6 @@ def test_a_broken_row_is_kept_named_and_fails_the_run(cli):
     assert [row.get("raw") for row in json_lines(done.out)] == [None, ["2", "Bad", "bed"], None]
 
 
-def test_short_english_is_never_skipped_and_foreign_text_is(cli):
-    english = ["ok", "Meh", "10/10", "👍", "Superb tapas, paella, sangria, churros", "gr8 thx m8"]
-    foreign = ["这家餐厅很好", "La habitación estaba muy sucia y el desayuno frío."]
-    foreign.append("Très bon hôtel, le personnel est accueillant et la chambre propre.")
-    rows = analyze(cli, [{"text": text} for text in english + foreign])
-    assert [row["text"] for row in rows if "skipped" in row] == foreign
-
-
 def test_walls_of_symbols_and_half_emoji_are_read_past(cli):
     texts = [f"{wall * 30_000} {MIXED}" for wall in ("😀", "!", "a:")] + [f"\ud83d {MIXED}"]
     Path("in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
@@ -297,7 +289,7 @@ def test_filtering_the_export_gives_the_reports_counts(cli):
 
     figures = re.findall(r'data-reviews="([^"]*)" data-show="(?:count|reviews)">(\d+)', page)
     counts = {address: int(reviews) for address, reviews in figures}
-    assert counts[""] == count() == len(rows) - 1
+    assert counts[""] == count() == len(rows)
     themes = {
         address: counts[address]
         for address in counts

@@ -168,7 +168,7 @@ def test_workers_start_only_where_they_repay_it(monkeypatch, can_fork, batches, 
         monkeypatch.setattr(workers, "_CAN_FORK", True)
         return real(analyzer, 1)
 
-    analyzer, counts = SimpleNamespace(skips_foreign=False), []
+    analyzer, counts = SimpleNamespace(preload=lambda: None), []
     monkeypatch.setattr(workers, "_analyze", lambda _, reviews: reviews)
     monkeypatch.setattr(workers, "_CAN_FORK", can_fork)
     monkeypatch.setattr(workers, "_start_workers", start)

@@ -87,7 +87,7 @@ def test_built_in_topics_join_like_terms_and_part_unlike_ones():
 
 def test_the_component_and_analyze_share_one_rule():
     topics = {"fit": ["size", "tight"], "price": [], "staff": ["waiter"], "food": ["soup"]}
-    texts = ["The dress is too tight.", *TEXTS]
+    texts = ["The dress is too tight.", *TEXTS[:-1]]  # The last is German.
     docs = list(make("cnn_aspect", "cnn_aspect_topics", topics=topics).pipe(texts))
     assert docs[0]._.aspect_topics["fit"] == "negative"
     judged = {

@@ -54,7 +54,7 @@ def test_typing_changes_nothing(nlp, analyzer, change):
     assert labelled(nlp(PLAIN[0])) == [("towels", "negative"), ("Parking", "positive")]
 
 
-@given(st.lists(st.sampled_from(TEXTS), min_size=1, max_size=3).map(" ".join))
+@given(st.lists(st.sampled_from(TEXTS[:-1]), min_size=1, max_size=3).map(" ".join))
 def test_an_analyzer_finds_the_same_with_and_without_docs(analyzer, with_docs, text):
     (direct,), (through_docs,) = analyzer([{"text": text}]), with_docs([{"text": text}])
     for finding in (*direct["aspects"], *direct["opinions"]):
@@ -80,6 +80,10 @@ def with_docs():
         ("Long battery life.", "positive"),
         ("Never had any trouble with the brakes.", "positive"),
         ("Lovely teachers, but the canteen is filthy.", "mixed"),
+        (
+            "Lovely teachers, great library, superb sports hall, tasty lunches. Slow wifi.",
+            "positive",
+        ),
         ("We took the train on Tuesday.", "neutral"),
         ("", "neutral"),
     ],

@@ -54,7 +54,7 @@ def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
     rows = [
         {**row, "date": f"{1 + i % 28}/03/2024", "rating": 4} for i, row in enumerate(make_rows())
     ]
-    for row, rating in zip(rows, ["Good", "Poor", 99, float("nan"), " ", None], strict=False):
+    for row, rating in zip(rows, ["Dunno", "Ask me", 99, float("nan"), " ", None], strict=False):
         row["rating"] = rating
     rows[0]["date"], rows[1]["date"] = "yesterday", "03/25/2024"
     summary = summarize(rows, date_order="dmy", by="none")
@@ -62,7 +62,7 @@ def test_what_cannot_be_read_is_left_out_and_told(tmp_path):
     assert messages == [
         "1 date(s) cannot be read and are left out, such as 'yesterday'.",
         "1 date(s) do not fit the order dmy and are left out.",
-        "2 rating(s) cannot be read and are left out, such as 'Good'.",
+        "2 rating(s) cannot be read and are left out, such as 'Dunno'.",
         "1 rating(s) off the scale of 1 to 5 are left out, such as 99. If that is not the scale, "
         "pass --rating-scale.",
     ]
@@ -89,7 +89,7 @@ def test_the_table_counts_reviews_not_mentions_or_copies():
     )
     twice = {**row, "text": "long " * 30, "aspects": row["aspects"] * 2}
     rows = [twice, {**twice, "source_file": "b.csv"}, {**row, "aspects": []}]
-    rows += [{**row, "aspects": [], "skipped": "not English"}]
+    rows += [{**row, "aspects": [], "skipped": "in another language"}]
     (record,) = aggregate(rows).to_pylist()
     assert (record["topic"], record["reviews"], record["complaints"]) == ("bed", 2, 1)
     assert (record["complaints_low"], record["complaints_high"]) == Share(1, 2).interval

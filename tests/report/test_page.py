@@ -87,7 +87,7 @@ def make_rows():
             "rating": rating if number % 70 else "",
         }
         rows.append(make_row(said, "😀 &amp; <br>" * (number % 3 == 0), **fields))
-    foreign = {**make_row([], "L'eau was cold", id=-1), "skipped": "not English"}
+    foreign = {**make_row([], "L'eau was cold", id=-1), "skipped": "in another language"}
     return [*rows, *rows[:40], foreign]
 
 
@@ -316,7 +316,7 @@ def test_search_tells_of_matches_in_rows_that_were_left_out(visit, report):
     page = visit(report, "search=eau")
     assert page.inner_text("#matches").endswith("Of the rows that were left out, 1 matches.")
     page.click("#matches a")
-    assert "Left out: not English" in page.inner_text("#reviews")
+    assert "Left out: in another language" in page.inner_text("#reviews")
 
 
 def test_groups_sort_by_any_theme_with_small_ones_last(visit, report):

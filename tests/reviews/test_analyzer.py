@@ -37,7 +37,7 @@ def test_cleaning_maps_every_letter_back_to_itself(text):
 
 
 def test_new_words_stop_piling_up(monkeypatch):
-    monkeypatch.setattr("spacy_cnn.reviews.analyzer._MOST_STRINGS", 50)
+    monkeypatch.setattr("spacy_cnn.reviews.readers._MOST_STRINGS", 50)
     analyzer, sizes = Analyzer(make_pipeline()), []
     for number in range(4):
         results = analyzer([{"text": f"{MIXED} Order x{number}y{i}"} for i in range(100)])
@@ -47,7 +47,7 @@ def test_new_words_stop_piling_up(monkeypatch):
 
 
 def test_threads_can_share_an_analyzer_that_forgets_words(monkeypatch):
-    monkeypatch.setattr("spacy_cnn.reviews.analyzer._MOST_STRINGS", 0)
+    monkeypatch.setattr("spacy_cnn.reviews.readers._MOST_STRINGS", 0)
     analyzer = pickle.loads(pickle.dumps(Analyzer(make_pipeline())))
     calls = [[{"text": f"The zorb{i}x{j} was awful."} for j in range(20)] for i in range(24)]
     with ThreadPoolExecutor(4) as threads:
@@ -105,8 +105,8 @@ def test_a_name_is_listed_once_with_its_entity_and_amounts_are_not_judged():
 def test_a_child_forked_while_a_thread_analyses_can_analyse(most_strings):
     script = f"""
 import os, signal, threading, spacy
-from spacy_cnn.reviews import Analyzer, analyzer
-analyzer._MOST_STRINGS = {most_strings}
+from spacy_cnn.reviews import Analyzer, readers
+readers._MOST_STRINGS = {most_strings}
 inside, forked, parent = threading.Event(), threading.Event(), os.getpid()
 
 @spacy.Language.component("pause")

@@ -6,7 +6,7 @@ import pytest
 from helpers import MIXED, TEXTS
 
 from spacy_cnn.reviews import Analyzer, analyze
-from spacy_cnn.reviews.boilerplate import find_boilerplate, without_known
+from spacy_cnn.reviews.boilerplate import find_boilerplate, sample_texts, without_known
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_text_that_is_only_boilerplate_is_no_answer():
 )
 def test_phrases_are_found_from_the_texts(form, every):
     texts = [form.format(text, i) if i % every == 0 else text for i, text in enumerate(TEXTS)]
-    remove = find_boilerplate(texts).remove
+    remove = find_boilerplate(sample_texts(texts)).remove
     assert [remove(text).replace("<br>", "").strip() for text in texts] == TEXTS
 
 
@@ -61,14 +61,14 @@ def test_what_many_customers_say_stays():
     advice = ["Highly Recommended", "highly recommended!", "Highly recommended."]
     advising = [f"{text} {advice[i % 3]}" for i, text in enumerate(TEXTS)]
     for texts in (TEXTS, stock, TEXTS + outage, advising, [MIXED] * 99):
-        assert find_boilerplate(texts).phrases == []
+        assert find_boilerplate(sample_texts(texts)).phrases == []
 
 
 def test_the_sample_does_not_depend_on_the_order(monkeypatch):
     monkeypatch.setattr("spacy_cnn.reviews.boilerplate._SAMPLED_TEXTS", 20)
     texts = [f"{text} Posted via {'ABC'[i % 3]}" for i, text in enumerate(TEXTS)]
     found = {
-        tuple(find_boilerplate(random.Random(seed).sample(texts, len(texts))).phrases)
+        tuple(find_boilerplate(sample_texts(random.Random(seed).sample(texts, len(texts)))).phrases)
         for seed in range(9)
     }
     assert len(found) == 1 and found != {()}

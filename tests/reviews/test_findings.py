@@ -139,7 +139,7 @@ def test_the_themes_table_counts_reviews_without_copies():
     themes = [theme for theme in found.themes.to_pylist() if theme["reviews"]]
     assert {(row["theme"], row["polarity"]): row["reviews"] for row in themes} == expected
     assert themes[0]["reviews"] == max(expected.values()) >= 9
-    assert themes[0]["share"] == themes[0]["reviews"] / (len(rows) - 1)
+    assert themes[0]["share"] == themes[0]["reviews"] / len(rows)
 
 
 def test_neither_order_nor_batches_nor_disk_change_the_findings(monkeypatch):
@@ -177,7 +177,7 @@ def test_findings_pickle(tmp_path):
     copy = pickle.loads(pickle.dumps(found))
     assert list(copy.rows()) == list(found.rows())
     copy.report(tmp_path / "r.html")
-    assert 'data-show="count">63<' in Path(tmp_path / "r.html").read_text("utf-8")
+    assert 'data-show="count">64<' in Path(tmp_path / "r.html").read_text("utf-8")
 
 
 def test_libraries_are_imported_only_for_what_needs_them():

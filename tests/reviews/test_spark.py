@@ -81,11 +81,16 @@ def test_executors_assign_and_count_the_themes_that_analyze_finds(df, monkeypatc
 def test_bad_bytes_cost_one_row_and_names_may_have_dots(df, tmp_path):
     from spacy_cnn.reviews.spark import add_aspects
 
-    (tmp_path / "in.txt").write_bytes(f"Nice café.\n{MIXED}\nN/A\n".encode("cp1252"))
+    (tmp_path / "in.txt").write_bytes(f"Nice café.\n{MIXED}\nN/A\nHorrible\n".encode("cp1252"))
     lines = df.sparkSession.read.text(str(tmp_path / "in.txt"))
-    table = lines.selectExpr("value AS `reviews.text`", "4 AS `reviews.rating`")
-    analysed = add_aspects(table, ["reviews.text"])
-    assert [row.skipped for row in analysed.collect()] == ["not UTF-8", None, "no answer"]
+    table = lines.selectExpr("value AS `reviews.text`", "4 AS `reviews.rating`", "'fr' AS language")
+    analysed = add_aspects(table, ["reviews.text"], language_column="language")
+    rows = analysed.collect()
+    assert [row.skipped for row in rows] == ["not UTF-8", None, "no answer", None]
+    assert [(row.input_language, row.language) for row in rows[1::2]] == [
+        ("fr", "en"),
+        ("fr", "fr"),
+    ]
     assert summarize(analysed).ratings().mean == 4
 
 

@@ -12,6 +12,7 @@ from spacy_cnn.annotations import Annotation, AspectMark, OpinionMark, annotate
 from spacy_cnn.text.cleaning import clean
 from spacy_cnn.text.long_runs import LONGEST_RUN, find_cuts
 from spacy_cnn.text.offsets import align_spans
+from spacy_cnn.text.token_arrays import read_texts
 from spacy_cnn.text.token_batches import TextWords
 from spacy_cnn.text.words import fold_word, split_words
 
@@ -125,3 +126,10 @@ def test_a_tagged_doc_keeps_its_tokens():
     doc[0].tag_ = "RB"
     annotate(doc, "aspects", MARKS)
     assert doc[1].text == doc.spans["aspects"][0].text == "dirty!Breakfast"
+
+
+@given(st.lists(st.text(max_size=60), max_size=12))
+def test_texts_are_read_back_from_docs(texts):
+    nlp = spacy.blank("en")
+    texts = ["word " * 200, *texts]
+    assert read_texts(list(map(nlp.make_doc, texts))) == texts

@@ -3,14 +3,14 @@
 import pickle
 
 import pytest
-import spacy
 import srsly
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_cnn.models.embedding.translated_encoder import load_encoder
 from spacy_cnn.themes import OVERALL, Outline, Remark, check_outline, find_themes, read_outline
 
-VOCAB = spacy.blank("en").vocab
+ENCODER = load_encoder({"en": 1})
 
 
 def complaints(*marked):
@@ -31,7 +31,12 @@ WAITING = complaints("{very long} [wait]", "we {waited for ages}", "the [queue] 
 RUDE = complaints("{rude} [staff]", "the [waiter] was {impolite}", "{unfriendly} [employees]")
 MICE = complaints("{saw a mouse} in the corner", "there were {mice}", "{mice running} around")
 VAGUE = complaints(
-    "{awful}", "{never again}", "{👎👎}", "{hate} this [diner]", "this [diner] is {the worst}"
+    "{awful}",
+    "{never again}",
+    "{👎👎}",
+    "{bad} 😡😡",
+    "{hate} this [diner]",
+    "this [diner] is {the worst}",
 )
 REMARKS = WAITING * 40 + RUDE * 10 + VAGUE * 10
 
@@ -42,7 +47,7 @@ def themes_of(themes, remarks):
 
 @pytest.fixture(scope="module")
 def themes():
-    return find_themes(REMARKS, VOCAB)
+    return find_themes(REMARKS, ENCODER)
 
 
 @pytest.fixture
@@ -64,7 +69,7 @@ def test_verdicts_that_name_nothing_get_no_theme(themes):
 
 
 def test_a_rare_problem_is_not_swallowed():
-    themes = find_themes(REMARKS + MICE, VOCAB)
+    themes = find_themes(REMARKS + MICE, ENCODER)
     assert len(themes.themes) == 3 and themes_of(themes, MICE) == {themes.themes[2].name}
 
 
@@ -73,7 +78,7 @@ def test_opposite_faults_praise_and_requests_are_kept_apart():
     large = complaints("{too big}", "{much larger} than usual", "it {runs large}")
     asked = [remark._replace(is_request=True) for remark in complaints("{add} a [dark mode]") * 3]
     praise = [remark._replace(polarity="positive") for remark in small]
-    themes = find_themes(small + large + asked + praise, VOCAB)
+    themes = find_themes(small + large + asked + praise, ENCODER)
     assert len(themes_of(themes, small + large)) == 2
     kinds = [(theme.polarity, theme.is_request) for theme in themes.themes]
     assert sorted(kinds) == [*[("negative", False)] * 2, ("negative", True), ("positive", False)]
@@ -81,16 +86,16 @@ def test_opposite_faults_praise_and_requests_are_kept_apart():
 
 @given(st.permutations(REMARKS))
 def test_the_order_of_the_remarks_changes_nothing(themes, remarks):
-    assert find_themes(remarks, VOCAB).outline == themes.outline
+    assert find_themes(remarks, ENCODER).outline == themes.outline
 
 
 def test_no_remarks_make_no_themes():
-    themes = pickle.loads(pickle.dumps(find_themes([], VOCAB)))
+    themes = pickle.loads(pickle.dumps(find_themes([], ENCODER)))
     assert themes.themes == themes.assign([]) == [] and themes.assign(MICE[:1]) == [(None, None)]
 
 
 def test_saved_themes_keep_their_names_and_a_new_one_is_marked(themes, saved):
-    again = find_themes(REMARKS[::2] + MICE, VOCAB, read_outline(saved))
+    again = find_themes(REMARKS[::2] + MICE, ENCODER, read_outline(saved))
     assert again.assign(REMARKS) == themes.assign(REMARKS)
     assert {theme.name for theme in again.themes if theme.is_new} == themes_of(again, MICE)
 
@@ -99,20 +104,20 @@ def test_themes_can_be_renamed_merged_and_extended(themes, saved):
     waiting, rude = themes.themes
     examples = [*waiting.examples, *rude.examples, "mice", "saw a mouse"]
     edited = {"topics": {"floor": {"complaints": {"see the manager": examples}}}}
-    again = find_themes(REMARKS + MICE, VOCAB, check_outline(edited))
+    again = find_themes(REMARKS + MICE, ENCODER, check_outline(edited))
     assert set(again.assign(WAITING + RUDE + MICE)) == {("floor", "see the manager")}
 
 
 @pytest.mark.parametrize("level", ["name", "topic"])
 def test_a_theme_or_a_topic_can_be_ignored(themes, saved, level):
     edited = srsly.read_yaml(saved) | {"ignore": [getattr(themes.themes[0], level)]}
-    again = find_themes(REMARKS, VOCAB, check_outline(edited))
+    again = find_themes(REMARKS, ENCODER, check_outline(edited))
     assert again.themes == themes.themes[1:] and set(again.assign(WAITING)) == {(None, None)}
 
 
 def test_a_lone_named_topic_takes_only_its_own():
     near = complaints("the [battery] {dies fast}", "{poor} [battery life]", "{won't hold a charge}")
     far = complaints("the [screen] is {dim}", "{sticky} [keys]", "{too heavy}", "{hate} this [pc]")
-    themes = find_themes(near + far, VOCAB, Outline({"battery": []}))
+    themes = find_themes(near + far, ENCODER, Outline({"battery": []}))
     assert [topic for topic, _ in themes.assign(near + far)] == ["battery"] * 3 + [None] * 4
     assert themes.named_topics == ["battery"]

@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import BertTokenizer
 
-from spacy_cnn.models.embedding.sentence_encoder import load_encoder, split_pieces
+from spacy_cnn.models.embedding.sentence_encoder import split_pieces
+from spacy_cnn.models.embedding.translated_encoder import load_encoder
 
 
 @pytest.fixture(scope="module")
 def encode():
-    return load_encoder(spacy.blank("en").vocab)
+    return load_encoder({"en": 1})
 
 
 @given(st.text("ab", min_size=1, max_size=12))
@@ -34,10 +35,10 @@ def test_typing_changes_no_vector(encode):
 
 
 def test_another_language_uses_the_pipelines_vectors_or_else_the_spelling():
-    vocab = spacy.blank("de").vocab
-    soup, twice, other = load_encoder(vocab)(["Suppe", "suppe, Suppe!", "Brühe"])
+    vocab = spacy.blank("nl").vocab
+    soup, twice, other = load_encoder({"nl": 1}, vocab)(["Suppe", "suppe, Suppe!", "Brühe"])
     assert soup @ twice > 0.99 and abs(soup @ other) < 0.3
     for word in ("suppe", "brühe"):
         vocab.set_vector(word, numpy.array([1, 2, 3], "float32"))
-    soup, other = load_encoder(vocab)(["Suppe", "Brühe"])
+    soup, other = load_encoder({"nl": 1}, vocab)(["Suppe", "Brühe"])
     assert soup @ other > 0.99

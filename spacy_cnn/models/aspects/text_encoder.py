@@ -12,6 +12,8 @@ from ...layers.bridge import Array, as_lengths
 from ...layers.parameters import check_integers
 from ...text.token_batches import TextWords
 from ...text.words import fold_word
+from ..embedding.respelling import get_respeller
+from ..embedding.word_cache import read_word_list
 from ..embedding.word_lookup import Embed, embed_strings
 
 
@@ -48,12 +50,25 @@ def build_text_encoder(
     )
 
 
+def prepare_words(embed: Embed, words: list[str]) -> tuple[list[str], Callable[[str], str]]:
+    """Return a string for each word, and the function that folds one for the lookup.
+
+    A lookup that has the attribute `letters` reads its words through a `Respeller`.
+    """
+    if "letters" not in embed.attrs:
+        return words, fold_word
+    respeller = get_respeller(
+        *(read_word_list(embed.attrs, key) for key in ("vocabulary", "letters"))
+    )
+    return respeller.join_characters(words), respeller.fold
+
+
 def forward(model: Model, batch: TextWords, is_train: bool) -> tuple[Ragged, Callable]:
     """Embed, convolve, add each sentence's summary, and convolve again."""
     embed, lower, context, *upper = model.layers
     lengths = as_lengths(batch.lengths, model)
     sentence_lengths = as_lengths(batch.sentence_lengths, model)
-    X, backprop_embed = embed_strings(embed, batch.words, fold_word, is_train)
+    X, backprop_embed = embed_strings(embed, *prepare_words(embed, batch.words), is_train)
     Xr, backprop_lower = lower(Ragged(X, lengths), is_train)
     Xr, backprop_context = context(Ragged(Xr.dataXd, sentence_lengths), is_train)
     Yr, backprop_upper = Ragged(Xr.dataXd, lengths), None

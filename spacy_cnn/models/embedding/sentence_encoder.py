@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain
 
 import numpy
 from murmurhash import hash_bytes
 from spacy.vocab import Vocab
 
-from ...bundles import BUNDLES, Bundle
+from ...bundles import Bundle
 from ...layers.bridge import as_tensor
 from ...layers.primitives import pool
 from ...text.words import APOSTROPHES, split_words
@@ -39,25 +39,42 @@ class SentenceEncoder:
 
         `vague` is added to every sum. It is the direction of texts that name nothing.
         """
-        self._embed = embed
+        self.embed = embed
         self.width = embed([]).shape[1]
         self.vague = numpy.zeros(self.width, "float32") if vague is None else vague
 
     def __call__(self, texts: Sequence[str], ignore: Collection[str] = ()) -> numpy.ndarray:
         """Return a (texts, width) array. The words to `ignore` are given as `fold_words` does."""
-        texts_tokens = list(map(str.split, texts))
+        texts_tokens = list(map(self.split, texts))
         tokens, numbers = number_items(list(chain.from_iterable(texts_tokens)))
-        vectors = self._embed(tokens)
+        vectors = self.embed(tokens)
         if ignore:
             vectors[[" ".join(fold_words(token)) in ignore for token in tokens]] = 0
         lengths = numpy.fromiter(map(len, texts_tokens), "int64", len(texts))
-        return to_unit(_sum_rows(vectors, numbers, lengths) + self.vague)
+        return to_unit(sum_rows(vectors, numbers, lengths) + self.vague)
+
+    def split(self, text: str) -> list[str]:
+        """Cut a text into the strings that are embedded."""
+        return text.split()
+
+    def translate(self, word: str) -> str:
+        """Return a word's English, or the word itself if that is not known."""
+        return word
+
+    def in_main_language(self, texts: Sequence[str], least: int) -> list[int]:
+        """Return the indices of the texts from which a name for them all should be taken."""
+        return list(range(len(texts)))
 
 
-def load_encoder(vocab: Vocab) -> SentenceEncoder:
-    """Return the bundled encoder of a language, or else one on the pipeline's word vectors."""
-    if bundle := BUNDLES.get(str(vocab.lang)):
-        return _load_bundled(bundle)
+def load_english(bundle: Bundle) -> SentenceEncoder:
+    """Read the English bundle's encoder."""
+    saved = bundle.read_sentence_encoder()
+    table = PieceTable(saved["pieces"].split("\0"), saved["codes"], saved["scales"])
+    return SentenceEncoder(table, saved["vague"])
+
+
+def make_vocab_encoder(vocab: Vocab) -> SentenceEncoder:
+    """Return an encoder on a pipeline's word vectors, or on spelling where it has none."""
     return SentenceEncoder(partial(_embed_from_vocab, vocab))
 
 
@@ -107,17 +124,11 @@ class PieceTable:
         rows = numpy.fromiter(chain.from_iterable(bags), "int64")
         lengths = numpy.fromiter(map(len, bags), "int64", len(bags))
         vectors = self._codes[rows] * self._scales[rows, None]
-        return _sum_rows(vectors, numpy.arange(len(rows)), lengths)
+        return sum_rows(vectors, numpy.arange(len(rows)), lengths)
 
 
-@cache
-def _load_bundled(bundle: Bundle) -> SentenceEncoder:
-    saved = bundle.read_sentence_encoder()
-    table = PieceTable(saved["pieces"].split("\0"), saved["codes"], saved["scales"])
-    return SentenceEncoder(table, saved["vague"])
-
-
-def _sum_rows(X: numpy.ndarray, rows: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
+def sum_rows(X: numpy.ndarray, rows: numpy.ndarray, lengths: numpy.ndarray) -> numpy.ndarray:
+    """Split `X[rows]` into consecutive groups of the given lengths, and add up each."""
     if not len(rows):
         return numpy.zeros((len(lengths), X.shape[1]), "float32")
     return pool(as_tensor(X), rows, lengths, "sum").numpy()
@@ -135,4 +146,4 @@ def _embed_from_vocab(vocab: Vocab, tokens: list[str]) -> numpy.ndarray:
     found = split_words([token.lower() for token in tokens])
     words, numbers = number_items(found.words)
     vectors = numpy.array([embed(word) * word[0].isalnum() for word in words]).reshape(-1, width)
-    return _sum_rows(to_unit(vectors), numbers, found.lengths)
+    return sum_rows(to_unit(vectors), numbers, found.lengths)

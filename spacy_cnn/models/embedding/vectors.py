@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, to_numpy
 
 from ...bundles import BUNDLES
+from ...text.language import ENGLISH
 from .word_cache import read_word_list
 
 SOURCES = ("auto", "pipeline", "bundled", "none")
@@ -23,12 +24,12 @@ def choose_vectors(model: Model, vocab: Vocab | None) -> int:
     Bundled vectors are copied into the model, so that an upgrade cannot change a saved one.
     """
     source, width = model.attrs["vectors"], vocab.vectors.shape[1] if vocab is not None else 0
-    bundle = BUNDLES.get(vocab.lang) if vocab is not None else None
+    is_english = vocab is not None and vocab.lang == ENGLISH
     if source == "auto":
-        source = "pipeline" if width else "bundled" if bundle else "none"
+        source = "pipeline" if width else "bundled" if is_english else "none"
     if source == "pipeline" and not width:
         raise ValueError("The model needs the pipeline's vectors: pass --paths.vectors.")
-    table = (bundle or BUNDLES["en"]).read_word_vectors() if source == "bundled" else {}
+    table = BUNDLES[ENGLISH].read_word_vectors() if source == "bundled" else {}
     if table:
         width = table["centres"].shape[0] * table["centres"].shape[2]
     model.attrs["frozen"] = {**table, "source": source, "width": 0 if source == "none" else width}

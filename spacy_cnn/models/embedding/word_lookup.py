@@ -138,6 +138,7 @@ def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> N
     """Start from random hashed rows and no vocabulary."""
     table, *extra = model.layers
     model.attrs["vocabulary"] = ""
+    model.attrs.pop("letters", None)
     resize(table, "nV", model.attrs["rows"])
     table.initialize()
     if "frozen" not in model.attrs:  # WordLookup.v1, with spaCy's StaticVectors.

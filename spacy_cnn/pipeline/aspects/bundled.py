@@ -63,8 +63,8 @@ class BundledPipe(CnnPipe):
         """Replace any weights and labels with the bundled model's."""
         if self.bundle is None:
             raise ValueError(
-                f"'{self.name}' is untrained, and the bundled model reads English, not "
-                f"{self.vocab.lang!r}. Train one for your language with `spacy train` and "
+                f"'{self.name}' is untrained, and the bundled models read {', '.join(BUNDLES)}, "
+                f"not {self.vocab.lang!r}. Train one for your language with `spacy train` and "
                 "aspect.cfg, or with `spacy-cnn distill`."
             )
         if not self.fits_bundle:

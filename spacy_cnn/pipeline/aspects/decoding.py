@@ -109,19 +109,18 @@ def _find_links(
     No link crosses the `limits`: rows in order, from the batch's first to its end.
     """
     reach = link_scores.shape[1] // 2 - 1
-    starts, ends = opinions.T.tolist()
+    opinion_at = [-1] * limits[-1]
+    for i, (start, end) in enumerate(opinions.tolist()):
+        opinion_at[start:end] = [i] * (end - start)
     links = []
     for (start, end), is_link in zip(terms.tolist(), (link_scores > 0).tolist(), strict=True):
-        # A term's slots are the rows up to its first, and then those from its last.
-        rows = [*range(start - reach, start + 1), *range(end - 1, end + reach)]
         limit = bisect_right(limits, start)
-        low, high = limits[limit - 1], limits[limit]
-        linked = []
-        for row in compress(rows, is_link):
-            i = bisect_right(starts, row) - 1
-            if low <= row < high and i >= 0 and row < ends[i] and i not in linked:
-                linked.append(i)
-        links.append(linked)
+        low, high = max(limits[limit - 1], start - reach), min(limits[limit], end + reach)
+        # A term's slots are the rows up to its first, and then those from its last.
+        slots = opinion_at[low : start + 1] + opinion_at[end - 1 : high]
+        linked = dict.fromkeys(compress(slots, is_link[low - start + reach :]))
+        linked.pop(-1, None)
+        links.append(list(linked))
     return links
 
 

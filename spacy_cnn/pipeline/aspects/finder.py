@@ -18,16 +18,18 @@ from ...annotations import Annotation, AspectMark, annotate, opinions_key
 from ...annotations.aspects import is_partial, read_annotation, register_aspects
 from ...annotations.extensions import Registration
 from ...annotations.scoring import aspect_outcomes, opinion_outcomes
+from ...bundles import BUNDLES
 from ...models.aspects.architecture import get_batch_type
 from ...models.aspects.loss import Targets, aspect_loss
 from ...models.calibration import UNCALIBRATED, fit_calibration
+from ...text.language import can_tell, is_plainly_foreign
 from ...text.offsets import align_spans
 from ...text.token_batches import TokenBatch
 from ..base import is_stand_in, sample_docs, slices
 from .bundled import BundledPipe
 from .decoding import apply_threshold, decode_annotations
 from .fine_tuning import Rehearsal, adapt_labels
-from .survey import check_score_weights, survey_labels
+from .survey import check_score_weights, survey_labels, survey_languages
 from .targets import as_offsets, make_targets
 
 
@@ -65,6 +67,14 @@ class AspectFinder(BundledPipe):
         self._rehearsal: Rehearsal | None = None
         self._has_seen_gold = False
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The languages that the weights have learnt, or none if that is not known.
+
+        Text that is plainly in another gets no spans.
+        """
+        return tuple(self.cfg.get("languages", ()))
+
     def predict(self, docs: Iterable[Doc]) -> list[Annotation]:
         """Find each doc's aspects, without changing the docs."""
         return self.apply_threshold(self._find_all(docs))
@@ -93,12 +103,14 @@ class AspectFinder(BundledPipe):
             found = decode_annotations(
                 self.model, self.cfg, batch, scores, rows, terms_are_certain=certain
             )
+            judged = []
             for (aspects, opinions), marks in zip(found, given, strict=True):
-                judged = [
+                aspects = [
                     aspect._replace(start=mark.start, end=mark.end, entity=mark.entity)
                     for aspect, mark in zip(aspects, marks, strict=True)
                 ]
-                annotations.append(Annotation(judged, opinions))
+                judged.append(Annotation(aspects, opinions))
+            annotations += self._drop_foreign(batch, judged)
         return annotations
 
     def make_batch(self, docs: Sequence[Doc]) -> TokenBatch:
@@ -159,6 +171,8 @@ class AspectFinder(BundledPipe):
             docs = list(map((nlp or Language(self.vocab)).make_doc, texts))
             self._rehearsal = Rehearsal(self.model, self.cfg, docs)
             adapt_labels(self.model, self.cfg, labels, opinion_labels)
+            if self.languages:
+                self._add_languages(survey_languages(get_examples(), self.languages))
         elif self._finds_terms and all(
             is_partial(example.reference, self.spans_key) for example in get_examples()
         ):
@@ -176,6 +190,8 @@ class AspectFinder(BundledPipe):
                     stacklevel=2,
                 )
             self.start_afresh(labels, opinion_labels, sample)
+            if found and can_tell(language := str(self.vocab.lang)):
+                self.cfg["languages"] = survey_languages(get_examples(), [language])
         return None
 
     def get_targets(self, batch: TokenBatch, references: Sequence[Doc]) -> Targets:
@@ -208,7 +224,29 @@ class AspectFinder(BundledPipe):
             )
 
     def _find_all(self, docs: Iterable[Doc]) -> list[Annotation]:
-        return [found for part in slices(docs) for found in self.find(self.make_batch(part))]
+        batches = map(self.make_batch, slices(docs))
+        return [found for batch in batches for found in self._drop_foreign(batch, self.find(batch))]
+
+    def _drop_foreign(self, batch: TokenBatch, annotations: list[Annotation]) -> list[Annotation]:
+        """Empty the annotations of the texts that are plainly in a language the weights lack."""
+        if not (languages := self.languages):
+            return annotations
+        return [
+            Annotation([], found.opinions and [])
+            if (found.aspects or found.opinions) and is_plainly_foreign(text, languages)
+            else found
+            for text, found in zip(batch.texts, annotations, strict=True)
+        ]
+
+    def _add_languages(self, found: list[str]) -> None:
+        """Record the languages of fine-tuning, unless another bundled model reads the commonest."""
+        if found and found[0] in BUNDLES and found[0] not in self.languages:
+            raise ValueError(
+                f"The training docs are in {found[0]!r}, which these weights do not read. To start "
+                f"from that language's model, convert them with --lang {found[0]} and train with "
+                f"--nlp.lang {found[0]}."
+            )
+        self.cfg["languages"] = found
 
     def _adopt(self, base_model: str | Path, nlp: Language | None) -> None:
         """Take the architecture, weights and labels of a saved pipeline's component."""

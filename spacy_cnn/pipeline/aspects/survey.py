@@ -1,7 +1,8 @@
 """Checking the data and the settings before an aspect model is trained."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 
 from spacy.language import Language
@@ -9,9 +10,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...annotations import opinions_key
+from ...text.language import UNKNOWN, LanguageGuesser
 from ...text.offsets import align_spans
 from ...text.token_batches import TokenBatch
 from .targets import as_offsets
+
+_WORDS_READ = 50
+_LEAST_SHARE = 0.02  # Of the training docs, for a model to count as having learnt their language.
 
 
 def survey_labels(
@@ -45,6 +50,14 @@ def survey_labels(
             stacklevel=2,
         )
     return polarities, opinions
+
+
+def survey_languages(examples: Iterable[Example], known: Sequence[str]) -> list[str]:
+    """Return the examples' languages, commonest first, then `known`; none if one has no name."""
+    guess = LanguageGuesser(dict.fromkeys(known, 1.0))
+    counts = Counter(guess(example.reference[:_WORDS_READ].text) for example in examples)
+    found = [code for code, count in counts.most_common() if count >= _LEAST_SHARE * counts.total()]
+    return [] if UNKNOWN in found else list(dict.fromkeys([*found, *known]))
 
 
 def check_score_weights(nlp: Language | None, spans_key: str) -> None:

@@ -16,7 +16,7 @@ from ...annotations.aspects import get_record, read_annotation
 from ...annotations.extensions import Registration
 from ...annotations.topics import TOPICS_EXTENSION, set_topic_verdicts
 from ...bundles import BUNDLES
-from ...models.embedding.sentence_encoder import load_encoder
+from ...models.embedding.translated_encoder import load_encoder
 from ...themes import Outline, Themes, make_remarks, verdicts
 from ...themes.assignment import TOPIC_SIMILARITY
 from ...themes.outline import check_topics
@@ -41,7 +41,9 @@ class AspectTopics(Pipe):
         ):
             raise ValueError(f"Set `similarity` to a number from 0 to 1, not {similarity!r}.")
         if topics is None and vocab.lang not in BUNDLES:
-            raise ValueError("The built-in topics are English. Name your own in `topics`.")
+            raise ValueError(
+                f"There are no built-in topics for {vocab.lang!r}. Name your own in `topics`."
+            )
         self._registration = Registration(TOPICS_EXTENSION.register)
         self.vocab = vocab
         self.name = name
@@ -58,7 +60,9 @@ class AspectTopics(Pipe):
         """The rule, built on first use, as a pipeline's vectors load after its components."""
         outline = Outline(self.examples or check_topics(BUNDLES[self.vocab.lang].read_topics()))
         similarity = TOPIC_SIMILARITY if self.similarity is None else self.similarity
-        return Themes(load_encoder(self.vocab), outline, outline, similarity)
+        return Themes(
+            load_encoder({str(self.vocab.lang): 1}, self.vocab), outline, outline, similarity
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         """Sort a doc's aspects, and its opinions that have no term, under the topics."""

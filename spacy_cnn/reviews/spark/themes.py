@@ -1,23 +1,24 @@
 """Topics and themes on Spark: found on a sample by the driver, and assigned by the executors."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow
-import spacy
 import torch
 from pyspark.sql import DataFrame, Window, functions
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from ...files.output import check_outputs
+from ...text.language_names import read_language
 from ...themes import SAMPLE_SIZE, Remark, Themes, find_themes, verdicts
 from ..analysis import Analysed
 from ..columns import Columns, Wanted
-from ..outlines import Topics, load_outline
+from ..outlines import Topics, choose_encoder, load_outline
 from ..remarks import draw, find_remarks, sampling_order
 from .aspects import ASPECT, OPINION, SPAN
 from .frames import (
@@ -98,7 +99,17 @@ def _find(df: DataFrame, columns: Columns, topics: Topics | None, lang: str) -> 
     repeats = functions.row_number().over(Window.partitionBy("draw").orderBy("draw")) - 1
     queue = remarks.withColumn("place", sampling_order(functions.col("draw"), repeats))
     sample = queue.orderBy("place", "draw").limit(SAMPLE_SIZE).select(*_REMARK).collect()
-    return find_themes([Remark(*row) for row in sample], spacy.blank(lang).vocab, outline)
+    encoder = choose_encoder(_count_languages(df, lang), outline, None)
+    return find_themes([Remark(*row) for row in sample], encoder, outline)
+
+
+def _count_languages(df: DataFrame, lang: str) -> Counter[str]:
+    """Count the analysed rows of each language, taking `lang` for those that name none."""
+    stated = column("language") if "language" in df.columns else functions.lit(lang)
+    counts = Counter[str]()
+    for name, count in df.where("verdict is not null").groupBy(stated).count().collect():
+        counts[read_language(name) or lang] += count
+    return counts
 
 
 def _list_remarks(row: Analysed) -> list[dict[str, Any]]:

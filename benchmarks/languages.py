@@ -1,0 +1,147 @@
+"""Score the bundled models language by language, and the routing of a mixed file.
+
+Usage: python benchmarks/languages.py DATA [--dev] [LANGUAGE ...]
+
+Choose designs with --dev, which reads SemEval's training sets and the other half of the rest.
+"""
+
+import argparse
+import csv
+import random
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+from xml.etree import ElementTree
+
+import spacy
+from common import headline, read_gold, show, to_examples
+from spacy.language import Language
+
+from spacy_cnn.annotations.aspects import MIXED, NEGATIVE, POSITIVE
+from spacy_cnn.bundles import BUNDLES
+from spacy_cnn.corpora import Labelled
+from spacy_cnn.reviews import Analyzer
+from spacy_cnn.reviews.boilerplate import sample_texts
+from spacy_cnn.reviews.placeholders import NO_ANSWER
+
+sys.path.append(str(Path(__file__).parents[1] / "recipes"))
+from prepare_bundle import HELD_OUT, read_model_labelled
+from raw_reviews import column
+
+SEMEVAL = {
+    "es": ("SemEval-2016ABSA Restaurants-Spanish_Train_Subtask1.xml", "SP_REST_SB1_TEST.xml.gold"),
+    "en": ("ABSA16_Restaurants_Train_SB1_v2.xml", "EN_REST_SB1_TEST.xml.gold"),
+    "fr": ("restaurants_french_train.xml", "FR_REST_SB1_TEST.xml.gold"),
+}
+CHINESE = {
+    "waimai_10k": "classification/waimai_10k/waimai_10k.csv",
+    "chnsenticorp": "classification/chnsenticorp/ChnSentiCorp_htl_all.csv",
+}
+REVIEWS_A_CLASS = 1000
+
+Rated = list[tuple[str, str]]
+"""Texts, each with its writer's polarity."""
+
+
+def read_held_out(language: str, *, dev: bool) -> list[Labelled]:
+    """Return half of the model-written texts of the trades that training never sees."""
+    rows = read_model_labelled({}, "written" if language == "en" else f"{language}/written")
+    return [record for trade, record in rows if trade in HELD_OUT][not dev :: 2]
+
+
+def read_one_sided(path: Path) -> Rated:
+    """Return SemEval's whole reviews whose judgements are all positive, or all negative."""
+    rated = []
+    for review in ElementTree.parse(path).iter("Review"):
+        polarities = {opinion.get("polarity") for opinion in review.iter("Opinion")}
+        if polarities in ({POSITIVE}, {NEGATIVE}):
+            rated.append((" ".join(text.text or "" for text in review.iter("text")), *polarities))
+    return rated
+
+
+def read_rated(data: Path, language: str, *, dev: bool) -> Iterator[tuple[str, Rated]]:
+    """Yield each set of a language's clearly happy and unhappy reviews, none of them trained on."""
+    half = slice(int(dev), None, 2)
+    if language in SEMEVAL:
+        file = data / "absa/semeval2016" / language / SEMEVAL[language][not dev]
+        yield "one-sided restaurant reviews", read_one_sided(file)
+    files = sorted((data / "feedback/webis_cls" / language).glob("*.test.review"))
+    items = [item for file in files for item in ElementTree.parse(file).iter("item")][half]
+    stars = {"1.0": NEGATIVE, "5.0": POSITIVE}
+    items = [item for item in items if item.findtext("rating") in stars]
+    for name, field in (("Amazon titles", "summary"), ("Amazon reviews", "text")) if items else ():
+        yield name, [(item.findtext(field, ""), stars[item.findtext("rating")]) for item in items]
+    for name, file in CHINESE.items() if language == "zh" else ():
+        with (data / file).open(encoding="utf-8", newline="") as lines:
+            rows = list(csv.DictReader(lines))[half]
+        yield name, [(row["review"], (NEGATIVE, POSITIVE)[int(row["label"])]) for row in rows]
+
+
+def score_verdicts(nlp: Language, rated: Rated) -> dict[str, float]:
+    """Return the shares of each kind of verdict, with happy and unhappy reviews weighted alike."""
+    shares: Counter[str] = Counter()
+    for polarity, opposite in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
+        texts = [text for text, rating in rated if rating == polarity and text.strip()]
+        texts = random.Random(0).sample(texts, min(len(texts), REVIEWS_A_CLASS))
+        names = {polarity: "right", opposite: "opposite", MIXED: "mixed"}
+        for result in Analyzer(nlp, language=nlp.lang)(texts):
+            shares[names.get(result["verdict"], "neutral")] += 0.5 / len(texts)
+    return {name: shares[name] for name in ("right", "mixed", "neutral", "opposite")}
+
+
+def score_language(nlp: Language, data: Path, *, dev: bool) -> None:
+    """Print a row for each of a language's sets."""
+    sets = {"held-out trades": read_held_out(nlp.lang, dev=dev)}
+    if nlp.lang in SEMEVAL:
+        sets["SemEval-2016"] = read_gold(
+            data, f"semeval2016/{nlp.lang}/{SEMEVAL[nlp.lang][not dev]}"
+        )
+    for name, records in sets.items():
+        show(f"{nlp.lang}, {name}", headline(nlp.evaluate(to_examples(nlp, records))))
+    for name, rated in read_rated(data, nlp.lang, dev=dev):
+        show(f"{nlp.lang}, {name}", score_verdicts(nlp, rated))
+
+
+def score_routing(data: Path, *, dev: bool) -> None:
+    """Print the share of a mixed file's reviews that go to their language, or are rightly skipped.
+
+    The file has 400 model-written texts of each bundled language's held-out trades, and as many of
+    M-ABSA's Portuguese and Dutch hotel sentences. Then comes an English file of real app reviews.
+    """
+    texts = {}
+    for language in BUNDLES:
+        texts[language] = [record.text for record in read_held_out(language, dev=dev)]
+    for language in ("pt", "nl"):
+        file = data / "absa/m_absa/hotel" / language / ("dev.txt" if dev else "test.txt")
+        texts[language] = [
+            line.partition("####")[0] for line in file.read_text("utf-8").splitlines()
+        ]
+    mixed = [(text, language) for language, found in texts.items() for text in found[:400]]
+    file, name = ("threads.csv", "review_description") if dev else ("uber.csv", "content")
+    english = [(text, "en") for text in list(column(name)(data / "feedback/apps" / file))[:5000]]
+    for title, pairs in (("mixed file", mixed), ("app reviews, kept as English", english)):
+        analyzer, hits = Analyzer(), defaultdict(list)
+        analyzer.expect(sample_texts(text for text, _ in pairs))
+        for (text, language), result in zip(
+            pairs, analyzer(text for text, _ in pairs), strict=True
+        ):
+            if result.get("skipped") != NO_ANSWER:
+                words = len(text) / 2 if language == "zh" else len(text.split())
+                size = "five words or more" if words >= 5 else "fewer"
+                hits[size].append(result["language"] == (language if language in BUNDLES else None))
+        show(title, {size: mean(found) for size, found in hits.items()})
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("languages", nargs="*", default=list(BUNDLES))
+    parser.add_argument("--dev", action="store_true")
+    arguments = parser.parse_intermixed_args()
+    for code in arguments.languages:
+        pipeline = spacy.blank(code)
+        pipeline.add_pipe("cnn_aspect")
+        score_language(pipeline, arguments.data, dev=arguments.dev)
+    score_routing(arguments.data, dev=arguments.dev)

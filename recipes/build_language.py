@@ -1,0 +1,151 @@
+"""Build a language's bundle from the English one, and the model-made data in labels/LANGUAGE.
+
+Usage: python recipes/build_language.py DATA CACHE LANGUAGE...
+
+The English network is kept, and given a table in which each word starts as its English meaning. It
+then learns the language's own grammar and idiom from the labelled texts.
+"""
+
+import random
+import shutil
+import sys
+from itertools import islice
+from pathlib import Path
+
+import numpy
+import spacy
+import torch
+from export_bundle import export
+from lexicon import Lexicon, Translations, build_lexicon, read_glossary, translate
+from prepare_bundle import HELD_OUT, LABELS, read_model_labelled, sentence_keys
+from raw_reviews import DOMAINS, read_domain, read_measured_native
+from recombine import recombine
+from refine_bundle import discourage_terms
+from spacy.language import Language
+from spacy.training import Example
+from thinc.api import Model, fix_random_seed
+from word_for_word import translate_records
+
+from spacy_cnn.bundles import FOLDER, Bundle, Glossary
+from spacy_cnn.corpora import Labelled, to_doc
+from spacy_cnn.models.embedding.word_lookup import embed_strings
+from spacy_cnn.text.language import CHINESE
+from spacy_cnn.text.words import fold_word, split_words
+from spacy_cnn.training.cache import describe, fingerprint
+from spacy_cnn.training.hints import fit_projection, project
+from spacy_cnn.training.student import train_student
+from spacy_cnn.training.transfer import make_gold_passages
+from spacy_cnn.training.vocabulary import Vocabulary
+
+EPOCHS = 4
+LEARN_RATE = 1.5e-3
+TRANSLATED_TEXTS = 14_000
+FEATURES = 192
+GLOSSES_A_WORD = 4
+
+
+def read_labels(data: Path, language: str) -> tuple[list[Labelled], list[Labelled]]:
+    """Return the texts to train on, and the development half of the held-out trades."""
+    rows = list(read_model_labelled({}, f"{language}/written"))
+    held_out = [record for trade, record in rows if trade in HELD_OUT]
+    measured = [*read_measured_native(data, language), *(record.text for record in held_out)]
+    reserved = set().union(*map(sentence_keys, measured))
+    free = (row for row in rows if reserved.isdisjoint(sentence_keys(row[1].text)))
+    return [record for trade, record in free if trade not in HELD_OUT], held_out[::2]
+
+
+def read_translated(data: Path, language: str) -> list[Labelled]:
+    """Return English labelled texts word for word: real passages first, and then hard cases."""
+    reviews = {domain: read_domain(data, domain) for domain in DOMAINS}
+    records = []
+    for name in ("passages", "contrasts"):
+        rows = read_model_labelled(reviews, name)
+        part = [record for trade, record in rows if trade not in HELD_OUT]
+        records += random.Random(0).sample(part, len(part))
+    return list(islice(translate_records(records, read_glossary(language)), TRANSLATED_TEXTS))
+
+
+def to_examples(nlp: Language, records: list[Labelled]) -> list[Example]:
+    """Pair each text with its labels."""
+    return [Example(nlp.make_doc(record.text), to_doc(nlp, record)) for record in records]
+
+
+def start_rows(lookup: Model, translations: Translations) -> numpy.ndarray:
+    """Return each word's expected vector in the English model."""
+    found = split_words(translations.phrases)
+    vectors = embed_strings(lookup, found.words, fold_word, False)[0]
+    vectors = vectors * numpy.array([word != "." for word in found.words])[:, None]
+    sums = numpy.add.reduceat(vectors, found.lengths.cumsum() - found.lengths)
+    phrases = torch.from_numpy(sums / (found.lengths[:, None] - 1).clip(min=1) ** 0.75).float()
+    return torch.nn.functional.embedding_bag(
+        translations.rows, phrases, mode="sum", per_sample_weights=translations.weights
+    ).numpy()
+
+
+def train(
+    nlp: Language,
+    examples: list[Example],
+    lexicon: Lexicon,
+    translations: Translations,
+    cache: Path,
+) -> None:
+    """Give a pipeline's `cnn_aspect` the English network, and train it."""
+    student = nlp.get_pipe("cnn_aspect")
+    student.from_bytes(spacy.blank("en").add_pipe("cnn_aspect").to_bytes(exclude=["vocab"]))
+    lookup = student.model.get_ref("tok2vec").get_ref("embed")
+    rows, vectors = start_rows(lookup, translations), lexicon.vectors.numpy()
+    features = numpy.hstack(
+        [project(vectors, fit_projection(vectors, FEATURES)), rows / rows.std()]
+    )
+    lookup.layers[0].get_param("E")[:] = 0
+    lookup.attrs["letters"] = lexicon.letters
+    vocabulary = Vocabulary(lexicon.words, lexicon.counts, rows, features)
+    name = fingerprint(describe(examples), lexicon.words, lexicon.glosses, EPOCHS, LEARN_RATE)
+    passages = make_gold_passages(student, examples)
+    train_student(
+        student, vocabulary, passages, EPOCHS, cache / f"student-{name}.pt", "Training", LEARN_RATE
+    )
+
+
+def write_glossary(bundle: Bundle, lexicon: Lexicon, translations: Translations) -> None:
+    """Save each word's likeliest English phrases, through which themes read the language."""
+    weights = translations.weights[:, :GLOSSES_A_WORD].numpy()
+    weights = (255 * weights / weights.sum(1, keepdims=True)).round().astype("uint8")
+    chosen = numpy.array(translations.phrases)[translations.rows[:, :GLOSSES_A_WORD]]
+    phrases, rows = numpy.unique(numpy.where(weights > 0, chosen, ""), return_inverse=True)
+    bundle.save_glossary(
+        Glossary(lexicon.words, lexicon.letters, phrases.tolist(), rows.astype("uint16"), weights)
+    )
+
+
+def build(data: Path, language: str, cache: Path) -> tuple[Language, Lexicon, Translations]:
+    """Train and calibrate a language's pipeline."""
+    fix_random_seed(0)
+    records, dev = read_labels(data, language)
+    translated = [] if language == CHINESE else read_translated(data, language)  # No gain there.
+    lexicon = build_lexicon(language, [record.text for record in (*records, *translated)], cache)
+    translations, nlp = translate(lexicon, cache), spacy.blank(language)
+    student = nlp.add_pipe("cnn_aspect")
+    variations = recombine(records, len(records) * (1 if translated else 2))
+    records = [*records, *variations, *translated]
+    train(nlp, to_examples(nlp, records), lexicon, translations, cache)
+    discourage_terms(student)
+    student.cfg["languages"] = [language]
+    student.calibrate(to_examples(nlp, dev))
+    return nlp, lexicon, translations
+
+
+def main(data: Path, language: str, cache: Path) -> None:
+    """Write the bundle's folder, all but its card."""
+    cache.mkdir(parents=True, exist_ok=True)
+    nlp, lexicon, translations = build(data, language, cache)
+    bundle = Bundle(FOLDER / language)
+    bundle.folder.mkdir(exist_ok=True)
+    export(nlp, bundle, f"{language}/written")
+    write_glossary(bundle, lexicon, translations)
+    shutil.copy(LABELS / language / "topics.yml", bundle.folder)
+
+
+if __name__ == "__main__":
+    for code in sys.argv[3:]:
+        main(Path(sys.argv[1]), code, Path(sys.argv[2]))

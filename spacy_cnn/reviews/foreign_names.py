@@ -1,0 +1,72 @@
+"""The English for the usual names of columns in Spanish, German, French and Chinese."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Without accents. A name is translated only if it is made of nothing else.
+_WORDS = {
+    "review": "resenas?|critiques?|avis|rezension(?:en|s)?|bewertung(?:en|s)?|[评評][价论價論]",
+    "positive": "positive[sr]?|positiv[oa]s?|positifs?",
+    "negative": "negative[sr]?|negativ[oa]s?|negatifs?",
+    "experience": "experiencia|experience|erfahrung(?:en)?",
+    "your": "votre|vos|tus?|sus?|ihre?|您的",
+    "comment": "comentarios?|commentaires?|kommentare?|anmerkung(?:en)?|remarques?|留言",
+    "remarks": "点评|初评|追评|追加评[价论]",
+    "feedback": "opinion(?:es)?|observaciones|meinung|ruckmeldung|retours?|反馈|意见|意見",
+    "suggestions": "sugerencias?|(?:verbesserungs)?vorschlage?|建议|建議",
+    "text": "texto|texte|freitext|text|文本|正文",
+    "content": "contenido|contenu|inhalt|内容|內容",
+    "message": "mensaje|nachricht|消息",
+    "description": "descripcion|beschreibung|描述",
+    "pros": "ventajas|vorteile|avantages|points? (?:forts?|positifs?)|优点|優點",
+    "cons": "(?:des|in)(?:ventajas|convenientes?|convenients?)|nachteile|缺[点點]"
+    "|points? (?:faibles?|negatifs?)|contras",
+    "title": "titulo|titre|titel|uberschrift|标题|標題",
+    "subject": "asunto|betreff|objet|sujet|主题",
+    "date": "fecha|datum|date|zeitpunkt|日期|时间|時間",
+    "created": "creacion|creado(?: el)?|erstell(?:t(?: am)?|ungs)|creation|cree le|创建",
+    "published": "bewertet am|publicacion|publication|publie le"
+    "|veroffentlicht(?: am)?|发布|發[布佈]",
+    "birth": "nacimiento|geburts|naissance|出生",
+    "rating": "valoracion|puntuacion|calificacion|notation|evaluation|[评評打]分|星级|星級",
+    "mark": "nota|note|punkte",
+    "stars": "estrellas|sternen?|etoiles",
+    "overall": "gesamt|globale?|generale?|总体|综合",
+    "reply": "respuesta|antwort|reponse|回复|回覆",
+    "owner": "propietario|inhabers?|proprietaire|商家",
+    "customer": "clientes?|kunden?|client|客户|顾客",
+    "user": "usuario|(?:be)?nutzer|utilisateur|用户|用戶",
+    "author": "autor|verfasser|auteur|作者",
+    "name": "nombre|name|nom|名称|姓名|昵称",
+    "address": "direccion|adresse|anschrift|地址",
+    "email": "correo(?: electronico)?|courriel|邮箱",
+    "phone": "telefono|telefon|telephone|电话",
+    "id": "id|编号",
+    "product": "producto|produkt|produit|articulo|artikel|产品|商品|產品",
+    "store": "tienda|magasin|boutique|店铺|门店",
+    "branch": "sucursal|filiale|standort|agence|etablissement|分店",
+    "category": "categoria|kategorie|categorie|类别",
+    "country": "pais|land|pays|国家",
+    "version": "version|版本",
+    "language": "idioma|sprache|langue|语言|語言",
+}
+_LINKS = r"(?<= )(?:de la|de l|del|de|du|des|der|d)(?= )"
+_PART = re.compile(
+    "|".join(f"(?P<{english}>{words})" for english, words in _WORDS.items())
+    + rf"|(?P<link>{_LINKS})"
+)
+_NAME = re.compile(rf"(?:(?:{'|'.join(_WORDS.values())}|{_LINKS}) ?){{1,5}}")
+
+
+@lru_cache(maxsize=1000)
+def to_english(name: str) -> str:
+    """Translate "Fecha de la reseña" or "Bewertungsdatum" as "review date". Keep other names."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name[:60].casefold()))
+    plain = " ".join(re.findall(r"[^\W_]+", plain))
+    if not _NAME.fullmatch(plain):
+        return name
+    words = [str(match.lastgroup) for match in _PART.finditer(plain)]
+    if "link" in words:
+        words = [word for word in reversed(words) if word != "link"]
+    return " ".join(word for word in words if word != "your")

@@ -170,7 +170,10 @@ def _read(file: _File, is_name: IsName, options: ReadOptions) -> list[Table]:
     if file.start.startswith((_ZIP, _OLD_EXCEL)):
         from .workbook import read_workbook
 
-        return list(read_workbook(file.name, file.open_bytes, is_name, options.header_row))
+        sheets = read_workbook(
+            file.name, file.open_bytes, file.size_on_disk, is_name, options.header_row
+        )
+        return list(sheets)
     if file.start.startswith(_PARQUET):
         from .parquet import read_parquet  # PyArrow is slow to import.
 

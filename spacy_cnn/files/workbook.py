@@ -22,11 +22,11 @@ from .workbook_size import check_size
 
 
 def read_workbook(
-    name: str, open_bytes: Opener, is_name: IsName, header_row: int | None
+    name: str, open_bytes: Opener, size_on_disk: int, is_name: IsName, header_row: int | None
 ) -> Iterator[Table]:
     """Yield a table for each sheet that has cells. Hidden sheets are left out."""
     with open_bytes() as stream:
-        check_size(stream)
+        check_size(stream, size_on_disk)
         stream.seek(0)
         sheets = _load_sheets(stream)
     for title, sheet in sheets.items():

@@ -178,6 +178,16 @@ def test_one_long_string_in_many_cells_of_an_old_workbook_is_refused(tmp_path):
         read(path)
 
 
+def test_a_workbook_in_an_archive_is_held_to_the_archives_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_cnn.files.workbook_size._SMALL_WORKBOOK", 0)
+    write_xls(path := tmp_path / "a.xls", {(0, 0): "text", (1, 0): "Nice bed"})
+    path.write_bytes(path.read_bytes() + bytes(512_000))
+    assert read(path) == [{"text": "Nice bed"}]
+    (packed := tmp_path / "a.xls.gz").write_bytes(gzip.compress(path.read_bytes()))
+    with pytest.raises(ValueError, match="unpacks to over"):
+        read(packed)
+
+
 def test_an_old_workbook_with_a_password_is_not_called_sparse(tmp_path):
     write_xls(path := tmp_path / "a.xls", {(0, 0): "a", (65_535, 255): "b"}, record(0x2F, b"\1\0"))
     with pytest.raises(ValueError, match="has a password"):

@@ -23,8 +23,11 @@ _SMALL_WORKBOOK = 100_000_000  # Bytes, unpacked.
 _SPARE_CELLS = 5_000_000  # That all the sheets may span, beyond their values' allowance.
 
 
-def check_size(stream: IO[bytes]) -> None:
-    """Raise a ValueError if a workbook, in any format, is too large or too sparse to load."""
+def check_size(stream: IO[bytes], size_on_disk: int) -> None:
+    """Raise a ValueError if a workbook, in any format, is too large or too sparse to load.
+
+    `size_on_disk` is that of the file that holds it, which may be an archive.
+    """
     archive = ZipFile(stream) if is_zipfile(stream) else None
     if archive:
         size = sum(member.file_size for member in archive.infolist())
@@ -32,6 +35,7 @@ def check_size(stream: IO[bytes]) -> None:
     else:
         size = stream.seek(0, os.SEEK_END)
         packed = size // _USUAL_PACKING
+    packed = min(packed, size_on_disk)
     limit = min(max(_GREATEST_EXPANSION * packed, _SMALL_WORKBOOK), LARGEST_WORKBOOK)
     spans, copied_bytes = _measure(stream, archive, limit) if size <= limit else Measures([], 0)
     if size + copied_bytes > limit:

@@ -17,6 +17,11 @@ from spacy_cnn.corpora import read_labelled, to_doc
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
+# Spark's jobs here are short, so neither many partitions nor Java's optimiser would pay.
+os.environ["PYSPARK_SUBMIT_ARGS"] = (
+    "--conf spark.sql.shuffle.partitions=2 --conf spark.ui.enabled=false "
+    "--driver-java-options -XX:TieredStopAtLevel=1 pyspark-shell"
+)
 register_extensions()  # `findings` reads them all, whichever components a test has built.
 
 

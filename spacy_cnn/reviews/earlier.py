@@ -8,7 +8,6 @@ from typing import Any
 from ..corpora.analysed import read_categories
 from ..files.nested import add_nested
 from ..files.table import count_characters, take
-from ..text.language_names import read_language
 from .analysis import Analysed
 from .column_values import SAMPLED_ROWS, sample_columns
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
@@ -67,7 +66,8 @@ def read_row(row: Mapping[str, Any], columns: Columns, lang: str, *, keep_topics
     fields = {name: fields[name] for name in (*columns.used, SOURCE_FILE) if name in fields}
     analysed = Analysed(fields, columns, result, find_remarks(fields, result))
     if not (result["skipped"] or result["error"]) and analysed.texts:
-        result["language"] = read_language(row.get("language")) or lang
+        # In a row with no verdict, any `language` is the user's own field.
+        result["language"] = (result["verdict"] and row.get("language")) or lang
     return analysed
 
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import regex
+
 # Without accents. A name is translated only if it is made of nothing else.
 _WORDS = {
     "review": "resenas?|critiques?|avis|rezension(?:en|s)?|bewertung(?:en|s)?|[评評][价论價論]",
@@ -52,11 +54,11 @@ _WORDS = {
     "language": "idioma|sprache|langue|语言|語言",
 }
 _LINKS = r"(?<= )(?:de la|de l|del|de|du|des|der|d)(?= )"
-_PART = re.compile(
-    "|".join(f"(?P<{english}>{words})" for english, words in _WORDS.items())
-    + rf"|(?P<link>{_LINKS})"
+_NAME = regex.compile(
+    "(?:(?:{}) ?){{1,5}}".format(
+        "|".join(f"(?P<{english}>{words})" for english, words in {**_WORDS, "link": _LINKS}.items())
+    )
 )
-_NAME = re.compile(rf"(?:(?:{'|'.join(_WORDS.values())}|{_LINKS}) ?){{1,5}}")
 
 
 @lru_cache(maxsize=1000)
@@ -64,9 +66,10 @@ def to_english(name: str) -> str:
     """Translate "Fecha de la reseña" or "Bewertungsdatum" as "review date". Keep other names."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name[:60].casefold()))
     plain = " ".join(re.findall(r"[^\W_]+", plain))
-    if not _NAME.fullmatch(plain):
+    if not (match := _NAME.fullmatch(plain)):
         return name
-    words = [str(match.lastgroup) for match in _PART.finditer(plain)]
+    placed = sorted((start, word) for word in _NAME.groupindex for start in match.starts(word))
+    words = [word for _, word in placed]
     if "link" in words:
         words = [word for word in reversed(words) if word != "link"]
     return " ".join(word for word in words if word != "your")

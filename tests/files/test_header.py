@@ -73,7 +73,7 @@ def test_the_only_row_is_not_taken_for_the_header(tmp_path, only):
 
 @pytest.mark.parametrize("body", [f"1, {A}\n2, {B}", f"1,{A}\n   \n2,{B}\n \n"])
 def test_stray_spaces_do_not_hide_a_table_with_unknown_names(tmp_path, body):
-    rows, _ = read(tmp_path, f"no, opinion\n{body}")
+    rows, _ = read(tmp_path, f"no, musings\n{body}")
     assert [list(row.fields.values()) for row in rows] == [["1", A], ["2", B]]
 
 

@@ -6,7 +6,8 @@ import pytest
 import srsly
 from helpers import MIXED, json_lines, python
 
-from spacy_cnn.reviews import Analyzer, analyze
+from spacy_cnn.reviews import Analyzer, aggregate, analyze
+from spacy_cnn.reviews.foreign_names import to_english
 
 DIRTY = {
     "en": ["The bathroom was dirty.", "Very dirty bathroom.", "Our bathroom was filthy."],
@@ -135,6 +136,18 @@ def test_columns_are_known_by_their_native_names(tmp_path, header, day):
     (row,) = analyze(path).reviews.to_pylist()
     assert [text["column"] for text in row["texts"]] == header[3:]
     assert (str(row["date"]), row["rating"]) == ("2024-05-03", 4.5)
+
+
+def test_a_name_is_translated_only_as_a_whole():
+    names = ["Idioma", "Sujet", "Sus sugerencias", "Kundenbewertung", "Ideas", "Texto libre"]
+    english = ["language", "subject", "suggestions", "customer review", "Ideas", "Texto libre"]
+    assert list(map(to_english, names)) == english
+
+
+def test_rows_that_are_counted_again_keep_their_language():
+    rows = [{"text": text} for text in (*DIRTY["de"], *DIRTY["fr"])]
+    analysed = [row | result for row, result in zip(rows, Analyzer()(rows), strict=True)]
+    assert aggregate(analysed, level="theme")["complaints"].to_pylist() == [4]
 
 
 def test_only_the_languages_in_use_are_loaded():

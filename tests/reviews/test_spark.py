@@ -17,10 +17,7 @@ def df(require):
     from pyspark.sql import SparkSession
 
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
-    builder = SparkSession.builder.master("local-cluster[2,1,1024]")
-    session = builder.config(
-        map={"spark.ui.enabled": False, "spark.sql.shuffle.partitions": 2}
-    ).getOrCreate()
+    session = SparkSession.builder.master("local[2]").getOrCreate()
     rows = list(enumerate([MIXED, None, "", *TEXTS]))
     yield session.createDataFrame(rows, "id long, review string").repartition(3).cache()
     session.stop()

@@ -1,7 +1,6 @@
 """Topics and themes on Spark: found on a sample by the driver, and assigned by the executors."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,7 +13,6 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from ...files.output import check_outputs
-from ...text.language_names import read_language
 from ...themes import SAMPLE_SIZE, Remark, Themes, find_themes, verdicts
 from ..analysis import Analysed
 from ..columns import Columns, Wanted
@@ -103,13 +101,11 @@ def _find(df: DataFrame, columns: Columns, topics: Topics | None, lang: str) -> 
     return find_themes([Remark(*row) for row in sample], encoder, outline)
 
 
-def _count_languages(df: DataFrame, lang: str) -> Counter[str]:
-    """Count the analysed rows of each language, taking `lang` for those that name none."""
-    stated = column("language") if "language" in df.columns else functions.lit(lang)
-    counts = Counter[str]()
-    for name, count in df.where("verdict is not null").groupBy(stated).count().collect():
-        counts[read_language(name) or lang] += count
-    return counts
+def _count_languages(df: DataFrame, lang: str) -> dict[str, int]:
+    """Count the rows of each language. Without verdicts, any `language` is the user's own."""
+    if not {"language", "verdict"} <= set(df.columns):
+        return {lang: 1}
+    return dict(df.where("language is not null").groupBy("language").count().collect())
 
 
 def _list_remarks(row: Analysed) -> list[dict[str, Any]]:

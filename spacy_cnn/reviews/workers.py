@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from math import ceil
 from multiprocessing.connection import Connection
@@ -24,6 +25,7 @@ from .analyzer import Analyzer
 from .remarks import find_remarks
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 Found = tuple[dict[str, Any], list[Remark]]
 """A review's result, and its remarks."""
 
@@ -67,7 +69,17 @@ def count_cores() -> int:
 def analyze_all(
     analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
 ) -> Generator[tuple[Item, Found], None, None]:
-    """Yield each job's item with the findings in its texts. Closing this ends the workers.
+    """Yield each job's item with the findings in its texts. Closing this ends the workers."""
+    return run_all(partial(_analyze, analyzer), jobs, processes, analyzer.preload)
+
+
+def run_all(
+    work: Callable[[Reviews], list[Result]],
+    jobs: Iterable[Job[Item]],
+    processes: int,
+    preload: Callable[[], None] = lambda: None,
+) -> Generator[tuple[Item, Result], None, None]:
+    """Yield each job's item with what `work` makes of its review. `preload` precedes any fork.
 
     Only texts and plain results cross between processes: sending Docs costs more than making them.
     """
@@ -77,11 +89,11 @@ def analyze_all(
         processes = min(processes, len(first) // 2) if _CAN_FORK else 1
     if processes <= 1:
         for items, reviews in chain(first, batches):
-            yield from zip(items, _analyze(analyzer, reviews), strict=True)
+            yield from zip(items, work(reviews), strict=True)
         return
     if _CAN_FORK:
-        analyzer.preload()
-    with _start_workers(analyzer, processes) as submit:
+        preload()
+    with _start_workers(work, processes) as submit:
         sent = ((items, submit(reviews)) for items, reviews in chain(first, batches))
         pending = deque(islice(sent, 6 * processes))
         while pending:
@@ -111,7 +123,7 @@ def _batches(jobs: Iterable[Job[Item]]) -> Iterator[tuple[list[Item], Reviews]]:
 
 
 @contextmanager
-def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews], Future]]:
+def _start_workers(work: Callable, count: int) -> Iterator[Callable[[Reviews], Future]]:
     """Yield a function that submits a batch to an idle worker.
 
     Each worker has its own pipe, so either side learns at once of the other's death. The standard
@@ -120,7 +132,7 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
     context: Any = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
     idle: SimpleQueue[Connection] = SimpleQueue()
 
-    def ask(reviews: Reviews) -> list[Found]:
+    def ask(reviews: Reviews) -> list:
         pipe = idle.get()
         try:
             pipe.send(reviews)
@@ -145,7 +157,7 @@ def _start_workers(analyzer: Analyzer, count: int) -> Iterator[Callable[[Reviews
             parent_end, child_end = context.Pipe()
             parent_ends.append(pipes.enter_context(parent_end))
             worker = context.Process(
-                target=_serve, args=(analyzer, child_end, parent_ends), daemon=True
+                target=_serve, args=(work, child_end, parent_ends), daemon=True
             )
             with _signals_held():
                 worker.start()
@@ -169,7 +181,7 @@ def _signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
-def _serve(analyzer: Analyzer, pipe: Connection, parent_ends: list[Connection]) -> None:
+def _serve(work: Callable, pipe: Connection, parent_ends: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(signal, "pthread_sigmask"):
@@ -181,7 +193,7 @@ def _serve(analyzer: Analyzer, pipe: Connection, parent_ends: list[Connection]) 
         while True:
             reviews = pipe.recv()
             try:
-                answer: Any = _analyze(analyzer, reviews)
+                answer: Any = work(reviews)
             except Exception as error:
                 answer = error
             pipe.send(answer)

@@ -3,12 +3,12 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from .grid import Record, column_names, grid_table, stated_header
 from .header import find_header
-from .table import HEAD_ROWS, Grid, Header, IsName, Row, Table, take
+from .table import HEAD_ROWS, Grid, Header, IsName, Row, Table, make_row, take
 from .text import LONGEST_LINE, Lines
 
 MOST_COLUMNS = 100_000
@@ -41,9 +41,12 @@ class _Trial(NamedTuple):
 
 def read_plain(name: str, lines: Lines) -> Table:
     """Read one text a line."""
-    return Table(
-        name, lambda: (Row(i, {"text": line.rstrip("\r\n")}) for i, line in enumerate(lines(), 1))
-    )
+
+    def rows() -> Iterator[Row]:
+        for number, line in enumerate(lines(), 1):
+            yield make_row((number, {"text": line.rstrip("\r\n")}, None))
+
+    return Table(name, rows)
 
 
 def read_delimited(
@@ -54,7 +57,7 @@ def read_delimited(
     Unless `is_table_file`, a file with no known header and no steady number of tabs is plain lines.
     """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    trials = (_try(lines, delimiter, is_name, header_row) for delimiter in (_NONE, *_DELIMITERS))
+    trials = _try_each(lines(), is_name, header_row)
     fit, delimiter, head, header, has_known_name = max(trials, key=lambda trial: trial.fit)
     is_table = is_table_file or header_row or (has_known_name and fit.width > 1)
     if not is_table and delimiter != "\t":
@@ -63,12 +66,20 @@ def read_delimited(
     return grid_table(name, lambda: _records(lines(), delimiter, is_quoted), head, header)
 
 
-def _try(lines: Lines, delimiter: str, is_name: IsName, header_row: int | None) -> _Trial:
-    records = _records(lines(), delimiter, True)
-    count = HEAD_ROWS + (header_row or 0)
-    first = list(
-        take(records, count, lambda record: len(record.cells) + sum(map(len, record.cells)))
-    )
+def _try_each(lines: Iterator[str], is_name: IsName, header_row: int | None) -> Iterator[_Trial]:
+    """Try a file's start as one column, and with each delimiter that is in it."""
+    start: list[str] = []
+    whole, *copies = tee(lines, 1 + len(_DELIMITERS))
+    yield _try(_noting(whole, start), _NONE, is_name, header_row)
+    text = "".join(start)
+    for delimiter, copy in zip(_DELIMITERS, copies, strict=True):
+        if delimiter[0] in text or _NONE in text:
+            yield _try(copy, delimiter, is_name, header_row)
+
+
+def _try(lines: Iterator[str], delimiter: str, is_name: IsName, header_row: int | None) -> _Trial:
+    records, count = _records(lines, delimiter, True), HEAD_ROWS + (header_row or 0)
+    first = list(take(records, count, lambda record: len(" ".join(record[1]))))
     head = [cells[:MOST_COLUMNS] if "".join(cells).strip() else [] for _, cells, _ in first]
     header = find_header(head, is_name) if header_row is None else stated_header(header_row, head)
     names, body = column_names(head, header), [cells for cells in head[header.start :] if cells]
@@ -92,7 +103,7 @@ def _try(lines: Lines, delimiter: str, is_name: IsName, header_row: int | None) 
         is_table=is_table,
         steadiness=steadiness,
         is_one_column=is_one_column,
-        is_well_quoted=not any(record.error for record in first),
+        is_well_quoted=not any(error for _, _, error in first),
         width=len(names),
     )
     return _Trial(fit, delimiter, head, header, has_known_name)
@@ -109,6 +120,13 @@ def _is_quoted(lines: Lines, delimiter: str, header: Header, width: int) -> bool
     return rate(True) >= rate(False)
 
 
+def _noting(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
+    """Yield lines, adding each to `taken`."""
+    for line in lines:
+        taken.append(line)
+        yield line
+
+
 def _records(
     lines: Iterator[str], delimiter: str, is_quoted: bool, number: int = 1
 ) -> Iterator[Record]:
@@ -117,23 +135,17 @@ def _records(
     Bad quoting costs only the line on which the record began: reading goes on from the next.
     """
     taken: list[str] = []
-
-    def feed(again: list[str]) -> Iterator[str]:
-        for line in chain(again, lines):
-            taken.append(line)
-            yield line
-
     again: list[str] = []
     while True:
         try:
             for cells in csv.reader(
-                feed(again),
+                _noting(chain(again, lines), taken),
                 delimiter=delimiter[0],
                 skipinitialspace=delimiter == ", ",
                 quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
                 strict=True,
             ):
-                yield Record(number, cells)
+                yield number, cells, None
                 number += len(taken)
                 taken.clear()
             return
@@ -141,7 +153,7 @@ def _records(
             cells = taken[0].rstrip("\r\n").split(delimiter)
             is_long = "field limit" in str(error)
             cause = f"a field of over {LONGEST_LINE:,} characters" if is_long else "a stray quote"
-            yield Record(number, cells, f"has {cause}, or a quote that is never closed")
+            yield number, cells, f"has {cause}, or a quote that is never closed"
         # A quote left open on a swallowed line would meet the same fault, so each is read alone.
         for line_number, line in enumerate(taken[1:-1], number + 1):
             yield from _records(iter([line]), delimiter, is_quoted, line_number)

@@ -3,17 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from .table import Grid, Header, Row, Table, is_blank, make_row
 
-
-class Record(NamedTuple):
-    """A row's first line, its cells, and any fault in its quoting."""
-
-    line: int
-    cells: Sequence[Any]
-    error: str | None = None
+Record = tuple[int, Sequence[Any], str | None]
+"""A row's first line, its cells, and any fault in its quoting."""
 
 
 def stated_header(row: int, head: Grid) -> Header:
@@ -48,10 +43,7 @@ def column_names(head: Grid, header: Header) -> list[str]:
 
 
 def grid_table(
-    name: str,
-    records: Callable[[], Iterator[tuple[int, Sequence[Any], str | None]]],
-    head: Grid,
-    header: Header,
+    name: str, records: Callable[[], Iterator[Record]], head: Grid, header: Header
 ) -> Table:
     """Make a table of the `Record`s below a header. `head` holds the first ones' cells."""
     names = column_names(head, header)
@@ -59,15 +51,17 @@ def grid_table(
     repeated = head[header.row] if header.row is not None and header.is_certain else None
 
     def rows() -> Iterator[Row]:
-        width = len(names)
+        width, blank, places = len(names), dict.fromkeys(names), list(enumerate(names))
         for line, cells, error in islice(records(), header.start, None):
             if error:
                 yield Row(line, {"raw": cells}, error)
             elif cells == repeated:
                 continue
             elif len(cells) == width > 0 and (type(cells[0]) is not str or cells[0].strip()):
-                # The usual case, in which `strict` would take a tenth of the time.
-                yield make_row((line, dict(zip(names, cells)), None))  # noqa: B905
+                fields = blank.copy()  # The usual case, in half the time of `dict(zip(...))`.
+                for x, column in places:
+                    fields[column] = cells[x]
+                yield make_row((line, fields, None))
             elif row := _to_row(line, cells, names):
                 yield row
 

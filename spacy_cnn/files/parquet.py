@@ -30,13 +30,11 @@ def read_parquet(name: str, open_bytes: Opener) -> Table:
 
 
 def _batches(stream: IO[bytes]) -> Iterator[Iterable[dict[str, Any]]]:
-    file = parquet.ParquetFile(stream, coerce_int96_timestamp_unit="us")
+    file = parquet.ParquetFile(stream, pre_buffer=False, coerce_int96_timestamp_unit="us")
     schema = pyarrow.schema(map(_without_nanoseconds, file.schema_arrow))
     has_decimals = any(column.logical_type.type == "DECIMAL" for column in file.schema)
-    strings = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
-    encoded = parquet.ParquetFile(stream, metadata=file.metadata, read_dictionary=strings)
     for group in range(file.num_row_groups):
-        size = min(HELD_CHARACTERS // _estimate_row_size(encoded, group), _BATCH_ROWS)
+        size = min(HELD_CHARACTERS // _estimate_row_size(stream, file, group), _BATCH_ROWS)
         if not size:
             raise ValueError(f"its rows unpack to over {HELD_CHARACTERS:,} bytes each")
         for batch in file.iter_batches(size, [group]):
@@ -68,8 +66,8 @@ def _to_list(array: pyarrow.Array) -> list[Any]:
     return array.to_pylist()
 
 
-def _estimate_row_size(file: parquet.ParquetFile, index: int) -> int:
-    """Estimate the bytes in a row of a group, whose strings `file` reads as dictionaries.
+def _estimate_row_size(stream: IO[bytes], file: parquet.ParquetFile, index: int) -> int:
+    """Estimate the bytes in a row of a group.
 
     A file stores a repeated value once, so its size says little of the size of its rows.
     """
@@ -83,7 +81,12 @@ def _estimate_row_size(file: parquet.ParquetFile, index: int) -> int:
     if size > HELD_CHARACTERS or not group.num_rows:
         return size
     most_values = max((chunk.num_values for chunk in chunks), default=0) // group.num_rows
-    first = next(file.iter_batches(1, [index]))
+    at_worst = size + most_values * sum(chunk.total_uncompressed_size for chunk in chunks)
+    if at_worst * group.num_rows <= HELD_CHARACTERS:
+        return at_worst
+    strings = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    encoded = parquet.ParquetFile(stream, metadata=file.metadata, read_dictionary=strings)
+    first = next(encoded.iter_batches(1, [index]))
     return size + most_values * sum(map(_longest_repeated, first.columns))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count, repeat
+from math import trunc
 from operator import itemgetter
 from typing import IO, Any
 
@@ -67,16 +68,15 @@ def _sheet_table(name: str, sheet: CalamineSheet, is_name: IsName, header_row: i
 def _plain_grid(sheet: CalamineSheet) -> list[list[Any]]:
     """Return a sheet's rows, with 5 for the 5.0 that it stores, and errors as shown: #NAME?."""
     grid: list[list[Any]] = sheet.to_python(preserve_errors=True)
-    filled = [cells for cells in grid if any(cells) or cells.count("") < len(cells)]
+    blank = [""] * sheet.width
+    filled = [cells for cells in grid if cells != blank]
     for x in range(sheet.width):
         if {float, CellError}.isdisjoint(map(type, map(itemgetter(x), filled))):
             continue
         for cells in filled:
             if type(cell := cells[x]) is float:
                 if cell.is_integer():
-                    cells[x] = int(cell)
+                    cells[x] = trunc(cell)
             elif type(cell) is CellError:
                 cells[x] = cell.value
-    if len(filled) < len(grid):
-        return [cells if cells.count("") < len(cells) else [] for cells in grid]
-    return grid
+    return grid if len(filled) == len(grid) else [[] if cells == blank else cells for cells in grid]

@@ -230,7 +230,11 @@ def test_repeated_rows_of_opendocument_are_read_within_reason(tmp_path):
         (' office:value-type="string"><text:p>a<text:s/>b</text:p></table:table-cell>', False),
     ],
 )
-def test_a_far_cell_of_opendocument_is_refused_unless_it_is_empty(tmp_path, ending, is_empty):
+@pytest.mark.parametrize("chunk", [1, 10_000])
+def test_a_far_cell_of_opendocument_is_refused_unless_it_is_empty(
+    tmp_path, monkeypatch, ending, is_empty, chunk
+):
+    monkeypatch.setattr("spacy_cnn.files.workbook_size.ods._CHUNK", chunk)
     gap = '<table:table-row table:number-rows-repeated="999997"></table:table-row>'
     row = (
         f"<table:table-row>{'<table:table-cell/>' * 26}<table:table-cell{ending}</table:table-row>"

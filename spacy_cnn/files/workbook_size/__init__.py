@@ -54,7 +54,8 @@ def _measure(stream: IO[bytes], archive: ZipFile | None, limit: int) -> Measures
     excel = measure_xlsx(archive, limit)
     if "content.xml" not in archive.namelist():
         return excel
-    other = measure_ods(archive.read("content.xml"))
+    with archive.open("content.xml") as content:
+        other = measure_ods(content)
     return Measures(excel.spans + other.spans, excel.copied_bytes + other.copied_bytes)
 
 

@@ -1,8 +1,10 @@
 """What is measured of a workbook, in any format."""
 
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
+
+import numpy
 
 _CELLS_A_VALUE = 20
 
@@ -34,6 +36,12 @@ def span_around(rows: Collection[int], columns: Collection[int], values: int) ->
         return Span(0, 0, 0, 0)
     height, width = max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
     return Span(height * width, values, max(rows), max(columns))
+
+
+def cut(cells: numpy.ndarray, edges: numpy.ndarray) -> list[slice]:
+    """Cut the cells' sorted places at the sheets' edges, leaving out the sheets that have none."""
+    indices = dict.fromkeys([0, *cells.searchsorted(edges).tolist(), len(cells)])
+    return [slice(start, end) for start, end in pairwise(indices)]
 
 
 def count_copied_bytes(uses: Mapping[int, int], lengths: Iterator[int]) -> int:

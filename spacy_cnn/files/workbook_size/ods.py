@@ -3,73 +3,91 @@
 The tags are many, so each step is done for all of them at once.
 """
 
+from collections.abc import Iterator
+from typing import IO
+
 import numpy
 
-from .measures import Measures, Span
+from .measures import Measures, Span, cut
 
 _CHUNK = 1_000_000  # Bytes, which stay in the processor's cache.
 _WORD = 8  # The bytes that are compared at once.
 _DIGITS = 12
-_PREFIX, _REPEATS = b"<table:", b"repeated="
+_PADDING = b" " * 20  # So that a word or a number can be read at the end.
+_PREFIX, _CELL, _REPEATS = b"<table:", b"table-ce", b"repeated="
 
 
-def measure_ods(content: bytes) -> Measures:
+def measure_ods(stream: IO[bytes]) -> Measures:
     """Measure a workbook's `content.xml`."""
-    content = content.ljust(_WORD)
+    parts = zip(*map(_read_tags, _split(stream)), strict=True)
+    is_sheet, is_row, is_filled, repeats, sizes = map(numpy.concatenate, parts)
+    filled = is_filled.nonzero()[0]
+    rows = _count_since(repeats * is_row, is_sheet)[filled]
+    columns = _count_since(repeats * ~(is_row | is_sheet), is_row)[filled]
+    row_tags = numpy.maximum.accumulate(numpy.arange(len(is_row)) * is_row)[filled]
+    copies = repeats[filled] * repeats[row_tags] - 1
+    spans = []
+    for own in cut(filled, is_sheet.nonzero()[0]):
+        height, width = int(rows[own].max()), int(columns[own].max())
+        spans.append(Span(height * width, len(rows[own]), height, width))
+    return Measures(spans, int((copies * sizes[filled]).sum()))
+
+
+def _split(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield pieces that each end where a cell starts."""
+    rest = stream.read(_CHUNK)
+    while chunk := stream.read(max(_CHUNK, len(rest))):
+        end = max(rest.rfind(_PREFIX + _CELL), 0)
+        yield rest[:end]
+        rest = rest[end:] + chunk
+    yield rest
+
+
+def _read_tags(content: bytes) -> tuple[numpy.ndarray, ...]:
+    """Tell the sheets, rows and filled cells among those tags, with their repeats and bytes."""
+    end, content = len(content), content + _PADDING
     tags = _find(content, _PREFIX)
     names = _read_words(content, tags + len(_PREFIX))
-    is_cell = _starts_with(names, b"table-ce") | _starts_with(names, b"covered-")
-    is_row, is_sheet = _is_named(content, tags, b"table-row"), _is_named(content, tags, b"table")
-    is_kept = is_cell | is_row | is_sheet
-    tags, is_cell, is_row, is_sheet = (part[is_kept] for part in (tags, is_cell, is_row, is_sheet))
-    bounds = numpy.append(tags, len(content))  # What lies between a tag and the next belongs to it.
-    repeats = _read_repeats(content, bounds)
-    filled = numpy.flatnonzero(_is_filled(content, bounds, is_cell))
-    rows = _count_since(repeats * is_row, is_sheet)[filled]
-    columns = _count_since(repeats * is_cell, is_row)[filled]
-    row_tags = numpy.maximum.accumulate(numpy.arange(len(tags)) * is_row)[filled]
-    copies = repeats[filled] * repeats[row_tags] - 1
-    firsts = numpy.flatnonzero(numpy.diff(is_sheet.cumsum()[filled], prepend=-1))  # Of each sheet.
-    heights, widths = (numpy.maximum.reduceat(places, firsts) for places in (rows, columns))
-    counts = numpy.diff(firsts, append=len(filled))
-    spans = [
-        Span(int(height * width), int(count), int(height), int(width))
-        for height, width, count in zip(heights, widths, counts, strict=True)
-    ]
-    return Measures(spans, int((copies * numpy.diff(bounds)[filled]).sum()))
+    is_cell = _starts_with(names, _CELL) | _starts_with(names, b"covered-")
+    is_row, is_sheet = (_is_named(content, tags, names, name) for name in (b"table-row", b"table"))
+    kept = (is_cell | is_row | is_sheet).nonzero()[0]
+    bounds = numpy.append(tags[kept], end)  # What lies between a tag and the next belongs to it.
+    is_filled, repeats = is_cell[kept], _read_repeats(content, bounds)
+    is_filled[_find_empty(content, bounds)] = False
+    return is_sheet[kept], is_row[kept], is_filled, repeats, bounds[1:] - bounds[:-1]
 
 
-def _is_named(content: bytes, tags: numpy.ndarray, name: bytes) -> numpy.ndarray:
+def _is_named(
+    content: bytes, tags: numpy.ndarray, names: numpy.ndarray, name: bytes
+) -> numpy.ndarray:
     """Tell which tags have a name, and not a longer one that starts with it."""
-    following = numpy.frombuffer(content, "uint8").take(tags + len(_PREFIX + name), mode="clip")
-    is_named = (following <= ord(" ")) | (following == ord(">"))
-    is_named[is_named] = _starts_with(_read_words(content, tags[is_named] + len(_PREFIX)), name)
-    return is_named
+    following = numpy.frombuffer(content, "uint8")[len(_PREFIX + name) :][tags]
+    return _starts_with(names, name) & ((following <= ord(" ")) | (following == ord(">")))
 
 
-def _is_filled(content: bytes, bounds: numpy.ndarray, is_cell: numpy.ndarray) -> numpy.ndarray:
-    """Tell which tags are cells that are not empty. An empty one has no value, and ends in "/>"."""
-    ends = numpy.append(_find(content, b"/>"), len(content))
-    ends = ends[ends.searchsorted(bounds[:-1])]
-    unsure = numpy.flatnonzero(is_cell & (ends < bounds[1:]))
-    places = zip(bounds[unsure].tolist(), ends[unsure].tolist(), strict=True)
+def _find_empty(content: bytes, bounds: numpy.ndarray) -> numpy.ndarray:
+    """Return the indices of the tags that have no value, and end in "/>"."""
+    ends = _find(content, b"/>")
+    owners = bounds.searchsorted(ends) - 1
+    is_first = owners > numpy.append(-1, owners[:-1])
+    owners, ends = owners[is_first], ends[is_first]
+    places = zip(bounds[owners].tolist(), ends.tolist(), strict=True)
     texts = [content[start:end] for start, end in places]
-    answers = {text: b">" in text or b"value" in text for text in set(texts)}
-    is_filled = is_cell.copy()
-    is_filled[unsure] = [answers[text] for text in texts]
-    return is_filled
+    empty = {text for text in set(texts) if b">" not in text and b"value" not in text}
+    return owners[numpy.fromiter(map(empty.__contains__, texts), bool, len(texts))]
 
 
 def _read_repeats(content: bytes, bounds: numpy.ndarray) -> numpy.ndarray:
     """Return the times that each tag is repeated, as floats, which cannot overflow."""
     offsets = _find(content, _REPEATS) + len(_REPEATS) + 1
-    numbers, goes_on = numpy.zeros(len(offsets)), numpy.ones(len(offsets), bool)
+    numbers, going = numpy.zeros(len(offsets)), numpy.arange(len(offsets))
     for place in range(_DIGITS):
-        digits = numpy.frombuffer(content, "uint8").take(offsets + place, mode="clip") - ord("0")
-        goes_on &= digits <= 9
-        numbers = numpy.where(goes_on, 10 * numbers + digits, numbers)
+        digits = numpy.frombuffer(content, "uint8")[place:][offsets[going]] - ord("0")
+        if not len(going := going[is_digit := digits <= 9]):
+            break
+        numbers[going] = 10 * numbers[going] + digits[is_digit]
     totals = numpy.bincount(bounds.searchsorted(offsets), numbers, len(bounds))
-    return totals[1 : len(bounds)].clip(1)
+    return numpy.maximum(totals[1 : len(bounds)], 1)
 
 
 def _count_since(counts: numpy.ndarray, is_start: numpy.ndarray) -> numpy.ndarray:
@@ -79,20 +97,15 @@ def _count_since(counts: numpy.ndarray, is_start: numpy.ndarray) -> numpy.ndarra
 
 
 def _find(content: bytes, wanted: bytes) -> numpy.ndarray:
-    """Return each offset of a few bytes, trying their first and last before the rest."""
-    data, found = numpy.frombuffer(content, "uint8"), []
-    for start in range(0, len(data), _CHUNK):
-        lasts = data[start + len(wanted) - 1 :][:_CHUNK]
-        firsts = data[start:][: len(lasts)]
-        offsets = start + numpy.flatnonzero((firsts == wanted[0]) & (lasts == wanted[-1]))
-        found.append(offsets[_starts_with(_read_words(content, offsets), wanted)])
-    return numpy.concatenate(found)
+    """Return each offset of a few bytes, trying their first and middle before the rest."""
+    data, gap = numpy.frombuffer(content, "uint8"), len(wanted) // 2
+    offsets = ((data[:-gap] == wanted[0]) & (data[gap:] == wanted[gap])).nonzero()[0]
+    return offsets[_starts_with(_read_words(content, offsets), wanted)]
 
 
 def _read_words(content: bytes, offsets: numpy.ndarray) -> numpy.ndarray:
     """Return the bytes from each offset as a number, whose lowest byte is the first."""
-    words = numpy.ndarray(len(content) - _WORD + 1, "<u8", content, strides=1)
-    return words[numpy.minimum(offsets, len(words) - 1)]
+    return numpy.ndarray(len(content) - _WORD + 1, "<u8", content, strides=1)[offsets]
 
 
 def _starts_with(words: numpy.ndarray, start: bytes) -> numpy.ndarray:

@@ -6,12 +6,13 @@ from typing import IO
 
 import numpy
 
-from .measures import Measures, Span, count_copied_bytes, span_around
+from .measures import Measures, Span, count_copied_bytes, cut, span_around
 
 # A record starts with its type and size. In a cell's, the row, column and format come next.
 _TYPE, _SIZE, _ROW, _COLUMN, _STRING_INDEX = 0, 2, 4, 6, 10
 _END, _PASSWORD, _CONTINUED, _NUMBERS, _STRINGS, _SHARED_CELL = 0xA, 0x2F, 0x3C, 0xBD, 0xFC, 0xFD
 _VALUES = (0x6, 0xD6, 0x203, 0x204, 0x205, 0x27E, _NUMBERS, _SHARED_CELL)
+_IS_VALUE = numpy.isin(numpy.arange(2**16), _VALUES)
 _IS_WIDE, _HAS_PHONETICS, _HAS_FORMATS = 1, 4, 8  # A string's flags.
 _PADDING = 16  # Bytes, so that a record that is cut short can be read.
 
@@ -28,11 +29,11 @@ def measure_xls(stream: IO[bytes], limit: int) -> Measures:
     types = _numbers(content)[starts]
     if _PASSWORD in types:  # Its rows and columns are scrambled.
         raise ValueError("it has a password; save it without one")
-    is_cell = numpy.isin(types, _VALUES)
-    sheet_ends = numpy.searchsorted(starts[is_cell], starts[types == _END])
-    sheets = numpy.split(starts[is_cell], numpy.unique(sheet_ends))
-    spans = [_sheet_span(content, cells) for cells in sheets if cells.size]
+    cells = starts[_IS_VALUE[types]]
+    spans = [_sheet_span(content, cells[own]) for own in cut(cells, starts[types == _END])]
     used = _numbers(content, "<u4")[starts[types == _SHARED_CELL] + _STRING_INDEX]
+    if len(used) * len(content) <= limit:
+        return Measures(spans, 0)
     indices, times = numpy.unique(used, return_counts=True)
     # The rarely used together stay within the limit, and the others tend to come first.
     is_often = times > limit // len(content)
@@ -49,7 +50,7 @@ def _find_records(content: bytes) -> numpy.ndarray:
     while offset < end:
         is_start[offset] = True
         offset += 4 + sizes[offset]
-    return numpy.flatnonzero(numpy.frombuffer(is_start, bool))
+    return numpy.frombuffer(is_start, bool).nonzero()[0]
 
 
 def _numbers(content: bytes, dtype: str = "<u2") -> numpy.ndarray:
@@ -58,10 +59,9 @@ def _numbers(content: bytes, dtype: str = "<u2") -> numpy.ndarray:
 
 
 def _sheet_span(content: bytes, cells: numpy.ndarray) -> Span:
-    types, sizes, rows, columns = (
-        _numbers(content)[cells + field].astype(int) for field in (_TYPE, _SIZE, _ROW, _COLUMN)
-    )
-    more = numpy.where(types == _NUMBERS, (sizes // 6 - 2).clip(0), 0)  # In the next columns.
+    fields = numpy.array([[_TYPE], [_SIZE], [_ROW], [_COLUMN]])
+    types, sizes, rows, columns = _numbers(content)[cells + fields].astype(int)
+    more = numpy.maximum(sizes // 6 - 2, 0) * (types == _NUMBERS)  # In the next columns.
     row_ends = int(rows.min()) + 1, int(rows.max()) + 1
     column_ends = int(columns.min()) + 1, int((columns + more).max()) + 1
     return span_around(row_ends, column_ends, len(cells) + int(more.sum()))

@@ -10,6 +10,7 @@ import sys
 import typer
 
 from .analyze import analyze
+from .apply import apply
 from .config import config
 from .convert import convert
 from .distill import distill
@@ -27,7 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (analyze, convert, evaluate, distill, config, inspect, similar, search, ask):
+for command in (analyze, convert, evaluate, distill, apply, config, inspect, similar, search, ask):
     app.command()(command)
 
 

@@ -101,7 +101,7 @@ def read_texts(sources: Iterable[Source]) -> Iterator[str]:
         for row in table.rows():
             if row.error:
                 raise ValueError(f"{table.name}, line {row.line}: {row.error}")
-            yield clean("\n".join(_texts(row.fields, columns).values())).text
+            yield clean("\n".join(find_texts(row.fields, columns).values())).text
 
 
 class Analysed(NamedTuple):
@@ -115,7 +115,7 @@ class Analysed(NamedTuple):
     @property
     def texts(self) -> dict[str, str]:
         """Its texts that are not blank, by column."""
-        texts = _texts(self.fields, self.columns)
+        texts = find_texts(self.fields, self.columns)
         return {name: text for name, text in texts.items() if not text.isspace()}
 
 
@@ -162,7 +162,7 @@ class Analysis:
             text
             for table, columns in self.sources
             for row in table.rows()
-            for text in _texts(row.fields, columns).values()
+            for text in find_texts(row.fields, columns).values()
         )
         if not keep_boilerplate:
             self._boilerplate = find_boilerplate(sample)
@@ -197,8 +197,8 @@ class Analysis:
             tracker = ColumnTracker(table, chosen, self.wanted)
             for row in table.rows():
                 columns = chosen if row.error else tracker.follow(row.fields)
-                row = row._replace(error=row.error or _check(row.fields, columns))
-                written = {} if row.error else _texts(row.fields, columns)
+                row = row._replace(error=row.error or check_texts(row.fields, columns))
+                written = {} if row.error else find_texts(row.fields, columns)
                 texts = {name: self._boilerplate.remove(text) for name, text in written.items()}
                 stated = [
                     _string(row.fields, name) for name in (columns.question, columns.language)
@@ -228,12 +228,13 @@ def _string(fields: dict[str, Any], name: str | None) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
+def find_texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
+    """Return a row's texts by column, the title first."""
     values = {name: fields.get(name) for name in columns.analysed}
     return {name: text for name, text in values.items() if isinstance(text, str) and text}
 
 
-def _check(fields: dict[str, Any], columns: Columns) -> str | None:
+def check_texts(fields: dict[str, Any], columns: Columns) -> str | None:
     """Return what is wrong with a row's texts. They may be absent, as beside a bare rating."""
     for name in (columns.text, *columns.more_texts):
         value = fields.get(name)

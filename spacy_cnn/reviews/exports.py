@@ -15,7 +15,8 @@ from .tables import Tables, records
 
 Record = dict[str, Any]
 
-FORMATS = ("jsonl", *TABLE_WRITERS, "label-studio")
+ROW_FORMATS = ("jsonl", *TABLE_WRITERS)
+FORMATS = (*ROW_FORMATS, "label-studio")
 _SUFFIXES = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
@@ -36,15 +37,15 @@ _CONTEXT = 100  # Characters on each side of a finding.
 _NOTHING_FOUND = 0.5  # Ranks texts with no aspect among the uncertain ones, as some are misses.
 
 
-def choose_format(path: Path | None, given: str | None) -> str:
+def choose_format(path: Path | None, given: str | None, formats: tuple[str, ...] = FORMATS) -> str:
     """Settle the output format from the option or the file's name."""
-    if given and given not in FORMATS:
-        raise ValueError(f"--format is one of {', '.join(FORMATS)}, not {given!r}.")
+    if given and given not in formats:
+        raise ValueError(f"--format is one of {', '.join(formats)}, not {given!r}.")
     format = given or _SUFFIXES.get(path.suffix.lower() if path else "")
     if format is None:
         raise ValueError(
             f"Cannot tell how to write {path}. End its name in .jsonl, .csv, .xlsx or .parquet, "
-            f"or set --format to one of: {', '.join(FORMATS)}."
+            f"or set --format to one of: {', '.join(formats)}."
         )
     if path is None and format != "jsonl":
         raise ValueError(f"Writing {format} needs a file: pass -o.")
@@ -145,7 +146,7 @@ def _write_table(path: Path, format: str, tables: Tables) -> None:
             fields = whole
             for index, judgement in enumerate(judgements or [{}]):
                 if index == 1:  # Repeated in full, a text would cost the square of its length.
-                    fields = {name: _shorten(value) for name, value in whole.items()}
+                    fields = {name: shorten(value) for name, value in whole.items()}
                 values = {**judgement, **review, "request": judgement.get("request") or None}
                 values["context"] = _context(judgement, whole) if judgement else None
                 yield fields | {column: values.get(name) for name, column in names.items()}
@@ -163,7 +164,7 @@ def _context(judgement: Record, fields: Record) -> str | None:
     return text[start : min(judgement["end"], start + 1000) + _CONTEXT]
 
 
-def _shorten(value: Any) -> Any:
+def shorten(value: Any) -> Any:
     """Cut a value that is too long to repeat down to its start."""
     if isinstance(value, bytes):
         return value if len(value) <= _LONGEST_REPEATED else None

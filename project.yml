@@ -16,7 +16,7 @@ directories: [assets, corpus, training, metrics, packages]
 workflows:
   all: [assets, convert, train, evaluate, package]
   quick: [convert-examples, train-quickly, evaluate, package]
-  bundle: [assets-all, prepare-bundle, distill-bundle, refine-bundle, export-bundle]
+  bundle: [assets-all, prepare-bundle, distill-bundle, refine-bundle, export-bundle, export-labels]
   teacher: [assets-all, prepare-bundle, distill-bundle, measure-teacher]
   languages: [assets-all, assets-classes, bundle-languages]
   vectors: [export-vectors]
@@ -28,6 +28,7 @@ workflows:
   srl: [assets-roles, train-srl]
   pretraining: [assets-tagging, train-pretraining]
   textcat: [assets-classes, train-textcat]
+  distillation: [assets-classes, assets-imdb, distill-sst2]
   summarizer: [assets-imdb, train-summarizer]
   categories: [assets-all, train-categories]
   search: [assets-pairs, train-search]
@@ -37,7 +38,8 @@ workflows:
   translation: [assets-pairs, train-translation]
   figures:
     [assets-all, assets-tagging, assets-roles, assets-classes, assets-imdb, assets-pairs,
-     prepare-bundle, measure-accuracy, measure-training, measure-tasks, measure-speed]
+     prepare-bundle, measure-accuracy, measure-training, measure-tasks, distill-sst2,
+     measure-speed]
 
 commands:
   - name: assets
@@ -128,6 +130,12 @@ commands:
     script:
       - python recipes/export_bundle.py training/bundle/refined
     deps: [training/bundle/refined]
+
+  - name: export-labels
+    help: Replace the labelled texts that ship for `spacy-cnn distill`.
+    script:
+      - python recipes/export_labels.py corpus/bundle
+    deps: [corpus/bundle, recipes/labels]
 
   - name: export-sentence-encoder
     help: Rebuild the bundled sentence encoder, which themes and untrained search use.
@@ -223,6 +231,13 @@ commands:
       - python benchmarks/classification.py assets metrics/classes mr-cnn waimai-cnn
     deps: [assets/classification/mr, assets/classification/waimai_10k]
     outputs: [metrics/classes/mr-cnn, metrics/classes/waimai-cnn]
+
+  - name: distill-sst2
+    help: Distil a tuned DistilBERT, and score both on SST-2. Resumes if stopped.
+    script:
+      - python benchmarks/distillation.py assets metrics/distillation
+    deps: [assets/classification, assets/documents/imdb]
+    outputs: [metrics/distillation]
 
   - name: train-summarizer
     help: Classify and summarise IMDB's reviews.

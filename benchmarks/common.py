@@ -34,13 +34,16 @@ def load_bundled(tokenizer: dict[str, str] | None = None) -> Language:
 
 def load_teacher(corpus: Path, cache: Path) -> tuple[Language, Callable]:
     """Return the bundle workflow's teacher: as a pipeline, and as a quicker function of texts."""
-    from spacy_cnn.training.distill import Distillation
+    from spacy_cnn.training.distill import Settings
+    from spacy_cnn.training.tasks.aspects import AspectDistillation
 
     config = spacy.util.load_config(Path(__file__).parents[1] / "recipes/bundle.cfg")
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     train, related = (list(Corpus(corpus / f"{name}.spacy")(nlp)) for name in ("train", "related"))
-    run = Distillation(nlp, train, cache, related)
-    teacher = run.tune_teacher("FacebookAI/roberta-base", 1, bfloat16=True)
+    settings = Settings("FacebookAI/roberta-base", teacher_epochs=1, bfloat16=True)
+    run = AspectDistillation(nlp, settings, cache, train, related=related)
+    run.prepare_teacher()
+    teacher = run.teacher
     run.student.model, run.student.cfg = teacher.pipe.model, teacher.pipe.cfg
     return nlp, teacher.find
 

@@ -20,7 +20,8 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 from spacy_cnn.annotations import score_aspects
-from spacy_cnn.corpora import Judgement, Labelled, read_labelled, to_doc
+from spacy_cnn.corpora import Labelled, read_labelled, to_doc
+from spacy_cnn.corpora.judgements import read_compact
 
 LABELS = Path(__file__).parent / "labels"
 HELD_OUT = ("lounges", "pet", "toy", "libraries", "museums", "tradespeople", "vets", "weddings")
@@ -88,13 +89,7 @@ def read_model_labelled(reviews: dict[str, list[str]], name: str) -> Iterator[tu
     }
     for row in srsly.read_jsonl(LABELS / f"{name}.jsonl"):
         text = row.get("text") or by_hash[row["review"]][row["start"] : row["end"]]
-        judgements, requests = [], set()
-        for term, label, opinion in row["judgements"]:
-            polarity = "negative" if label == "request" else label
-            judgements.append(Judgement(term and tuple(term), polarity, opinion and tuple(opinion)))
-            if opinion and label == "request":
-                requests.add(tuple(opinion))
-        yield row["domain"], Labelled(text, judgements, has_opinions=True, requests=requests)
+        yield row["domain"], read_compact(text, row["judgements"])
 
 
 def bare(text: str) -> str:

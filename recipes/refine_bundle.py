@@ -20,19 +20,16 @@ from spacy.util import minibatch
 from thinc.api import fix_random_seed
 
 from spacy_cnn.models.aspects.loss import Targets
-from spacy_cnn.models.embedding.spelling import normalize, shorten
 from spacy_cnn.pipeline.aspects.finder import AspectFinder
 from spacy_cnn.text.token_batches import TextWords
-from spacy_cnn.text.words import fold_word
 from spacy_cnn.training.cache import fingerprint
 from spacy_cnn.training.hints import HINT_WIDTH
 from spacy_cnn.training.student import train_student
+from spacy_cnn.training.tasks.aspects import REFINING_RATE, read_vocabulary
 from spacy_cnn.training.teacher import to_truths
 from spacy_cnn.training.transfer import Passage, cut_passages, make_gold_passages, make_passages
-from spacy_cnn.training.vocabulary import Vocabulary, read_general_vectors
 
 EPOCHS = 2
-LEARN_RATE = 1.5e-3
 RAW_PASSAGES = 45_000
 NO_TERM_BIAS = 0.6  # Log-odds, chosen on the development sets.
 
@@ -45,19 +42,6 @@ def label_raw(student: AspectFinder, texts: Sequence[str]) -> Iterator[Passage]:
         scores, spans = student.model.predict((batch, None))
         targets = Targets(spans, to_truths(student.model, scores, spans, batch.lengths))
         yield from make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "f2"))
-
-
-def read_vocabulary(student: AspectFinder, passages: Sequence[Passage]) -> Vocabulary:
-    """Return the model's words and rows, the commonest in the passages first."""
-    lookup = student.model.get_ref("tok2vec").get_ref("embed")
-    counts: Counter[str] = Counter()
-    for word, count in Counter(word for passage in passages for word in passage.words).items():
-        counts[normalize(shorten(fold_word(word)))] += count
-    known = lookup.attrs["vocabulary"].split("\0")
-    order = sorted(range(len(known)), key=lambda row: -counts[known[row]])
-    words, rows = [known[i] for i in order], lookup.layers[0].get_param("E")[-len(known) :][order]
-    features = numpy.hstack([read_general_vectors(words), rows / rows.std()])
-    return Vocabulary(words, numpy.array([counts[word] for word in words]), rows, features)
 
 
 def discourage_terms(student: AspectFinder) -> None:
@@ -73,9 +57,10 @@ def main(pipeline: Path, corpus: Path, output: Path) -> None:
     train, dev = (list(Corpus(corpus / f"{name}.spacy")(nlp)) for name in ("train", "dev"))
     texts = [row["text"] for row in srsly.read_jsonl(corpus / "raw.jsonl")]
     passages = [*make_gold_passages(student, train), *label_raw(student, texts)]
-    name = fingerprint(student.cfg, [passage.words for passage in passages], EPOCHS, LEARN_RATE)
-    vocabulary, checkpoint = read_vocabulary(student, passages), output.with_name(f"{name}.pt")
-    train_student(student, vocabulary, passages, EPOCHS, checkpoint, "Refining", LEARN_RATE)
+    name = fingerprint(student.cfg, [passage.words for passage in passages], EPOCHS, REFINING_RATE)
+    words = Counter(word for passage in passages for word in passage.words)
+    vocabulary, checkpoint = read_vocabulary(student, words), output.with_name(f"{name}.pt")
+    train_student(student, vocabulary, passages, EPOCHS, checkpoint, "Refining", REFINING_RATE)
     discourage_terms(student)
     student.calibrate(dev)
     nlp.to_disk(output)

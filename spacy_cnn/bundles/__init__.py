@@ -1,5 +1,6 @@
 """What ships for each language: a folder with an aspect model and its card."""
 
+import gzip
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,6 +73,23 @@ class Bundle:
     def read_rehearsal_texts(self) -> list[str]:
         """Return model-written feedback from many trades, to rehearse on while fine-tuning."""
         return srsly.read_json(self.folder / "rehearsal.json")  # type: ignore[return-value]
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether it has labelled texts, on which `spacy-cnn distill` can tune a teacher."""
+        return (self.folder / "labels.json.gz").exists()
+
+    def read_labels(self) -> dict[str, list[Any]]:
+        """Return model-written, model-labelled feedback: "train", and "dev" from other trades.
+
+        Each row holds the arguments of `corpora.judgements.read_compact`.
+        """
+        return srsly.read_gzip_json(self.folder / "labels.json.gz")  # type: ignore[return-value]
+
+    def save_labels(self, splits: dict[str, list[Any]]) -> None:
+        """Write what `read_labels` returns. The same rows give the same bytes."""
+        packed = gzip.compress(srsly.json_dumps(splits).encode(), mtime=0)
+        (self.folder / "labels.json.gz").write_bytes(packed)
 
     def read_word_vectors(self) -> dict[str, Any]:
         """Return general word vectors, product-quantised, from which trainable models start.

@@ -2,9 +2,9 @@
 
 import reprlib
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -55,6 +55,17 @@ class Labelled(NamedTuple):
     """None if categories are not annotated at all."""
     requests: Collection[Offsets] | None = None
     """The opinions that ask for something, or None if requests are not annotated at all."""
+
+
+def read_compact(text: str, triples: Iterable[Sequence[Any]]) -> Labelled:
+    """Read the bundles' form of labels: [term, a polarity or "request", opinion], by offsets."""
+    judgements, requests = [], set()
+    for term, label, opinion in triples:
+        polarity = "negative" if label == "request" else label
+        judgements.append(Judgement(term and tuple(term), polarity, opinion and tuple(opinion)))
+        if opinion and label == "request":
+            requests.add(tuple(opinion))
+    return Labelled(text, judgements, has_opinions=True, requests=requests)
 
 
 def clean_record(record: Labelled) -> Labelled:

@@ -1,4 +1,4 @@
-"""Training the CNN on the transfer set."""
+"""Training the aspect CNN on the transfer set."""
 
 import random
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from ..models.aspects.loss import join_targets
 from ..pipeline.aspects.finder import AspectFinder
 from ..text.token_batches import TokenBatch
 from .hints import HINT_WIDTH, tapped
-from .loop import fit
+from .loop import fit, shuffle_batches
 from .noise import add_noise
 from .transfer import Passage
 from .vocabulary import Vocabulary
@@ -40,13 +40,7 @@ def train_student(
 ) -> None:
     """Train on the passages, alone and strung into longer texts, since users pass both."""
     words = sum(len(passage.words) for passage in passages)
-    steps = min(max(words // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH), len(passages))
-    generator = numpy.random.default_rng(0)
-    plan = [
-        batch
-        for _ in range(epochs)
-        for batch in numpy.array_split(generator.permutation(len(passages)), steps)
-    ]
+    plan = shuffle_batches(len(passages), max(words // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH), epochs)
     width = student.model.get_ref("tok2vec").get_dim("nO")
     reader = torch.nn.Linear(width, HINT_WIDTH, device=get_torch_default_device())
     word_map = WordMap(student.model, vocabulary).to(get_torch_default_device())

@@ -1,6 +1,5 @@
-"""The teacher: `cnn_aspect` with a transformer for its encoder."""
+"""The teacher of aspects: `cnn_aspect` with a transformer for its encoder."""
 
-import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Model, fix_random_seed
 
-from ..annotations import Annotation, score_aspects
+from ..annotations import Annotation
 from ..layers import AspectCNN, Window
 from ..layers.aspect_cnn import slot_rows
 from ..layers.bridge import Array
@@ -26,10 +25,15 @@ from ..text.token_batches import TokenBatch
 from .cache import cached, describe, fingerprint
 from .hints import HINT_WIDTH, fit_projection, project, tapped
 from .loop import fit
-from .transformer import Transformer
+from .transformer import (
+    DROPOUT,
+    ENCODER_LEARN_RATE,
+    HEAD_LEARN_RATE,
+    Transformer,
+    group_by_length,
+    plan_tuning,
+)
 
-_TRAINING_PIECES = 1000
-_LABELLING_PIECES = 1200
 _SAMPLE_TEXTS = 500
 
 
@@ -60,13 +64,7 @@ class Teacher:
 
     def train(self, examples: Sequence[Example], epochs: int, cache: Path, title: str) -> None:
         """Tune the encoder and heads, or pick up where the same tuning stopped in `cache`."""
-        rng, plan = random.Random(0), []
-        counts = self._count_pieces([example.text for example in examples])
-        for _ in range(epochs):
-            # Lengths are blurred so that each epoch has other batches, with little padding still.
-            sizes = [count and count + rng.random() * (1 + count // 20) for count in counts]
-            batches = list(_group_by_length(sizes, _TRAINING_PIECES))
-            plan += rng.sample(batches, len(batches))
+        counts = self.transformer.count_pieces([example.text for example in examples])
 
         def learn(indices: list[int]) -> float:
             batch = self.pipe.make_batch([examples[i].predicted for i in indices])
@@ -75,15 +73,15 @@ class Teacher:
 
         self.fingerprint = fingerprint(self.fingerprint, describe(examples), epochs)
         checkpoint = cache / f"teacher-{self.fingerprint}.pt"
-        encoder = {"params": self.transformer.parameters(), "lr": 6e-5}
+        encoder = {"params": self.transformer.parameters(), "lr": ENCODER_LEARN_RATE}
         fit(
             self.pipe.model,
-            plan,
+            plan_tuning(counts, epochs),
             learn,
             checkpoint,
             title=title,
-            learn_rate=1e-3,
-            dropout=0.1,
+            learn_rate=HEAD_LEARN_RATE,
+            dropout=DROPOUT,
             extra=[encoder],
         )
         # Tuning again can end in other weights, which must not inherit these ones' labels.
@@ -105,13 +103,6 @@ class Teacher:
             for i, annotation in zip(indices, self.pipe.find(batch), strict=True):
                 annotations[i] = annotation
         return annotations
-
-    def score(self, examples: Sequence[Example]) -> dict:
-        """Return the teacher's scores on annotated examples."""
-        examples = [Example(example.predicted.copy(), example.reference) for example in examples]
-        docs = [example.predicted for example in examples]
-        self.pipe.set_annotations(docs, self.find([doc.text for doc in docs]))
-        return score_aspects(examples, spans_key=self.pipe.spans_key)
 
     def label(self, texts: Sequence[str]) -> tuple[Targets, numpy.ndarray]:
         """Return the teacher's probabilities and hints for the texts' tokens, laid end to end."""
@@ -139,13 +130,8 @@ class Teacher:
     def _make_batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], TokenBatch]]:
         """Yield the indices and the tokens of non-empty texts of like length."""
         batch_type = get_batch_type(self.pipe.model)
-        for indices in _group_by_length(self._count_pieces(texts), _LABELLING_PIECES):
+        for indices in group_by_length(self.transformer.count_pieces(texts)):
             yield indices, batch_type.from_texts(self.nlp, [texts[i] for i in indices])
-
-    def _count_pieces(self, texts: Sequence[str]) -> list[int]:
-        """Return each text's length in word pieces, or 0 if it is blank."""
-        counts = self.transformer.count_pieces(texts)
-        return [count if text.strip() else 0 for count, text in zip(counts, texts, strict=True)]
 
 
 def to_truths(model: Model, scores: Scores, spans: numpy.ndarray, lengths: numpy.ndarray) -> Scores:
@@ -154,15 +140,3 @@ def to_truths(model: Model, scores: Scores, spans: numpy.ndarray, lengths: numpy
     # The student reads passages strung together, and must not link one to the next.
     truths.links[slot_rows(spans, lengths, model.get_ref("polarity").attrs["reach"]) < 0] = 0
     return truths
-
-
-def _group_by_length(sizes: Sequence[float], total: int) -> Iterator[list[int]]:
-    """Group the indices of like sizes other than 0, so that each group comes to about `total`."""
-    batch: list[int] = []
-    for i in sorted((i for i, size in enumerate(sizes) if size), key=sizes.__getitem__):
-        batch.append(i)
-        if len(batch) * sizes[i] >= total:
-            yield batch
-            batch = []
-    if batch:
-        yield batch

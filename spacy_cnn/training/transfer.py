@@ -1,4 +1,4 @@
-"""The transfer set: raw text with the teacher's answers, cached a shard at a time."""
+"""The transfer set of aspects: passages of raw text, with the teacher's answers."""
 
 import random
 import sys
@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy
 from spacy.training import Example
 from spacy.util import minibatch
-from tqdm import tqdm
 
 from ..models.aspects.architecture import Scores, get_batch_type
 from ..models.aspects.loss import Targets, split_targets
@@ -19,10 +18,6 @@ from ..text.token_batches import TextWords, TokenBatch
 from .cache import cached, fingerprint
 from .hints import HINT_WIDTH
 from .teacher import Teacher
-
-SHARD_PASSAGES = 4000
-
-_PASSAGE_WORDS = (1, 8, 16, 32)  # A passage ends with the first sentence to reach one of these.
 
 
 class Passage(NamedTuple):
@@ -34,8 +29,11 @@ class Passage(NamedTuple):
     """(tokens, HINT_WIDTH): all zero where the teacher gave none."""
 
 
-def cut_passages(texts: Iterable[str]) -> Iterator[str]:
-    """Cut texts between sentences: a transformer is fastest on short text."""
+def cut_passages(texts: Iterable[str], sizes: Sequence[int] = (1, 8, 16, 32)) -> Iterator[str]:
+    """Cut texts between sentences: a transformer is fastest on short text.
+
+    A passage ends with the first sentence to reach a number of words that is drawn from `sizes`.
+    """
     rng = random.Random(0)
     for part in minibatch(texts, 1000):
         batch = TextWords.from_texts(None, part)
@@ -43,7 +41,7 @@ def cut_passages(texts: Iterable[str]) -> Iterator[str]:
         start = 0
         for text, text_end in zip(part, batch.lengths.cumsum().tolist(), strict=True):
             while start < text_end:
-                least = min(start + rng.choice(_PASSAGE_WORDS), text_end)
+                least = min(start + rng.choice(sizes), text_end)
                 end = next(end for end in sentence_ends if end >= least)
                 if passage := text[batch.offsets[start, 0] : batch.offsets[end - 1, 1]].strip():
                     yield passage
@@ -68,17 +66,8 @@ def make_gold_passages(student: AspectFinder, examples: Sequence[Example]) -> li
     return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
 
 
-def label(teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:
+def label_passages(teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:
     """Have the teacher label short texts, or read its labels from `cache`."""
-    passages: list[Passage] = []
-    with tqdm(desc="Labelling", total=len(texts), unit=" passages", smoothing=0.5) as progress:
-        for shard in minibatch(texts, SHARD_PASSAGES):
-            passages += _label_shard(teacher, shard, cache)
-            progress.update(len(shard))
-    return passages
-
-
-def _label_shard(teacher: Teacher, texts: list[str], cache: Path) -> list[Passage]:
     batch = get_batch_type(teacher.pipe.model).from_texts(teacher.nlp, texts)
 
     def compute() -> list[numpy.ndarray]:

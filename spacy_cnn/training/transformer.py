@@ -1,7 +1,10 @@
-"""A Hugging Face encoder in the place of a `tok2vec`, so that a teacher can use our own heads."""
+"""A Hugging Face model as a teacher: with a head of its own, or in the place of a `tok2vec`."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy
 import torch
@@ -9,6 +12,7 @@ from spacy.util import minibatch
 from thinc.api import Model
 from thinc.types import Ragged
 from thinc.util import get_torch_default_device
+from torch import Tensor
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
@@ -17,27 +21,45 @@ from ..layers.kernels import dropout
 from ..text.token_batches import TokenBatch
 
 _LONGEST_WINDOW = 256  # Word pieces. A longer text is read in several windows.
+_LONGEST_TEXT = 512  # Of a text that gets one answer as a whole, the rest goes unread.
 _RESERVED_POSITIONS = 2  # RoBERTa and its kin count from here.
+_TRAINING_PIECES = 1000
+_LABELLING_PIECES = 1200
+
+ENCODER_LEARN_RATE = 6e-5
+HEAD_LEARN_RATE = 1e-3
+DROPOUT = 0.1
 
 
 class Transformer:
-    """Gives each token the mean of its first and last word piece's vectors."""
+    """A model and its tokenizer. As an encoder, it averages a token's first and last pieces."""
 
-    def __init__(self, name: str, *, bfloat16: bool) -> None:
-        """Load a model by its name or folder, and freeze its embeddings and lowest third."""
+    def __init__(
+        self, name: str, *, bfloat16: bool, loader: Any = AutoModel, **settings: Any
+    ) -> None:
+        """Load a model by its name or folder, and freeze its embeddings and lowest third.
+
+        `loader` is the `AutoModel` class of the head that is wanted, and takes the `settings`.
+        """
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.tokenizer.padding_side = "right"
-        self.module = AutoModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
+        self.module = loader.from_pretrained(
+            name, dtype=torch.float32, use_safetensors=True, **settings
+        )
+        if self.tokenizer.pad_token is None:  # As in GPT-2 and its kin.
+            self.tokenizer.pad_token = self.tokenizer.eos_token
+            self.module.config.pad_token_id = self.tokenizer.pad_token_id
         self.module.to(get_torch_default_device()).eval()
         self.bfloat16 = bfloat16
         self._dropout_rate = 0.0
-        positions = getattr(self.module.config, "max_position_embeddings", _LONGEST_WINDOW * 2)
-        self._window = min(
-            _LONGEST_WINDOW, positions - _RESERVED_POSITIONS, self.tokenizer.model_max_length
+        positions = getattr(self.module.config, "max_position_embeddings", _LONGEST_TEXT)
+        self._longest = min(
+            _LONGEST_TEXT, positions - _RESERVED_POSITIONS, self.tokenizer.model_max_length
         )
+        self._window = min(_LONGEST_WINDOW, self._longest)
         layers = {
             parameter: next((int(part) for part in path.split(".") if part.isdigit()), -1)
-            for path, parameter in self.module.named_parameters()
+            for path, parameter in self.module.base_model.named_parameters()
         }
         depth = max(layers.values()) + 1  # Not the config's: ALBERT's layers share their weights.
         for parameter, layer in layers.items():
@@ -55,8 +77,14 @@ class Transformer:
         return Model("transformer", self._forward, dims=dims, attrs=attrs)
 
     def parameters(self) -> list[torch.nn.Parameter]:
-        """Return the parameters that training changes."""
-        return [parameter for parameter in self.module.parameters() if parameter.requires_grad]
+        """Return the encoder's parameters that training changes."""
+        encoder = self.module.base_model
+        return [parameter for parameter in encoder.parameters() if parameter.requires_grad]
+
+    def head_parameters(self) -> list[torch.nn.Parameter]:
+        """Return the parameters of the model's own head."""
+        encoder = set(self.module.base_model.parameters())
+        return [parameter for parameter in self.module.parameters() if parameter not in encoder]
 
     def digest(self) -> str:
         """Hash the weights, but for the pooler's, which are unused and may be random."""
@@ -81,10 +109,40 @@ class Transformer:
         ]
 
     def count_pieces(self, texts: Sequence[str]) -> list[int]:
-        """Return each text's length as the encoder sees it. Batching by it saves padding."""
-        return list(
-            map(len, self.tokenizer([f" {text}" for text in texts], verbose=False)["input_ids"])
-        )
+        """Return each text's length as the encoder sees it, or 0 if it is blank."""
+        pieces = self.tokenizer([f" {text}" for text in texts], verbose=False)["input_ids"]
+        return [len(ids) if text.strip() else 0 for ids, text in zip(pieces, texts, strict=True)]
+
+    def crop(self, texts: Sequence[str]) -> list[str]:
+        """Cut texts down to the part that `score_texts` reads."""
+        cropped = list(texts)
+        for i, text in enumerate(texts):
+            if len(text) > self._longest:
+                pieces = self.tokenizer(
+                    text, truncation=True, max_length=self._longest, return_offsets_mapping=True
+                )
+                cropped[i] = text[: max(end for _, end in pieces["offset_mapping"])] or text
+        return cropped
+
+    def score_texts(self, rows: Sequence[Sequence[str]], *, is_train: bool = False) -> Tensor:
+        """Return the head's (rows, labels) logits. Each row is one text, or a pair of them."""
+        batch = self._tokenize(rows, padding=True, return_tensors="pt")
+        with self._running(is_train, DROPOUT):
+            return self.module(**batch.to(self.module.device)).logits.float()
+
+    def score_all(self, rows: Sequence[Sequence[str]]) -> numpy.ndarray:
+        """Run `score_texts` on any number of rows, in batches of like length."""
+        scores = numpy.zeros((len(rows), self.module.config.num_labels), "float32")
+        for indices in group_by_length(list(map(len, self._tokenize(rows)["input_ids"]))):
+            scores[indices] = self.score_texts([rows[i] for i in indices]).cpu().numpy()
+        return scores
+
+    def score_tokens(self, tokens: TokenBatch, *, is_train: bool = False) -> Tensor:
+        """Return the head's (tokens, labels) logits: those of each token's first piece."""
+        inputs, rows = self._read_windows(tokens)
+        with self._running(is_train, DROPOUT):
+            logits = self.module(**inputs).logits.flatten(0, 1).float()
+            return logits[as_index(rows[:, 0], logits)]
 
     def embed_words(self, words: list[str]) -> numpy.ndarray:
         """Read each word alone, and return its lowest, middle and top vectors side by side."""
@@ -110,6 +168,24 @@ class Transformer:
         return ((chosen * is_word).sum(1) / is_word.sum(1).clamp(min=1)).cpu().numpy()
 
     def _forward(self, model: Model, tokens: TokenBatch, is_train: bool) -> tuple[Ragged, Callable]:
+        inputs, rows = self._read_windows(tokens)
+        with self._running(is_train, model.attrs["dropout_rate"]):
+            states = self.module(**inputs).last_hidden_state.flatten(0, 1).float()
+            vectors = states[as_index(rows, states)].mean(1)
+
+        def backprop(d_vectors: Array) -> list:
+            vectors.backward(as_tensor(d_vectors))
+            return []
+
+        lengths = as_lengths(tokens.lengths, model)
+        return Ragged(as_array(vectors, model), lengths), backprop
+
+    def _tokenize(self, rows: Sequence[Sequence[str]], **options: Any) -> Any:
+        sides = map(list, zip(*rows, strict=True))
+        return self.tokenizer(*sides, truncation=True, max_length=self._longest, **options)
+
+    def _read_windows(self, tokens: TokenBatch) -> tuple[dict[str, Tensor], numpy.ndarray]:
+        """Return the model's inputs, and the rows of each token's first and last piece."""
         batch = self.tokenizer(
             # With a space before it, a first word has the pieces that it has elsewhere.
             [f" {text}" for text in tokens.texts],
@@ -126,21 +202,40 @@ class Transformer:
             name: torch.as_tensor(batch[name], device=device)
             for name in ("input_ids", "attention_mask")
         }
-        self._dropout_rate = model.attrs["dropout_rate"] if is_train else 0.0
+        return inputs, rows
+
+    @contextmanager
+    def _running(self, is_train: bool, dropout_rate: float) -> Iterator[None]:
+        self._dropout_rate = dropout_rate if is_train else 0.0
         mixed = self.bfloat16 and self.module.dtype == torch.float32
         with (
             torch.set_grad_enabled(is_train),
-            torch.autocast(device.type, torch.bfloat16, enabled=mixed),
+            torch.autocast(self.module.device.type, torch.bfloat16, enabled=mixed),
         ):
-            states = self.module(**inputs).last_hidden_state.flatten(0, 1).float()
-            vectors = states[as_index(rows, states)].mean(1)
+            yield
 
-        def backprop(d_vectors: Array) -> list:
-            vectors.backward(as_tensor(d_vectors))
-            return []
 
-        lengths = as_lengths(tokens.lengths, model)
-        return Ragged(as_array(vectors, model), lengths), backprop
+def group_by_length(sizes: Sequence[float], total: int = _LABELLING_PIECES) -> Iterator[list[int]]:
+    """Group the indices of like sizes other than 0, so that each group comes to about `total`."""
+    batch: list[int] = []
+    for i in sorted((i for i, size in enumerate(sizes) if size), key=sizes.__getitem__):
+        batch.append(i)
+        if len(batch) * sizes[i] >= total:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def plan_tuning(counts: Sequence[int], epochs: int) -> list[list[int]]:
+    """Return the batches in which to tune on texts of so many pieces, leaving out those of 0."""
+    rng, plan = random.Random(0), []
+    for _ in range(epochs):
+        # Lengths are blurred so that each epoch has other batches, with little padding still.
+        sizes = [count and count + rng.random() * (1 + count // 20) for count in counts]
+        batches = list(group_by_length(sizes, _TRAINING_PIECES))
+        plan += rng.sample(batches, len(batches))
+    return plan
 
 
 def _piece_rows(

@@ -1,8 +1,4 @@
-"""New raw text from labelled docs, for the teacher to label.
-
-Swapping terms and opinions, and joining clauses, yields far more negation, contrast and mixed
-polarity than raw reviews hold. The result need not keep its meaning, since the teacher rereads it.
-"""
+"""New raw text for the teacher to label. It need not keep its meaning, as the teacher reads it."""
 
 import random
 import re
@@ -13,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from ..annotations import opinions_key
+from .selection import WORD
 
 _JOINS = {
     "en": (
@@ -33,7 +30,11 @@ _SHORT = 16
 
 
 def vary(docs: Sequence[Doc], spans_key: str, count: int) -> Iterator[str]:
-    """Yield `count` variations of the docs. A larger count begins with the same ones."""
+    """Yield `count` variations of labelled docs. A larger count begins with the same ones.
+
+    Swapping terms and opinions, and joining clauses, yields far more negation, contrast and mixed
+    polarity than raw reviews hold.
+    """
     rng, key = random.Random(0), opinions_key(spans_key)
     docs = [doc for doc in docs if doc.spans.get(spans_key)]
     short = [i for i, doc in enumerate(docs) if len(doc) <= _SHORT]
@@ -72,6 +73,42 @@ def vary(docs: Sequence[Doc], spans_key: str, count: int) -> Iterator[str]:
         else:
             text = rewrite(rng.randrange(len(docs)))
         yield re.sub(r"[.,;!]+(?= |$)", "", text).lower() if rng.random() < 0.1 else text
+
+
+def vary_texts(texts: Sequence[str], count: int) -> Iterator[str]:
+    """Yield `count` variations of raw texts, much as Tang et al. (2019) make them.
+
+    Each is a stretch of a text, or one text's start with another's end, or a text in which some
+    words have given way to others that were seen in such a place.
+    """
+    rng = random.Random(0)
+    spaced = (f"{text} " if " " in text or text.isascii() else text for text in texts)
+    split = [words for text in spaced if (words := WORD.findall(text))]
+
+    def places(words: list[str]) -> Iterator[tuple[str, bool]]:
+        before = ("", *words[:-1])
+        return ((last.lower(), word[0].isupper()) for last, word in zip(before, words, strict=True))
+
+    seen = defaultdict(list)
+    for words in split:
+        for place, word in zip(places(words), words, strict=True):
+            seen[place].append(word)
+
+    for _ in range(count if split else 0):
+        words, draw = rng.choice(split), rng.random()
+        if draw < 0.3:
+            size = rng.randint(1, len(words))
+            start = rng.randint(0, len(words) - size)
+            words = words[start : start + size]
+        elif draw < 0.6:
+            other = rng.choice(split)
+            words = words[: rng.randrange(len(words))] + other[rng.randrange(len(other)) :]
+        else:
+            words = [
+                rng.choice(seen[place]) if rng.random() < 0.3 else word
+                for place, word in zip(places(words), words, strict=True)
+            ]
+        yield "".join(words).strip()
 
 
 def _slot(opinion: Span, spans_key: str) -> tuple[str, bool]:

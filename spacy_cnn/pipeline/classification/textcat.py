@@ -124,7 +124,8 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
         }
         return scorer(examples, **{**kwargs, **settings})
 
-    def _learn(self, examples: list[Example]) -> float:
+    def read_truths(self, examples: Sequence[Example]) -> numpy.ndarray:
+        """Return the references' (docs, labels) values, with NaN for those that are unknown."""
         numbers = {label: i for i, label in enumerate(self.labels)}
         truths = numpy.full((len(examples), len(numbers)), numpy.nan, "float32")
         for row, example in zip(truths, examples, strict=True):
@@ -132,6 +133,10 @@ class Classifier(LabellingPipe, TextCategorizer):  # type: ignore[misc]
                 if self.cfg["absent_is_zero"] or not self.support_missing_values:
                     row[:] = 0
                 row[self._number_labels(example.reference, cats, numbers)] = list(cats.values())
+        return truths
+
+    def _learn(self, examples: list[Example]) -> float:
+        truths = self.read_truths(examples)
         scores, backprop = self.model.begin_update([example.predicted for example in examples])
         errors = numpy.nan_to_num(self.model.ops.to_numpy(scores) - truths)
         backprop(as_floats(errors, self.model))

@@ -1,6 +1,6 @@
 """The `cnn_tagger` component."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy
@@ -49,6 +49,11 @@ class Tagger(LabellingPipe):
         else:
             self._target = TokenTags(target, overwrite=overwrite)
 
+    @property
+    def marks_spans(self) -> bool:
+        """Whether its tags are BILOU's, which mark spans."""
+        return self._target.uses_bilou
+
     def predict(self, docs: Iterable[Doc]) -> numpy.ndarray:
         """Return the tags of the docs' tokens, end to end, without changing the docs."""
         self.require_weights()
@@ -69,7 +74,21 @@ class Tagger(LabellingPipe):
     def set_annotations(self, docs: Iterable[Doc], tags: numpy.ndarray) -> None:
         """Write what `predict` found."""
         if docs := list(docs):
-            self._target.write(docs, tags, numpy.array(self._keep_strings(self.labels), "uint64"))
+            self.write_tags(docs, tags, self.labels)
+
+    def write_tags(self, docs: list[Doc], tags: numpy.ndarray, labels: Sequence[str]) -> None:
+        """Write tags that lie end to end, and are numbered by these labels."""
+        self._target.write(docs, tags, numpy.array(self._keep_strings(labels), "uint64"))
+
+    def read_tags(self, examples: Sequence[Example]) -> numpy.ndarray:
+        """Return the gold tags of the predicted tokens, end to end. Some may be `UNKNOWN`."""
+        numbers = {"": UNKNOWN} | {label: i for i, label in enumerate(self.labels)}
+        return numpy.concatenate([self._gold_tags(example, numbers) for example in examples])
+
+    def list_labels(self, examples: Iterable[Example]) -> list[str]:
+        """Return the labels that the references have, sorted."""
+        found = (self._read(example.reference, number) for number, example in enumerate(examples))
+        return sorted({label for gold in found if gold for label in gold.labels} - {""})
 
     def _initialize_model(
         self, examples: Iterable[Example], given: list[str], sample: list[Doc], nlp: Language | None
@@ -92,8 +111,7 @@ class Tagger(LabellingPipe):
         return scorer(examples, **{**kwargs, "target": self.target, "spans_key": self.spans_key})
 
     def _learn(self, examples: list[Example]) -> float:
-        numbers = {"": UNKNOWN} | {label: i for i, label in enumerate(self.labels)}
-        gold = numpy.concatenate([self._gold_tags(example, numbers) for example in examples])
+        gold = self.read_tags(examples)
         scores, backprop = self.model.begin_update([example.predicted for example in examples])
         crf = self.model.get_ref("crf")
         loss, d_scores = tag_loss(crf, scores, gold, sentence_level=self.loss == "sentence")

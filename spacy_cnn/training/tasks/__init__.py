@@ -1,0 +1,1 @@
+"""What distillation does differently for aspects, classes, tags and rankings."""

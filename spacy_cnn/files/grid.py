@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice, repeat
 from typing import Any
 
-from .table import Grid, Header, Row, Table, is_blank, make_row
+from .header import find_header
+from .table import HEAD_ROWS, Grid, Header, IsName, Row, Table, is_blank, make_row
 
 Record = tuple[int, Sequence[Any], str | None]
 """A row's first line, its cells, and any fault in its quoting."""
@@ -70,6 +71,18 @@ def grid_table(
     cells = () if header.row is None else _header_cells(head, header.row)
     notes = _describe(header, titles, names)
     return Table(name, rows, header.row is not None, titles, header=cells, notes=notes)
+
+
+def held_table(
+    name: str, grid: Grid, is_name: IsName, header_row: int | None, empty_rows: int = 0
+) -> Table:
+    """Make a table of a grid that is held in memory, and lies below some `empty_rows`."""
+    head = grid[: max(HEAD_ROWS, (header_row or 0) + 1)]
+    if header_row is None:
+        header = find_header(head, is_name)
+    else:
+        header = stated_header(header_row and (header_row - empty_rows or -1), head)
+    return grid_table(name, lambda: zip(count(empty_rows + 1), grid, repeat(None)), head, header)
 
 
 def _header_cells(head: Grid, index: int) -> list[Any]:

@@ -208,7 +208,7 @@ def _read_text(file: _File, encoding: str, is_name: IsName, options: ReadOptions
     path = options.records
     if path and isinstance(document, dict) and follow(document, path.split(".")[0]) is not None:
         document = [document]
-    return document_table(name, document, is_name)
+    return document_table(name, document, is_name, options.header_row)
 
 
 def _has_elements(start: str, lines: Iterator[str]) -> bool:

@@ -1,10 +1,13 @@
 """JSON Lines, and documents in JSON or XML."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 from xml.etree import ElementTree
 
+from .grid import held_table
 from .nested import flatten, unnest
 from .table import HEAD_ROWS, IsName, Row, Table, make_row
 from .text import Lines, Opener
@@ -14,6 +17,7 @@ LARGEST_DOCUMENT = 500_000_000
 
 DEEPEST = 100
 
+_NOT_SPACE = re.compile(r"\S")
 _NESTING = {dict, list}
 _STATUS_KEYS = {"message", "description"}
 _ENVELOPE_KEYS = {"data", "items", "results", "records", "rows", "entry"}
@@ -51,13 +55,17 @@ def read_document(open_bytes: Opener, size_on_disk: int) -> bytes:
 
 
 def parse_json(text: str) -> Any:
-    """Parse one JSON document."""
+    """Parse a JSON document. Several in a row, as jq prints them, make a list."""
+    decode, documents, end = json.JSONDecoder().raw_decode, list[Any](), 0
     try:
-        return json.loads(text)
+        while (start := _NOT_SPACE.search(text, end)) or not documents:
+            document, end = decode(text, start.start() if start else end)
+            documents.append(document)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not JSON ({error})") from None
     except RecursionError:
         raise ValueError(f"its JSON is nested over {DEEPEST} deep") from None
+    return documents if len(documents) > 1 else documents[0]
 
 
 def parse_xml(data: bytes) -> Any:
@@ -68,11 +76,21 @@ def parse_xml(data: bytes) -> Any:
         raise ValueError(f"it is not well-formed XML ({error})") from None
 
 
-def document_table(name: str, document: Any, is_name: IsName) -> Table:
-    """Make a table of a list of records, wherever it is in the document, or of pandas' layouts."""
+def document_table(name: str, document: Any, is_name: IsName, header_row: int | None) -> Table:
+    """Make a table of a list of records, wherever it is in the document, or of pandas' layouts.
+
+    A list of lists holds pages of records, or else rows of cells.
+    """
     records = _find_records(document, is_name) if isinstance(document, dict) else document
     if not isinstance(records, list):
         records = [records]
+    if records and all(isinstance(item, list) for item in records):
+        kinds = set(map(type, chain.from_iterable(records)))
+        if kinds == {dict}:
+            records = list(chain.from_iterable(records))
+        elif _NESTING.isdisjoint(kinds):
+            grid = [["" if cell is None else cell for cell in cells] for cells in records]
+            return held_table(name, grid, is_name, header_row)
     return Table(name, lambda: (_to_row(number, item) for number, item in enumerate(records, 1)))
 
 
@@ -104,8 +122,9 @@ def _find_records(document: dict[str, Any], is_name: IsName) -> Any:
     lists = {
         path: value
         for path, value in flatten(document).items()
-        if isinstance(value, list) and value and isinstance(value[0], dict | str)
+        if isinstance(value, list) and value and isinstance(value[0], dict | str | list)
     }
+    lists = {path: items for path, items in lists.items() if type(items[0]) is not list} or lists
     with_text = [
         path
         for path, items in lists.items()

@@ -17,6 +17,7 @@ LONGEST_LINE = 10_000_000
 """Characters. A longer line is refused, as it cannot be a row of reviews."""
 
 _EVIDENCE = 100_000  # Bytes.
+_NEIGHBOURS = ("cp1250", "cp1254")  # Central European and Turkish, which pass for Windows-1252.
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 
@@ -56,6 +57,8 @@ def find_encoding(open_bytes: Opener) -> str:
     if 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8-sig"
     encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    accents = evidence.translate(None, bytes(range(128)))
+    encodings += _NEIGHBOURS if len(accents) > 3 else []  # Fewer cannot tell them apart.
     encodings += [] if b"\r\n" in evidence else ["mac-roman"]  # A Mac does not end lines so.
     encoding = chardet.detect(
         evidence,
@@ -65,15 +68,18 @@ def find_encoding(open_bytes: Opener) -> str:
     )["encoding"]
     if encoding is None:
         raise NotTextError("it is not text, nor a table in a known format")
-    accents = evidence.translate(None, bytes(range(128)))
-    if "16" not in encoding and len(accents) > 0.3 * len(evidence) and len(set(accents)) > 12:
-        likely = chardet.detect(evidence)["encoding"]
+    name = codecs.lookup(encoding).name
+    if name in _NEIGHBOURS and accents.decode(name, "replace") == accents.decode("1252", "replace"):
+        encoding = name = "cp1252"
+    is_mostly_accents = len(accents) > 0.3 * len(evidence) and len(set(accents)) > 12
+    is_not_latin = is_mostly_accents and "16" not in name
+    if is_not_latin or name in _NEIGHBOURS:
+        likely = chardet.detect(evidence)["encoding"] if is_not_latin else encoding
         raise ValueError(
             f"its encoding seems to be {likely}; save it as UTF-8, or use `analyze --encoding`"
         )
     # A few accents cannot tell these two apart, so what may be the rare one is never guessed.
     has_mac_endings = evidence.count(b"\r") > evidence.count(b"\n") and b"\r\n" not in evidence
-    name = codecs.lookup(encoding).name
     if accents and (name == "mac-roman" or (name == "cp1252" and has_mac_endings)):
         raise ValueError(
             "its encoding could be Mac Roman or Windows-1252; save it as UTF-8, or use `analyze "

@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
-from itertools import count, repeat
 from math import trunc
 from operator import itemgetter
 from typing import IO, Any
@@ -15,9 +14,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from .grid import grid_table, stated_header
-from .header import find_header
-from .table import HEAD_ROWS, IsName, Table, unread_table
+from .grid import held_table
+from .table import IsName, Table, unread_table
 from .text import Opener
 from .workbook_size import check_size
 
@@ -35,7 +33,8 @@ def read_workbook(
         if sheet is None:
             yield unread_table(full_name, "it is hidden")
         else:
-            yield _sheet_table(full_name, sheet, is_name, header_row)
+            empty_rows = (sheet.start or (0, 0))[0]
+            yield held_table(full_name, _plain_grid(sheet), is_name, header_row, empty_rows)
 
 
 def _load_sheets(stream: IO[bytes]) -> dict[str, CalamineSheet | None]:
@@ -53,16 +52,6 @@ def _load_sheets(stream: IO[bytes]) -> dict[str, CalamineSheet | None]:
     except CalamineError as error:
         raise ValueError(f"it is not a readable workbook ({error})") from error
     return sheets
-
-
-def _sheet_table(name: str, sheet: CalamineSheet, is_name: IsName, header_row: int | None) -> Table:
-    grid, empty_rows = _plain_grid(sheet), (sheet.start or (0, 0))[0]
-    head = grid[: max(HEAD_ROWS, (header_row or 0) + 1)]
-    if header_row is None:
-        header = find_header(head, is_name)
-    else:
-        header = stated_header(header_row and (header_row - empty_rows or -1), head)
-    return grid_table(name, lambda: zip(count(empty_rows + 1), grid, repeat(None)), head, header)
 
 
 def _plain_grid(sheet: CalamineSheet) -> list[list[Any]]:

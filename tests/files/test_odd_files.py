@@ -310,6 +310,34 @@ def test_several_lists_of_reviews_are_asked_about(tmp_path):
         read(tmp_path / "a.json")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{\n "text": "Nice bed"\n}\n{\n "text": "Cold room"\n}\n',
+        '[{"text": "Nice bed"}] [{"text": "Cold room"}]',
+        '[[{"text": "Nice bed"}], [], [{"text": "Cold room"}]]',
+        '{"range": "A1:A3", "values": [["text"], ["Nice bed"], ["Cold room"]]}',
+        '{"box": [[0, 1]], "found": [{"text": "Nice bed"}, {"text": "Cold room"}]}',
+    ],
+)
+def test_json_may_be_joined_documents_or_pages_or_rows_of_cells(tmp_path, content):
+    (tmp_path / "a.json").write_text(content)
+    assert read(tmp_path / "a.json") == [{"text": "Nice bed"}, {"text": "Cold room"}]
+    (tmp_path / "a.json").write_text(content + "]")
+    with pytest.raises(ValueError, match="not JSON"):
+        read(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("Obsługa była miła, pokój czysty.", 1250), ("Kahvaltı soğuktu ve oda küçüktü.", 1254)],
+)
+def test_an_encoding_that_passes_for_windows_1252_is_named(tmp_path, text, code):
+    (tmp_path / "a.txt").write_bytes(f"{text}\r\n".encode(f"cp{code}"))
+    with pytest.raises(ValueError, match=f"seems to be Windows-{code}"):
+        read(tmp_path / "a.txt")
+
+
 def test_other_formats_are_named(tmp_path):
     (tmp_path / "a.pdf").write_text("%PDF-1.4\nplain letters")
     with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:

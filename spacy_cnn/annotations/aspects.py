@@ -145,7 +145,6 @@ def annotate(doc: Doc, spans_key: str, annotation: Annotation) -> None:
 
     A token that a mark ends inside is split if it safely can be, and otherwise taken whole.
     """
-    register_aspects(spans_key)
     opinion_key, opinion_marks = opinions_key(spans_key), annotation.opinions or ()
     for group in doc.spans.keys() & {spans_key, opinion_key} if doc.spans else ():
         for span in doc.spans[group]:

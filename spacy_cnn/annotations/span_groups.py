@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import srsly
@@ -23,9 +22,11 @@ class AnchoredSpanGroup(SpanGroup):
 
     def __getitem__(self, i: int) -> Span:
         """Return a span over the tokens that now hold its characters."""
-        with suppress(IndexError):  # It may end past a doc that has become shorter.
-            if is_in_place(span := super().__getitem__(i)):
+        try:
+            if is_in_place(span := SpanGroup.__getitem__(self, i)):
                 return span
+        except IndexError:  # It may end past a doc that has become shorter.
+            pass
         self._realign()
         return super().__getitem__(i)
 

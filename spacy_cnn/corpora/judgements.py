@@ -18,6 +18,7 @@ from ..annotations import (
     opinions_key,
     set_categories,
 )
+from ..annotations.aspects import register_aspects
 from ..text.tokenizer import make_doc
 from .values import read_label, read_text
 
@@ -115,6 +116,7 @@ def to_doc(nlp: Language, labelled: Labelled, spans_key: str = "aspects") -> Doc
         )
         for term, (polarities, links) in sorted(terms.items())
     ]
+    register_aspects(spans_key)
     annotate(
         doc, spans_key, Annotation(aspect_marks, opinion_marks if labelled.has_opinions else None)
     )

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 
 from ..layers.bridge import Array, as_tensor
 from ..layers.indexing import sequence_positions, sequence_starts
-from ..layers.primitives import pool
+from ..layers.primitives import max_pool
 from ..models.classification.base import ForwardPass, attribute, margin_weights, run
 from ..models.classification.ngram_bag import find_ngrams
 from ..pipeline.base import slices
@@ -162,7 +162,7 @@ class Inspector:
             ngrams, ngram_ids, frequencies = numpy.unique(
                 windows, axis=0, return_inverse=True, return_counts=True
             )
-            peaks = pool(activations[:, columns], ngram_ids.ravel().argsort(), frequencies, "max")
+            peaks = max_pool(activations[:, columns][ngram_ids.ravel().argsort()], frequencies)
             top = peaks.topk(min(count, len(ngrams)), 0)
             for column, values, ids in zip(
                 columns, top.values.T.tolist(), top.indices.T.tolist(), strict=True

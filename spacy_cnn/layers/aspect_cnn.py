@@ -59,12 +59,14 @@ def AspectCNN(
     )
 
 
-def slot_rows(spans: numpy.ndarray, lengths: numpy.ndarray, reach: int) -> numpy.ndarray:
-    """Return the (spans, slots) rows that spans look at. Outside a span's sequence they are -1."""
+def slot_rows(
+    spans: numpy.ndarray, lengths: numpy.ndarray, reach: int, outside: int = -1
+) -> numpy.ndarray:
+    """Return the (spans, slots) rows that spans look at: `outside` past a span's sequence."""
     rows = spans.repeat(reach + 1, 1) + _slot_offsets(reach)
     ends = lengths.cumsum()
     sequence = ends.searchsorted(spans[:, :1], "right")
-    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = -1
+    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = outside
     return rows
 
 
@@ -92,7 +94,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
         tokens = convolve_sequences(X, lengths, w["W"], w["b"])
         tokens = join([tokens, 0 * tokens[:1]])
         aspects = pool(X, span_rows(spans), spans[:, 1] - spans[:, 0], "mean")
-        slots = slot_rows(spans, lengths, model.attrs["reach"]) % len(tokens)
+        slots = slot_rows(spans, lengths, model.attrs["reach"], outside=len(X))
         if "S" in w:
             sentence_of_row = numpy.concatenate([*sentence_ids, [-1]])
             is_outside = (sentence_of_row[slots] != sentence_of_row[spans[:, :1]]).astype("int64")

@@ -23,8 +23,8 @@ Kernel = Callable[..., Sequence[Array]]
 Backprop = Callable[..., list[Array]]
 Lengths = Sequence[int] | numpy.ndarray
 
-FEW_ROWS = 64
-"""Up to this many rows, calling torch costs more than the arithmetic."""
+SHORT_SEQUENCE = 320
+"""Up to this many rows, a lone sequence is predicted faster on arrays than on tensors."""
 
 _IS_EXPLAINING = ContextVar("is_explaining", default=False)
 
@@ -66,8 +66,8 @@ def as_index(values: numpy.ndarray, like: Tensor) -> Tensor:
 
 
 def is_one_short_sequence(lengths: Lengths) -> bool:
-    """Tell whether a batch with these sequence lengths is a single sentence, or as small."""
-    return len(lengths) == 1 and lengths[0] <= FEW_ROWS
+    """Tell whether a batch with these sequence lengths is a single review, or as small."""
+    return len(lengths) == 1 and lengths[0] <= SHORT_SEQUENCE
 
 
 def run_kernel(

@@ -10,7 +10,7 @@ from .bridge import Array, run_kernel
 from .indexing import span_rows
 from .kernels import convolve_sequences, dropout, dropout_rate
 from .parameters import check_integers, infer_widths, random_weights, set_params
-from .primitives import join, linear, pool, relu, take
+from .primitives import join, linear, max_pool, relu, take
 
 InT = tuple[Ragged, numpy.ndarray, Floats2d]
 OutT = Floats2d
@@ -59,7 +59,7 @@ def forward(model: Model[InT, OutT], inputs: InT, is_train: bool) -> tuple[OutT,
             context, sizes = take(tokens, span_rows(passages)), passages[:, 1] - passages[:, 0]
             queries = take(aspects, numpy.arange(start, start + len(passages)).repeat(sizes))
             gated = relu(context[:, :nH] + queries) * context[:, nH:]
-            pooled.append(pool(gated, numpy.arange(len(context)), sizes, "max"))
+            pooled.append(max_pool(gated, sizes))
         features = join([join(pooled).clip(min=0), aspects], 1)
         return [linear(dropout(features, dropout_rate(model, is_train)), w["V"], w["c"])]
 

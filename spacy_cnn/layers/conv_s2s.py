@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .bridge import Array, as_floats, as_index, run_kernel
 from .indexing import sequence_positions
-from .kernels import convolve, dropout, dropout_rate, in_blocks
+from .kernels import Convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, random_weights, set_params
 from .primitives import normalize
 
@@ -103,16 +103,13 @@ def encode(model: Model, w: Weights, sources: list[list[int]], rate: float = 0.0
     E = _embed(w["S"], w["P"], as_index(symbols, w["S"]), as_index(positions, w["S"]))
     E = dropout(E, rate)
     layers = list(zip(w["W"].flatten(1, 2).unbind(), w["b"].unbind(), strict=True))
-    gap = model.attrs["window"] // 2
 
-    def stack(H: Tensor, padding_rows: Tensor | None) -> Tensor:
+    def stack(H: Tensor, convolve: Convolve) -> Tensor:
         for filters, bias in layers:
             H = H + dropout(F.glu(convolve(normalize(H), filters, bias)), rate)
-            if padding_rows is not None:
-                H.index_fill_(0, padding_rows, 0.0)
         return normalize(H)
 
-    Z = in_blocks(stack, E, lengths, gap=gap, reach=gap * len(layers))
+    Z = in_blocks(stack, E, lengths, model.attrs["window"], [1] * len(layers))
     is_symbol = numpy.arange(lengths.max()) < lengths[:, None]
     layout = Layout(as_index(numpy.flatnonzero(is_symbol), Z), int(lengths.max()))
     keys, values = (_pad(X, layout, len(lengths), model.attrs["heads"]) for X in (Z, Z + E))

@@ -132,15 +132,15 @@ def viterbi(model: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
     for previous, step in pairwise(steps):
         previous = slice(previous.start, previous.start + step.stop - step.start)
         moves = A[tried[:, None, previous], tried[:, step]] if is_pruned else A[:-1, :-1, None]
-        best[:, step] += (best[:, None, previous] + moves).max(0)
+        best[:, step] += numpy.maximum.reduce(best[:, None, previous] + moves)
 
     # Trace the paths back, from the tag that stands for a sequence's end.
     next_tags = numpy.full(len(lengths), len(A) - 1)
     tags = numpy.empty(len(scores), dtype="int64")
     for step in reversed(steps):
         following = next_tags[: step.stop - step.start]
-        candidates = tried[:, step] if is_pruned else slice(-1)
-        chosen = (best[:, step] + A[candidates, following]).argmax(0)
+        moves = A[tried[:, step], following] if is_pruned else A[:-1].take(following, 1)
+        chosen = (best[:, step] + moves).argmax(0)
         if is_pruned:
             chosen = tried[:, step][chosen, numpy.arange(len(chosen))]
         tags[batch.rows[step]] = following[:] = chosen
@@ -159,6 +159,8 @@ def _penalties(model: Model) -> numpy.ndarray:
 
 
 def _time_major(lengths: numpy.ndarray) -> _TimeMajor:
+    if len(lengths) == 1 and (size := int(lengths[0])):
+        return _TimeMajor(numpy.zeros(1, "int64"), numpy.arange(size), list(range(size + 1)))
     sequences = (-lengths).argsort(kind="stable")[: numpy.count_nonzero(lengths)]
     step_sizes = numpy.bincount(lengths)[:0:-1].cumsum()[::-1]  # Sequences that have not ended.
     step_ends = step_sizes.cumsum()

@@ -7,7 +7,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 
 from .bridge import Array
-from .kernels import convolve, in_blocks
+from .kernels import Convolve, in_blocks
 from .parameters import (
     check_choice,
     check_integers,
@@ -65,11 +65,11 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     widths, activate = model.attrs["widths"], ACTIVATIONS[model.attrs["activation"]]
 
     def kernel(X: Array, lengths: numpy.ndarray, **params: Array) -> Array:
-        def stack(block: Array, _: Array | None) -> Array:
+        def stack(block: Array, convolve: Convolve) -> Array:
             maps = [convolve(block, params[f"W{i}"], params[f"b{i}"]) for i in range(len(widths))]
             return activate(join(maps, 1))
 
-        return in_blocks(stack, X, lengths, gap=max(widths) // 2, reach=max(widths) // 2)
+        return in_blocks(stack, X, lengths, max(widths))
 
     return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 

@@ -7,7 +7,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 from torch import Tensor
 
-from .kernels import in_blocks
+from .kernels import Convolve, in_blocks
 from .parameters import check_integers, set_params
 from .ragged import run_on_sequences
 
@@ -33,11 +33,11 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     """Sum the pairs."""
 
     def kernel(X: Tensor, lengths: numpy.ndarray, b: Tensor) -> Tensor:
-        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+        def stack(block: Tensor, _: Convolve) -> Tensor:
             first, second = block.unflatten(1, (-1, 2, model.attrs["maps"])).unbind(2)
             return ((first + second).flatten(1) + b).tanh()
 
-        return in_blocks(stack, X, lengths, gap=0, reach=0)
+        return in_blocks(stack, X, lengths, width=1)
 
     return run_on_sequences(model, kernel, Xr, is_train)
 

@@ -3,9 +3,10 @@
 A batch is one flat (tokens, width) tensor and the lengths of its sequences, with no padding.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain
+from typing import Any
 
 import numpy
 import torch
@@ -13,8 +14,10 @@ import torch.nn.functional as F
 from thinc.api import Model
 from torch import Tensor
 
-from .bridge import FEW_ROWS, Array, as_index, is_one_short_sequence
-from .primitives import join, linear
+from .bridge import Array, as_index, is_one_short_sequence
+from .indexing import sequence_ids, sequence_positions
+from .primitives import constant_row, join, linear
+from .winograd import TILE, WIDEST, TiledBlock
 
 BLOCK_SIZE = 2048
 """Tokens convolved at once: few enough to stay in a core's cache."""
@@ -22,7 +25,12 @@ BLOCK_SIZE = 2048
 _GPU_BLOCK_SIZE = 65_536
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
-Stack = Callable[[Array, Tensor | None], Array]
+# With AVX-512, the native convolution can run at twice the rate of torch's matrix products.
+_TILES_PAY = torch.backends.cpu.get_cpu_capability() == "AVX2"
+
+Convolve = Callable[..., Array]
+"""A function with the arguments of `convolve`."""
+Stack = Callable[[Array, Convolve], Array]
 
 
 def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
@@ -36,9 +44,9 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
     if width == 1:
         windows = X
     elif isinstance(X, numpy.ndarray):
-        extended = numpy.concatenate([X, numpy.zeros((1, nI), X.dtype)])
+        extended = numpy.concatenate([X, constant_row(0, nI, X.dtype)])
         windows = extended.take(_window_rows(rows, width, dilation), 0).reshape(rows, width * nI)
-    elif rows > FEW_ROWS and X.is_cpu and not W.requires_grad:
+    elif rows > _ROW_STEP and X.is_cpu and not W.requires_grad:
         image, filters = X[None, None].permute(0, 3, 1, 2), W[:, None].permute(0, 3, 1, 2)
         return F.conv2d(image, filters, b, 1, (0, padding), (1, dilation))[0, :, 0].T[:rows]
     else:
@@ -47,41 +55,64 @@ def convolve(X: Array, W: Array, b: Array, dilation: int = 1) -> Array:
     return linear(windows, W.reshape(nO, width * nI), b)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def _window_rows(rows: int, width: int, dilation: int) -> numpy.ndarray:
     """Return the (rows, width) rows of each window, with -1 for those past either end."""
     taps = numpy.arange(rows)[:, None] + dilation * (numpy.arange(width) - width // 2)
     return numpy.where((taps >= 0) & (taps < rows), taps, -1)
 
 
-def in_blocks(stack: Stack, X: Array, lengths: numpy.ndarray, *, gap: int, reach: int) -> Array:
+def in_blocks(
+    stack: Stack, X: Array, lengths: numpy.ndarray, width: int, dilations: Sequence[int] = (1,)
+) -> Array:
     """Apply convolutions to a batch as if to each sequence alone, a block at a time.
 
-    Sequences are separated by `gap` rows of zero padding: the reach of the widest single filter.
-    `stack` gets a block and the indices of its padding rows (or None), which it must zero again
-    between convolutions. Blocks overlap by `reach`, the reach of the entire stack.
+    `stack` gets a block and the function to convolve it with. It may apply filters of up to `width`
+    rows once for each of the `dilations`, and blocks overlap by as much as those reach.
     """
-    if is_one_short_sequence(lengths):
-        return stack(X, None)
-    size, step = X.shape[0], BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
-    if not size or (size <= step and not gap):
-        return stack(X, None)
-    if not gap:
-        return _join_blocks((stack(block, None) for block in X.split(step)), size)
-    lengths = lengths[lengths > 0]
-    padded_rows = numpy.arange(size) + numpy.repeat(numpy.arange(len(lengths)) * gap, lengths)
+    if is_one_short_sequence(lengths) or not len(X):
+        return stack(X, convolve)
+    step = BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
+    if width == 1:
+        blocks: Iterator[Tensor] = (stack(block, convolve) for block in X.split(step))
+    elif _TILES_PAY and width <= WIDEST and X.is_cpu and torch.is_inference_mode_enabled():
+        blocks = _run_tiled(stack, X, lengths, step, (width // 2 + TILE - 1) * sum(dilations))
+    else:
+        gap, reach = width // 2 * max(dilations), width // 2 * sum(dilations)
+        blocks = _run_padded(stack, X, lengths[lengths > 0], step, gap, reach)
+    return _join_blocks(blocks, len(X))
 
-    def run_block(start: int) -> Tensor:
+
+def _run_tiled(
+    stack: Stack, X: Tensor, lengths: numpy.ndarray, step: int, reach: int
+) -> Iterator[Tensor]:
+    """Yield the results of each `step` rows, from Winograd's convolution."""
+    positions, lengths = sequence_positions(lengths), lengths.repeat(lengths)
+    for start in range(0, len(X), step):
+        rows = slice(max(start - reach, 0), start + step + reach)
+        Y = stack(X[rows], TiledBlock(positions[rows], lengths[rows]).convolve)
+        yield Y[start - rows.start :][:step]
+
+
+def _run_padded(
+    stack: Stack, X: Tensor, lengths: numpy.ndarray, step: int, gap: int, reach: int
+) -> Iterator[Tensor]:
+    """Yield the results of each `step` rows, with `gap` rows of zeros between sequences."""
+    padded_rows = numpy.arange(len(X)) + gap * sequence_ids(lengths)
+    for start in range(0, len(X), step):
         low, high = max(start - reach, 0), start + step + reach
         token_rows = padded_rows[low:high] - padded_rows[low]
         is_padding = numpy.ones((token_rows[-1] // _ROW_STEP + 1) * _ROW_STEP, dtype=bool)
         is_padding[token_rows] = False
         index = as_index(token_rows, X)
         block = X.new_zeros(len(is_padding), X.shape[1]).index_copy_(0, index, X[low:high])
-        Y = stack(block, as_index(is_padding.nonzero()[0], X))
-        return Y.index_select(0, index[start - low :][:step])
+        Y = stack(block, partial(_convolve_padded, block, as_index(is_padding.nonzero()[0], X)))
+        yield Y.index_select(0, index[start - low :][:step])
 
-    return _join_blocks(map(run_block, range(0, size, step)), size)
+
+def _convolve_padded(block: Tensor, padding: Tensor, X: Tensor, *filters: Any) -> Tensor:
+    """Convolve a block, or what was made of it, whose padding rows are first zeroed in place."""
+    return convolve(X if X is block else X.index_fill_(0, padding, 0.0), *filters)
 
 
 def _join_blocks(blocks: Iterator[Tensor], size: int) -> Tensor:
@@ -97,9 +128,9 @@ def _join_blocks(blocks: Iterator[Tensor], size: int) -> Tensor:
 
 def convolve_sequences(X: Array, lengths: numpy.ndarray, W: Array, b: Array) -> Array:
     """Apply one convolution to each sequence of a batch."""
-    if not (reach := W.shape[1] // 2):
+    if W.shape[1] == 1:
         return convolve(X, W, b)
-    return in_blocks(lambda block, _: convolve(block, W, b), X, lengths, gap=reach, reach=reach)
+    return in_blocks(lambda block, convolve: convolve(block, W, b), X, lengths, W.shape[1])
 
 
 def dropout_rate(model: Model, is_train: bool) -> float:

@@ -8,7 +8,7 @@ from thinc.types import Floats2d, Ragged
 
 from .bridge import Array, run_kernel
 from .parameters import check_choice
-from .primitives import join, pool
+from .primitives import join, max_pool, pool
 
 InT = Ragged
 OutT = Floats2d
@@ -33,9 +33,9 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     lengths, mode = model.ops.to_numpy(Xr.lengths), model.attrs["mode"]
 
     def kernel(X: Array) -> list[Array]:
-        rows = numpy.arange(len(X))
-        reductions = ["max", "mean"] if mode == "both" else [mode]
-        return [join([pool(X, rows, lengths, reduction) for reduction in reductions], 1)]
+        maxima = [] if mode == "mean" else [max_pool(X, lengths)]
+        means = [] if mode == "max" else [pool(X, numpy.arange(len(X)), lengths, "mean")]
+        return [join(maxima + means, 1)]
 
     (Y,), backprop = run_kernel(
         model, kernel, [Xr.dataXd], is_train, in_primitives=True, lengths=lengths

@@ -5,7 +5,7 @@ nothing. A kernel that keeps to these operations, and to those that both librari
 predict on the arrays themselves: see `run_kernel`.
 """
 
-from itertools import pairwise
+from functools import cache
 
 import numpy
 import torch
@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from numpy import ndarray
 
 from .bridge import Array, as_index
-from .indexing import sequence_ids
+from .indexing import sequence_ids, sequence_starts
 
 # From this many multiplications, OpenBLAS starts threads. They ignore torch's setting, and make a
 # sentence five times slower when the cores are busy.
@@ -35,14 +35,17 @@ def linear(X: Array, W: Array, b: Array | None = None) -> Array:
 
 def relu(X: Array) -> Array:
     """Raise negative values to zero, in place."""
-    return numpy.maximum(X, 0, out=X) if isinstance(X, ndarray) else X.relu_()
+    if not isinstance(X, ndarray):
+        return X.relu_()
+    return numpy.maximum(X, constant_row(0, X.shape[-1], X.dtype), out=X)
 
 
 def hardtanh(X: Array) -> Array:
     """Clip to the range from -1 to 1, in place."""
     if not isinstance(X, ndarray):
         return X.clamp_(-1, 1)
-    return numpy.minimum(numpy.maximum(X, -1, out=X), 1, out=X)
+    numpy.maximum(X, constant_row(-1, X.shape[-1], X.dtype), out=X)
+    return numpy.minimum(X, constant_row(1, X.shape[-1], X.dtype), out=X)
 
 
 def tanh(X: Array) -> Array:
@@ -53,10 +56,17 @@ def tanh(X: Array) -> Array:
 def normalize(X: Array) -> Array:
     """Give each row a mean of 0 and a variance of 1."""
     if not isinstance(X, ndarray):
-        return torch.layer_norm(X, X.shape[1:])
-    means = numpy.full((X.shape[1], 1), 1 / X.shape[1], X.dtype)
+        # The kernel is half as fast again when it is given a scale and a shift.
+        return torch.layer_norm(X, X.shape[1:], X.new_ones(X.shape[1]), X.new_zeros(X.shape[1]))
+    means = constant_row(1 / X.shape[1], X.shape[1], X.dtype).T
     X = X - X.dot(means)
     return X / numpy.sqrt((X * X).dot(means) + 1e-5)
+
+
+@cache
+def constant_row(value: float, width: int, dtype: numpy.dtype) -> ndarray:
+    """Return a shared (1, width) array. NumPy compares with one faster than with a number."""
+    return numpy.full((1, width), value, dtype)
 
 
 def join(parts: list[Array], axis: int = 0) -> Array:
@@ -78,30 +88,40 @@ def take(X: Array, rows: ndarray) -> Array:
 
 def amax(X: Array, axis: int) -> Array:
     """Return the maxima along an axis."""
-    return X.max(axis) if isinstance(X, ndarray) else X.amax(axis)
+    return numpy.maximum.reduce(X, axis) if isinstance(X, ndarray) else X.amax(axis)
 
 
 def pool(
     X: Array, rows: ndarray, lengths: ndarray, mode: str, weights: ndarray | None = None
 ) -> Array:
-    """Split `X[rows]` into consecutive groups of the given lengths, and reduce each to one row.
+    """Split `X[rows]` into consecutive groups of the given lengths, and add up each one's rows.
 
-    `mode` is "max", "mean", or "sum" for a sum with `weights`. Empty groups give zeros.
+    `mode` is "mean", or "sum" for a sum with `weights`. Empty groups give zeros.
     """
     if not isinstance(X, ndarray):
         starts = as_index(lengths.cumsum(dtype="int64") - lengths, X)
         scales = None if weights is None else as_index(weights, X).to(X.dtype)
         return F.embedding_bag(as_index(rows, X), X, starts, mode=mode, per_sample_weights=scales)
+    if len(lengths) == 1 and len(rows):
+        X = X.take(rows, 0)
+        return (numpy.add.reduce(X) / len(X) if weights is None else weights.dot(X))[None]
     if mode == "sum" and len(lengths) * len(rows) > _LARGEST_POOLING_MATRIX:
         return pool(torch.from_numpy(X), rows, lengths, mode, weights).numpy()
-    X = X.take(rows, 0)
-    if mode == "max":
-        ends = lengths.cumsum().tolist()
-        Y = numpy.zeros((len(ends), X.shape[1]), X.dtype)
-        for i, (start, end) in enumerate(pairwise([0, *ends])):
-            Y[i] = X[start:end].max(0) if end > start else 0
-        return Y
     groups = sequence_ids(lengths)
     matrix = numpy.zeros((len(lengths), len(rows)), X.dtype)
     matrix[groups, numpy.arange(len(rows))] = 1 / lengths[groups] if mode == "mean" else weights
-    return linear(matrix, X.T)
+    return linear(matrix, X.take(rows, 0).T)
+
+
+def max_pool(X: Array, lengths: ndarray) -> Array:
+    """Return the maxima of consecutive groups of rows with these lengths: zeros if one is empty."""
+    if isinstance(X, ndarray):
+        if len(lengths) == 1 and len(X):
+            return numpy.maximum.reduce(X, keepdims=True)
+        return max_pool(torch.from_numpy(X), lengths).numpy()
+    if X.requires_grad:  # This gives all of a tie's gradient to its first row.
+        rows, starts = numpy.arange(len(X)), sequence_starts(lengths.astype("int64"))
+        return F.embedding_bag(as_index(rows, X), X, as_index(starts, X), mode="max")
+    groups = as_index(sequence_ids(lengths), X)[:, None].expand(X.shape)
+    Y = X.new_zeros(len(lengths), X.shape[1])
+    return Y.scatter_reduce_(0, groups, X, "amax", include_self=False)

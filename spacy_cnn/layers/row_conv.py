@@ -10,7 +10,7 @@ from torch import Tensor
 
 from .bridge import as_index, run_kernel
 from .indexing import sequence_starts
-from .kernels import in_blocks
+from .kernels import Convolve, in_blocks
 from .parameters import check_integers, random_weights, set_params
 
 InT = Ragged
@@ -43,13 +43,13 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     size, nI, nO = int((lengths + gaps).sum()), model.get_dim("nI"), model.get_dim("nO")
 
     def kernel(X: Tensor, W: Tensor) -> list[Tensor]:
-        def stack(block: Tensor, _: Tensor | None) -> Tensor:
+        def stack(block: Tensor, _: Convolve) -> Tensor:
             padded, filters = F.pad(block, (0, 0, gap, 0)).T, W.view(nO, -1, gap + 1)
             return F.conv1d(padded, filters, groups=model.attrs["rows"]).T
 
         # One row more than needed, as a convolution needs at least one.
         spread = X.new_zeros(size + 1, nI).index_copy_(0, as_index(rows, X), X)
-        Y = in_blocks(stack, spread, numpy.array([size + 1]), gap=gap, reach=gap)
+        Y = in_blocks(stack, spread, numpy.array([size + 1]), 2 * gap + 1)
         return [Y[:size].contiguous()]
 
     (Y,), backprop = run_kernel(model, kernel, [Xr.dataXd], is_train)

@@ -8,7 +8,7 @@ from thinc.types import Ragged
 
 from .bridge import Array, run_kernel
 from .parameters import check_integers, random_weights, set_params
-from .primitives import join, linear, pool, relu, take
+from .primitives import join, linear, max_pool, pool, relu, take
 
 InT = Ragged
 OutT = Ragged
@@ -39,7 +39,7 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
     sequence_of_row = numpy.arange(len(lengths)).repeat(lengths)
 
     def kernel(X: Array, W: Array, b: Array, V: Array) -> list[Array]:
-        pooled = join([pool(X, rows, lengths, "max"), pool(X, rows, lengths, "mean")], 1)
+        pooled = join([max_pool(X, lengths), pool(X, rows, lengths, "mean")], 1)
         summaries = linear(relu(linear(pooled, W[:, 0], b)), V[:, 0])
         return [X + take(summaries, sequence_of_row)]
 

@@ -7,7 +7,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 
 from .bridge import Array
-from .kernels import convolve, dropout, dropout_rate, in_blocks
+from .kernels import Convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, check_list, check_share, random_weights, set_params
 from .primitives import normalize, relu
 from .ragged import run_on_sequences
@@ -49,8 +49,7 @@ def TDNN(
 
 def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Run every convolution on one block before the next, while the block is in cache."""
-    dilations, window_size = model.attrs["dilations"], model.attrs["window_size"]
-    rate = dropout_rate(model, is_train)
+    dilations, rate = model.attrs["dilations"], dropout_rate(model, is_train)
 
     def kernel(X: Array, lengths: numpy.ndarray, W: Array, b: Array) -> Array:
         layers = list(zip(W, b, dilations, strict=True))
@@ -58,16 +57,12 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
             keeps_boundary = numpy.random.random(len(lengths)) >= model.attrs["joining"]
             lengths = numpy.diff([0, *lengths.cumsum()[keeps_boundary], len(X)])
 
-        def stack(block: Array, padding_rows: Array | None) -> Array:
+        def stack(block: Array, convolve: Convolve) -> Array:
             for filters, bias, dilation in layers:
-                block = block + dropout(relu(convolve(block, filters, bias, dilation)), rate)
-                if padding_rows is not None:
-                    block.index_fill_(0, padding_rows, 0.0)
+                block = dropout(relu(convolve(block, filters, bias, dilation)), rate) + block
             return normalize(block)
 
-        return in_blocks(
-            stack, X, lengths, gap=window_size * max(dilations), reach=window_size * sum(dilations)
-        )
+        return in_blocks(stack, X, lengths, W.shape[2], dilations)
 
     return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 

@@ -7,7 +7,7 @@ from thinc.api import Model, registry
 from thinc.types import Ragged
 
 from .bridge import Array
-from .kernels import convolve, dropout, dropout_rate, in_blocks
+from .kernels import Convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, infer_widths, random_weights, set_params
 from .primitives import hardtanh, linear
 from .ragged import run_on_sequences
@@ -39,13 +39,13 @@ def Window(
 
 def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Callable]:
     """Convolve, clip and project."""
-    reach, rate = model.attrs["window_size"], dropout_rate(model, is_train)
+    rate = dropout_rate(model, is_train)
 
     def kernel(X: Array, lengths: numpy.ndarray, W: Array, b: Array, V: Array, c: Array) -> Array:
-        def stack(block: Array, _: Array | None) -> Array:
+        def stack(block: Array, convolve: Convolve) -> Array:
             return linear(dropout(hardtanh(convolve(block, W, b)), rate), V, c)
 
-        return in_blocks(stack, X, lengths, gap=reach, reach=reach)
+        return in_blocks(stack, X, lengths, W.shape[1])
 
     return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 

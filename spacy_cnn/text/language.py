@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,15 +145,16 @@ def _find_leads(language: str) -> Callable[[str], float]:
     If a text's add up to no less than 0, no other language can win, and none need be scored.
     """
     languages, row_of, gains = load_word_lists()
+    if language not in languages:
+        return lambda _: -numpy.inf
     is_own = numpy.array(languages) == language
+    rivals = reduce(numpy.maximum, gains.T[~is_own]).clip(min=STEPS_A_NAT)
+    leads = memoryview(gains.T[is_own][0].astype("int16") - rivals)
 
     @lru_cache(maxsize=_CACHE_SIZE)
     def find_lead(string: str) -> float:
-        words = list_words(string)
-        if not is_own.any() or (not string.isascii() and not row_of.keys() >= set(words)):
-            return -numpy.inf
-        scores = gains[[row_of[word] for word in words if word in row_of]].sum(0, "int64")
-        return float(scores[is_own][0] - max(scores[~is_own].max(), STEPS_A_NAT * bool(words)))
+        unknown = -STEPS_A_NAT if string.isascii() else -numpy.inf
+        return sum(leads[row_of[w]] if w in row_of else unknown for w in list_words(string))
 
     return find_lead
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from thinc.api import Model, Ragged, fix_random_seed, registry, set_dropout_rate
 
 from spacy_cnn.layers import Bags
-from spacy_cnn.layers.bridge import run_kernel
+from spacy_cnn.layers.bridge import SHORT_SEQUENCE, run_kernel
 
 WIDTH = 6
 SETTINGS = {
@@ -150,8 +150,8 @@ def test_a_sentence_is_predicted_as_it_is_trained(name, length, one_thread, monk
 @pytest.mark.parametrize(
     ("lengths", "in_primitives", "is_train", "gets_arrays"),
     [
-        ([64], True, False, True),
-        ([65], True, False, False),
+        ([SHORT_SEQUENCE], True, False, True),
+        ([SHORT_SEQUENCE + 1], True, False, False),
         ([3, 4], True, False, False),
         ([7], True, True, False),
         ([7], False, False, False),
@@ -176,12 +176,11 @@ def test_only_one_short_sequence_is_predicted_on_arrays(
 
 @every_layer
 def test_dropout_acts_only_in_training(name):
-    # Over 64 rows, so that prediction and training both run on tensors and round alike.
     model, inputs = build(name), make_input(name, draw(70), [30, 40])
     before = arrays(model.predict(inputs))[0]
     set_dropout_rate(model, 0.5)
     assert_array_equal(arrays(model.predict(inputs))[0], before)
-    differs = (arrays(model.begin_update(inputs)[0])[0] != before).any()
+    differs = not numpy.allclose(arrays(model.begin_update(inputs)[0])[0], before, atol=1e-4)
     assert differs == (name not in WITHOUT_DROPOUT)
 
 

@@ -1,12 +1,16 @@
 """Each layer against its formula, written out with loops."""
 
+from unittest.mock import patch
+
 import numpy
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from thinc.api import Ragged
 
-from spacy_cnn.layers import TDNN, AspectCNN, Pool, SentenceContext, Window
+from spacy_cnn.layers import TDNN, AspectCNN, Pool, SentenceContext, Window, kernels
 from spacy_cnn.layers.kernels import BLOCK_SIZE, dropout
 
 
@@ -35,6 +39,30 @@ def test_tdnn(rows):
     for W, b, dilation in zip(model.get_param("W"), model.get_param("b"), [1, 4, 2], strict=True):
         X = X + convolve(X, W, b, dilation).clip(min=0)
     assert_allclose(model.predict(Xr).data, norm(X), atol=1e-3)
+
+
+@pytest.mark.parametrize("tiles", [False, True])
+@given(
+    lengths=st.lists(st.integers(0, 40), min_size=2, max_size=5).filter(sum),
+    width=st.integers(2, 6),
+    dilations=st.lists(st.integers(1, 4), min_size=1, max_size=3),
+    block_size=st.integers(1, 50),
+)
+def test_blocks_give_each_sequence_its_own_result(tiles, lengths, width, dilations, block_size):
+    X = sequence(sum(lengths)).data.astype("d")
+    W, b = sequence(4, 4 * width).data.reshape(4, width, 4).astype("d"), numpy.arange(4.0)
+    expected = numpy.split(X, numpy.cumsum(lengths)[:-1])
+    for dilation in dilations:
+        expected = [convolve(rows, W, b, dilation) for rows in expected]
+
+    def stack(block, convolve):
+        for dilation in dilations:
+            block = convolve(block, torch.tensor(W), torch.tensor(b), dilation)
+        return block
+
+    with patch.multiple(kernels, BLOCK_SIZE=block_size, _TILES_PAY=tiles), torch.inference_mode():
+        found = kernels.in_blocks(stack, torch.tensor(X), numpy.array(lengths), width, dilations)
+    assert_allclose(found, numpy.vstack(expected), atol=1e-8)
 
 
 @pytest.mark.parametrize("lengths", [[3, 1, 5], [70, 2]])

@@ -14,7 +14,7 @@ from thinc.api import Model
 from ...annotations.aspects import NEGATIVE, POSITIVE
 from ...layers.indexing import span_rows
 from ...text.token_batches import TokenBatch
-from ..tagging.bilou import softmax
+from ..tagging.bilou import rate_labels
 from .architecture import COMPLAINT, PRAISE, REQUEST, Scores, count_signals, decode_spans
 
 _SIGNAL_COLUMNS = {NEGATIVE: COMPLAINT, POSITIVE: PRAISE}
@@ -36,11 +36,10 @@ def find_opinions(
 ) -> Opinions:
     """Decode the opinion tags, and bring them into line with any judgement of their sentences."""
     spans, label_ids = decode_spans(model.get_ref("opinions_crf"), scores.opinions, batch)
-    if not len(scores.opinions) or not labels:
-        return Opinions(spans, label_ids, numpy.zeros(0), numpy.zeros(0, bool))
-    # (tokens, labels): the probability that a token lies in an opinion of each label.
-    inside = softmax(scores.opinions).T[1:].reshape(len(labels), 4, -1).sum(1).T
     has_signals = bool(count_signals(model)) and set(labels) <= _SIGNAL_COLUMNS.keys()
+    if not (len(spans) or (has_signals and labels and len(scores.opinions))):
+        return Opinions(spans, label_ids, numpy.zeros(0), numpy.zeros(0, bool))
+    inside = rate_labels(scores.opinions)
     if has_signals:
         sizes, columns = batch.sentence_lengths, [_SIGNAL_COLUMNS[label] for label in labels]
         sums = numpy.add.reduceat(scores.signals[:, columns], sizes.cumsum() - sizes)
@@ -55,7 +54,7 @@ def find_opinions(
     if has_signals and NEGATIVE in labels:
         is_request = numpy.add.reduceat(scores.signals[rows, REQUEST], firsts) > 0
         is_request &= label_ids == labels.index(NEGATIVE)
-    return Opinions(spans, label_ids, probabilities.clip(max=1), is_request)
+    return Opinions(spans, label_ids, probabilities, is_request)
 
 
 def _follow_sentences(

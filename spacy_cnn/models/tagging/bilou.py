@@ -77,15 +77,20 @@ def _penalties(tags: int, roles: tuple[int, ...]) -> numpy.ndarray:
 def softmax(scores: numpy.ndarray) -> numpy.ndarray:
     """Normalise (rows, classes) scores. NumPy is several times faster along the long axis."""
     columns = scores.T.copy()
-    columns -= columns.max(0)
+    columns -= numpy.maximum.reduce(columns)
     numpy.exp(columns, out=columns)
-    columns /= columns.sum(0)
+    columns /= numpy.add.reduce(columns)
     return columns.T
 
 
 def decode(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> tuple[numpy.ndarray, ...]:
     """Return the rows and the labels of the best legal spans, from (tokens, tags) scores."""
     return read_spans(best_tags(crf, scores, lengths))
+
+
+def rate_labels(scores: numpy.ndarray) -> numpy.ndarray:
+    """Return (tokens, labels): the probability that a token lies in a span of each label."""
+    return numpy.add.reduce(softmax(scores).T[1:].reshape(-1, 4, len(scores)), 1).T
 
 
 def rate_spans(scores: numpy.ndarray, spans: numpy.ndarray) -> numpy.ndarray:

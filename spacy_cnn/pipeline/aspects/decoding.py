@@ -1,7 +1,7 @@
 """Turning the aspect model's scores for a batch into each text's annotation."""
 
 from bisect import bisect_left, bisect_right
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
@@ -14,6 +14,8 @@ from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
 from ...models.tagging.bilou import rate_spans, softmax
 from ...text.token_batches import TokenBatch
+
+_TO_LAST_END = numpy.array([0, 1])
 
 
 def decode_annotations(
@@ -58,8 +60,9 @@ def decode_annotations(
                 opinion_marks[j].is_request for j in linked
             )
             indices = [j - first for j in linked]
+            start, end = term_offsets[i]
             aspects.append(
-                AspectMark(*term_offsets[i], polarities[i], confidences[i], indices, is_request)
+                AspectMark(start, end, polarities[i], confidences[i], indices, is_request)
             )
         found = opinion_marks[first:last] if state["opinion_labels"] else None
         annotations.append(Annotation(aspects, found))
@@ -109,27 +112,23 @@ def _find_links(
     No link crosses the `limits`: rows in order, from the batch's first to its end.
     """
     reach = link_scores.shape[1] // 2 - 1
-    opinion_at = [-1] * limits[-1]
-    for i, (start, end) in enumerate(opinions.tolist()):
-        opinion_at[start:end] = [i] * (end - start)
-    links = []
-    for (start, end), is_link in zip(terms.tolist(), (link_scores > 0).tolist(), strict=True):
-        limit = bisect_right(limits, start)
-        low, high = max(limits[limit - 1], start - reach), min(limits[limit], end + reach)
+    edges = opinions.ravel().tolist()  # A row is in an opinion if an odd number lie up to it.
+    spans = terms.tolist()
+    links: list[list[int]] = [[] for _ in spans]
+    for term, slot in zip(*(part.tolist() for part in (link_scores > 0).nonzero()), strict=True):
         # A term's slots are the rows up to its first, and then those from its last.
-        slots = opinion_at[low : start + 1] + opinion_at[end - 1 : high]
-        linked = dict.fromkeys(compress(slots, is_link[low - start + reach :]))
-        linked.pop(-1, None)
-        links.append(list(linked))
+        start, end = spans[term]
+        row = start - reach + slot if slot <= reach else end - reach - 2 + slot
+        opinion, is_inside = divmod(bisect_right(edges, row), 2)
+        is_new = is_inside and opinion not in links[term]
+        if is_new and bisect_right(limits, row) == bisect_right(limits, start):
+            links[term].append(opinion)
     return links
 
 
-def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[tuple[int, int]]:
-    """Turn (spans, 2) rows into characters."""
-    if not len(spans):
-        return []
-    starts, ends = batch.offsets[spans[:, 0], 0], batch.offsets[spans[:, 1] - 1, 1]
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[list[int]]:
+    """Turn (spans, 2) rows into characters: the start of the first, and the end of the last."""
+    return batch.offsets.take(2 * spans - _TO_LAST_END).tolist() if len(spans) else []
 
 
 def _count_before(spans: numpy.ndarray, rows: list[int]) -> list[int]:

@@ -100,7 +100,7 @@ setup(
         "ftfy>=6.2,<7",
         "jinja2>=3.1",
         "olefile>=0.47,<1",
-        "pyarrow>=18",
+        "pyarrow>=19",
         "PyStemmer>=2.2.0.3",
         "python-calamine>=0.12,<1",
         "python-dateutil>=2.9",

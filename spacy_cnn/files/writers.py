@@ -1,6 +1,7 @@
 """Writing rows as JSON Lines, CSV, Excel or Parquet. Text stays text in all of them."""
 
 import base64
+import codecs
 import csv
 import datetime
 import json
@@ -8,7 +9,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -52,15 +53,20 @@ def write_json_lines(stream: IO[bytes], rows: Rows) -> None:
 
 def write_csv(path: Path, rows: Rows, columns: Columns) -> None:
     """Write CSV for spreadsheets: with a byte-order mark, and an apostrophe before any formula."""
+    with path.open("wb") as stream:
+        stream.write(codecs.BOM_UTF8)
+        write_csv_rows(stream, chain([{name: name for name in columns}], rows), columns)
+
+
+def write_csv_rows(stream: IO[bytes], rows: Rows, columns: Columns) -> None:
+    """Write the lines of a CSV file that follow its header."""
 
     def cell(value: Any) -> str:
         text = to_text(value)
         return f"'{text}" if _FORMULA.match(text) else text
 
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(map(cell, columns))
-        writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
+    writer = csv.writer(codecs.getwriter("utf-8")(stream))
+    writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
 
 
 def write_excel(path: Path, rows: Rows, columns: Columns) -> None:
@@ -163,6 +169,8 @@ TABLE_WRITERS: dict[str, Callable[[Path, Rows, Columns], None]] = {
 
 def to_text(value: Any) -> str:
     """Spell a value as a cell of text: nested values as JSON, and dates as in ISO 8601."""
+    if isinstance(value, str) and value.isascii():
+        return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, dict | list | bool):

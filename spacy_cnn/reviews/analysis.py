@@ -4,21 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, NamedTuple
+
+import pyarrow
 
 from ..corpora.values import TOO_LONG
 from ..files.nested import with_nested
 from ..files.sources import wrap_read_errors
 from ..files.table import Row, Table, count_characters, normalize_name
 from ..text.cleaning import clean
-from ..themes import Remark
 from . import column_names
 from .analyzer import Analyzer
 from .boilerplate import Boilerplate, find_boilerplate, sample_texts
 from .column_tracker import ColumnTracker
 from .column_values import SAMPLED_ROWS, Sample, sample_columns
 from .columns import SOURCE_FILE, Columns, Samples, Wanted, choose_columns
-from .workers import Job, Review, analyze_all
+from .drafts import Drafts, Outcome, make_drafts
+from .remarks import find_remarks
+from .workers import Job, Review, Reviews, run_jobs
 
 # A spreadsheet takes a text that starts with "-" or "=" for a formula, and keeps only this.
 _CELL_ERROR = re.compile(r"#(NAME\?|N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
@@ -104,19 +108,19 @@ def read_texts(sources: Iterable[Source]) -> Iterator[str]:
             yield clean("\n".join(find_texts(row.fields, columns).values())).text
 
 
-class Analysed(NamedTuple):
-    """A row's own fields, what was found in it, and a remark for each aspect and opinion."""
+class AnalysedRow(NamedTuple):
+    """A row's own fields, the columns that have a role, and what was made of its review."""
 
     fields: dict[str, Any]
     columns: Columns
-    result: dict[str, Any]
-    remarks: Sequence[Remark]
+    outcome: Outcome
 
-    @property
-    def texts(self) -> dict[str, str]:
-        """Its texts that are not blank, by column."""
-        texts = find_texts(self.fields, self.columns)
-        return {name: text for name, text in texts.items() if not text.isspace()}
+
+class AnalysedBatch(NamedTuple):
+    """Some rows, and the drafts of their judgements."""
+
+    rows: list[AnalysedRow]
+    judgements: pyarrow.RecordBatch
 
 
 class _Pending(NamedTuple):
@@ -171,11 +175,12 @@ class Analysis:
             listed = ", ".join(map(repr, phrases))
             say(f"Passed over as boilerplate: {listed}. To analyse it, pass --keep-boilerplate.")
 
-    def run(self, processes: int) -> Generator[Analysed, None, None]:
-        """Yield each row with its findings. Closing this ends the workers."""
-        with closing(analyze_all(self.analyzer, self._jobs(), processes)) as findings:
-            for pending, (result, remarks) in findings:
-                yield self._finish(pending, result, remarks)
+    def run(self, processes: int) -> Generator[AnalysedBatch, None, None]:
+        """Yield the rows with their findings. Closing this ends the workers."""
+        work = partial(_analyze, self.analyzer)
+        with closing(run_jobs(work, self._jobs(), processes, self.analyzer.preload)) as batches:
+            for pending, (outcomes, judgements) in batches:
+                yield AnalysedBatch(list(map(self._finish, pending, outcomes)), judgements)
 
     def _fields(self, table: Table, row: Row) -> dict[str, Any]:
         fields = row.fields
@@ -211,16 +216,23 @@ class Analysis:
                 yield Job(_Pending(table, row, columns), review, size)
             self.unread += tracker.unread
 
-    def _finish(self, pending: _Pending, result: dict[str, Any], remarks: list[Remark]) -> Analysed:
+    def _finish(self, pending: _Pending, outcome: Outcome) -> AnalysedRow:
         table, row, columns = pending
-        analysed = Analysed(self._fields(table, row), columns, result, remarks)
-        error = result.pop("skipped") if result.get("skipped") == TOO_LONG else row.error
-        if error:
-            result |= {"verdict": None, "error": f"line {row.line}: {error}"}
-            self.say(f"{table.name}, {result['error']}")
-        if error or not analysed.texts:
-            result["language"] = None
-        return analysed
+        fields = self._fields(table, row)
+        if error := TOO_LONG if outcome.skipped == TOO_LONG else row.error:
+            outcome = outcome._replace(
+                verdict=None, skipped=None, error=f"line {row.line}: {error}"
+            )
+            self.say(f"{table.name}, {outcome.error}")
+        if error or not find_written_texts(fields, columns):
+            outcome = outcome._replace(language=None)
+        return AnalysedRow(fields, columns, outcome)
+
+
+def _analyze(analyzer: Analyzer, reviews: Reviews) -> Drafts:
+    texts, questions, languages = zip(*reviews, strict=True)
+    results = analyzer(texts, questions=questions, languages=languages)
+    return make_drafts(zip(results, map(find_remarks, texts, results), strict=True))
 
 
 def _string(fields: dict[str, Any], name: str | None) -> str | None:
@@ -232,6 +244,11 @@ def find_texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
     """Return a row's texts by column, the title first."""
     values = {name: fields.get(name) for name in columns.analysed}
     return {name: text for name, text in values.items() if isinstance(text, str) and text}
+
+
+def find_written_texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
+    """Return a row's texts that are not blank, by column."""
+    return {name: text for name, text in find_texts(fields, columns).items() if not text.isspace()}
 
 
 def check_texts(fields: dict[str, Any], columns: Columns) -> str | None:

@@ -3,31 +3,53 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
+
+from spacy.util import minibatch
 
 from ..corpora.analysed import read_categories
 from ..files.nested import add_nested
 from ..files.table import count_characters, take
-from .analysis import Analysed
+from ..themes import Remark
+from .analysis import AnalysedBatch, AnalysedRow, find_written_texts
 from .column_values import SAMPLED_ROWS, sample_columns
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
+from .drafts import make_drafts
 from .remarks import find_remarks
 
 RESULT_FIELDS = {"aspects", "opinions", "categories", "topics", "verdict", "language"}
 RESULT_FIELDS |= {"skipped", "error"}
 
+_BATCH_ROWS = 100
 _CATEGORY_FIELDS = {"polarity", "start", "end", "column"}
+
+
+class Analysed(NamedTuple):
+    """A row's own fields, what was found in it, and a remark for each aspect and opinion."""
+
+    fields: dict[str, Any]
+    columns: Columns
+    result: dict[str, Any]
+    remarks: Sequence[Remark]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Its texts that are not blank, by column."""
+        return find_written_texts(self.fields, self.columns)
 
 
 def read_earlier(
     rows: Iterable[Any], wanted: Wanted, lang: str, *, keep_topics: bool
-) -> Iterator[Analysed]:
+) -> Iterator[AnalysedBatch]:
     """Yield analysed rows with the columns that the command would choose."""
     remaining = map(_check, rows)
     head = list(take(remaining, SAMPLED_ROWS, lambda row: count_characters(_input(row).values())))
     columns = choose_earlier_columns(head, wanted)
-    for row in chain(head, remaining):
-        yield read_row(row, columns, lang, keep_topics=keep_topics)
+    read = (read_row(row, columns, lang, keep_topics=keep_topics) for row in chain(head, remaining))
+    for batch in minibatch(read, _BATCH_ROWS):
+        outcomes, judgements = make_drafts((row.result, row.remarks) for row in batch)
+        fields, used = [row.fields for row in batch], [row.columns for row in batch]
+        yield AnalysedBatch(list(map(AnalysedRow, fields, used, outcomes)), judgements)
 
 
 def choose_earlier_columns(rows: Sequence[Mapping[str, Any]], wanted: Wanted) -> Columns:

@@ -1,19 +1,28 @@
 """The forms in which the findings tables are written."""
 
 import sys
-import tempfile
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ..files.output import atomic_write
 from ..files.text import replace_surrogates
-from ..files.writers import TABLE_WRITERS, find_columns, to_json, to_text, write_json_lines
+from ..files.writers import (
+    TABLE_WRITERS,
+    find_columns,
+    to_text,
+    write_csv,
+    write_csv_rows,
+    write_json_lines,
+)
 from ..themes import verdicts
-from .tables import Tables, records
-
-Record = dict[str, Any]
+from .label_studio import write_tasks
+from .tables import Record, TableBatch, Tables
+from .workers import map_batches
 
 ROW_FORMATS = ("jsonl", *TABLE_WRITERS)
 FORMATS = (*ROW_FORMATS, "label-studio")
@@ -34,7 +43,6 @@ _RESULT_COLUMNS: dict[str, type] = {
 _OF_A_REVIEW = ("review_number", "language", "verdict", "skipped", "error", "is_copy")
 _LONGEST_REPEATED = 2000  # Characters of a field that each of a review's rows may repeat.
 _CONTEXT = 100  # Characters on each side of a finding.
-_NOTHING_FOUND = 0.5  # Ranks texts with no aspect among the uncertain ones, as some are misses.
 
 
 def choose_format(path: Path | None, given: str | None, formats: tuple[str, ...] = FORMATS) -> str:
@@ -52,31 +60,37 @@ def choose_format(path: Path | None, given: str | None, formats: tuple[str, ...]
     return format
 
 
-def export(tables: Tables, path: Path | None, format: str) -> None:
+ToRows = Callable[[TableBatch], Iterator[Record]]
+
+
+def export(tables: Tables, path: Path | None, format: str, processes: int = 1) -> None:
     """Write the findings to a file atomically, or as JSON Lines to standard output."""
     if path is None:
-        write_json_lines(sys.stdout.buffer, result_rows(tables))
+        _write_lines(sys.stdout.buffer, tables, _nesting(tables), write_json_lines, processes)
         sys.stdout.flush()
         return
     with atomic_write(path) as draft:
         if format in TABLE_WRITERS:
-            _write_table(draft, format, tables)
+            _write_table(draft, format, tables, processes)
         elif format == "jsonl":
             with draft.open("wb") as stream:
-                write_json_lines(stream, result_rows(tables))
+                _write_lines(stream, tables, _nesting(tables), write_json_lines, processes)
         else:
-            _write_label_studio(draft, tables)
+            write_tasks(draft, tables)
 
 
-def _join(tables: Tables, *more: str) -> Iterator[tuple[Record, Record, list[Record]]]:
-    """Yield each row's own fields, its review, and its judgements."""
-    fields, batches = tables.fields(), tables.reviews.batches([*_OF_A_REVIEW, *more])
-    for reviews, judgements in zip(batches, tables.judgements.batches(), strict=True):
-        by_review: dict[int, list[Record]] = {}
-        for judgement in records(judgements):
-            by_review.setdefault(judgement["review_number"], []).append(judgement)
-        for review in records(reviews):
-            yield next(fields), review, by_review.get(review["review_number"], [])
+def _write_lines(
+    stream: IO[bytes], tables: Tables, to_rows: ToRows, write: Callable, processes: int
+) -> None:
+    """Have workers make and `write` each batch's rows, and copy what they wrote to the stream."""
+    work, batches = partial(_encode, to_rows, write), enumerate(tables.batches(_OF_A_REVIEW))
+    with closing(map_batches(work, batches, len(tables.reviews), processes)) as encoded:
+        stream.writelines(lines for _, lines in encoded)
+
+
+def _encode(to_rows: ToRows, write: Callable, batch: TableBatch) -> bytes:
+    write(stream := BytesIO(), to_rows(batch))
+    return stream.getvalue()
 
 
 def _find_column(fields: Record, name: str) -> str:
@@ -88,10 +102,20 @@ def _find_column(fields: Record, name: str) -> str:
 
 def result_rows(tables: Tables) -> Iterator[Record]:
     """Yield each row's own fields with its results, nested as in JSON Lines."""
+    return chain.from_iterable(map(_nesting(tables), tables.batches(_OF_A_REVIEW)))
+
+
+def _nesting(tables: Tables) -> ToRows:
     named_topics = tables.model.named_topics if tables.model else []
-    for row, review, judgements in _join(tables):
+    return partial(_nest_rows, named_topics, tables.has_categories)
+
+
+def _nest_rows(
+    named_topics: list[str], has_categories: bool, batch: TableBatch
+) -> Iterator[Record]:
+    for row, review, judgements in batch.join():
         row["aspects"], row["opinions"] = [], []
-        if tables.has_categories:
+        if has_categories:
             row["categories"] = []
         for judgement in judgements:
             kind, finding = _nest(judgement, row)
@@ -108,13 +132,8 @@ def result_rows(tables: Tables) -> Iterator[Record]:
 def _nest(judgement: Record, fields: Record) -> tuple[str, Record]:
     """Return which of a row's lists a judgement belongs in, and its entry there."""
     column = _find_column(fields, judgement["column"])
-
-    def describe(span: Record) -> Record:
-        start, end = span["start"], span["end"]
-        text = fields[column][start:end]
-        return {"text": text, "start": start, "end": end, "polarity": span["polarity"]}
-
-    finding = {**describe(judgement), "confidence": judgement["confidence"], "column": column}
+    finding = _describe(judgement, fields[column])
+    finding["confidence"], finding["column"] = judgement["confidence"], column
     if judgement["category"] is not None:
         return "categories", {"category": judgement["category"], **finding}
     if judgement["request"]:
@@ -122,10 +141,17 @@ def _nest(judgement: Record, fields: Record) -> tuple[str, Record]:
     labels = {"topic": judgement["topic"], "theme": judgement["theme"]}
     if judgement["aspect"] is None:
         return "opinions", finding | labels
-    finding["opinions"] = [describe(opinion) | labels for opinion in judgement["opinions"]]
+    finding["opinions"] = [
+        _describe(span, fields[column]) | labels for span in judgement["opinions"]
+    ]
     if judgement["entity_label"] or judgement["entity_id"]:
         finding |= {name: judgement[name] for name in ("entity_label", "entity_id")}
     return "aspects", finding | labels
+
+
+def _describe(span: Record, text: str) -> Record:
+    start, end = span["start"], span["end"]
+    return {"text": text[start:end], "start": start, "end": end, "polarity": span["polarity"]}
 
 
 def _unused(name: str, taken: Iterable[str]) -> str:
@@ -135,24 +161,31 @@ def _unused(name: str, taken: Iterable[str]) -> str:
     return name
 
 
-def _write_table(path: Path, format: str, tables: Tables) -> None:
-    """Write a row for each judgement, and one for each review that has none."""
+def _write_table(path: Path, format: str, tables: Tables, processes: int) -> None:
     input_columns = find_columns(tables.fields())
     types = {**_RESULT_COLUMNS, **({"category": str} if tables.has_categories else {})}
     names = {name: _unused(name, input_columns) for name in types}
-
-    def rows() -> Iterator[Record]:
-        for whole, review, judgements in _join(tables):
-            fields = whole
-            for index, judgement in enumerate(judgements or [{}]):
-                if index == 1:  # Repeated in full, a text would cost the square of its length.
-                    fields = {name: shorten(value) for name, value in whole.items()}
-                values = {**judgement, **review, "request": judgement.get("request") or None}
-                values["context"] = _context(judgement, whole) if judgement else None
-                yield fields | {column: values.get(name) for name, column in names.items()}
-
     columns = input_columns | {names[name]: {type_} for name, type_ in types.items()}
-    TABLE_WRITERS[format](path, rows(), columns)
+    to_rows = partial(_flatten_rows, names)
+    if format != "csv":
+        rows = chain.from_iterable(map(to_rows, tables.batches(_OF_A_REVIEW)))
+        TABLE_WRITERS[format](path, rows, columns)
+        return
+    write_csv(path, [], columns)
+    with path.open("ab") as stream:
+        _write_lines(stream, tables, to_rows, partial(write_csv_rows, columns=columns), processes)
+
+
+def _flatten_rows(names: dict[str, str], batch: TableBatch) -> Iterator[Record]:
+    """Yield a row for each judgement, and one for each review that has none."""
+    for whole, review, judgements in batch.join():
+        fields = whole
+        for index, judgement in enumerate(judgements or [{}]):
+            if index == 1:  # Repeated in full, a text would cost the square of its length.
+                fields = {name: shorten(value) for name, value in whole.items()}
+            values = {**judgement, **review, "request": judgement.get("request") or None}
+            values["context"] = _context(judgement, whole) if judgement else None
+            yield fields | {column: values.get(name) for name, column in names.items()}
 
 
 def _context(judgement: Record, fields: Record) -> str | None:
@@ -171,46 +204,3 @@ def shorten(value: Any) -> Any:
     if isinstance(value, str | list | dict) and len(text := to_text(value)) > _LONGEST_REPEATED:
         return text[:_CONTEXT] + "…"
     return value
-
-
-def _write_label_studio(path: Path, tables: Tables) -> None:
-    """Write one task a text, least confident first. They wait on disk to be sorted."""
-    scores, offsets = array("f"), array("q")
-    with tempfile.TemporaryFile() as spool, path.open("wb") as stream:
-        for _, review, judgements in _join(tables, "texts"):
-            aspects = [judgement for judgement in judgements if judgement["aspect"] is not None]
-            for entry in review["texts"] if review["language"] else ():
-                here = [aspect for aspect in aspects if aspect["column"] == entry["column"]]
-                task = _task(entry["text"], here)
-                scores.append(task["predictions"][0]["score"])
-                offsets.append(spool.tell())
-                spool.write(to_json(task) + b"\n")
-        stream.write(b"[\n")
-        for rank, i in enumerate(sorted(range(len(scores)), key=scores.__getitem__)):
-            spool.seek(offsets[i])
-            stream.write(b"," * (rank > 0) + spool.readline())
-        stream.write(b"]\n")
-
-
-def _task(text: str, aspects: list[dict[str, Any]]) -> dict[str, Any]:
-    """Make a task with predictions. Label Studio counts code points, as Python does."""
-    result = [
-        {
-            "from_name": "label",
-            "to_name": "text",
-            "type": "labels",
-            "value": {
-                "start": aspect["start"],
-                "end": aspect["end"],
-                "text": aspect["aspect"],
-                "labels": [aspect["polarity"]],
-            },
-            "score": aspect["confidence"],
-        }
-        for aspect in aspects
-    ]
-    score = min((aspect["confidence"] for aspect in aspects), default=_NOTHING_FOUND)
-    return {
-        "data": {"text": text},
-        "predictions": [{"model_version": "spacy-cnn", "score": score, "result": result}],
-    }

@@ -64,10 +64,10 @@ class Findings:
         """Yield each input row with its results, as JSON Lines hold them."""
         return result_rows(self.tables)
 
-    def write(self, path: PathLike, format: str | None = None) -> None:
+    def write(self, path: PathLike, format: str | None = None, *, processes: int = 1) -> None:
         """Export as jsonl, csv, xlsx, parquet or label-studio. The path "-" is standard output."""
         file = None if str(path) == "-" else self._check(path)
-        export(self.tables, file, choose_format(file, format))
+        export(self.tables, file, choose_format(file, format), processes)
 
     def report(
         self, path: PathLike, *, title: str | None = None, split_date: datetime.date | None = None

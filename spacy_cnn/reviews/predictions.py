@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from .column_tracker import ColumnTracker
 from .columns import SOURCE_FILE, Wanted
 from .exports import shorten
 from .predictor import Predictor, Result
-from .workers import Job, Review, run_all
+from .workers import Job, Review, run_jobs
 
 Record = dict[str, Any]
 
@@ -66,9 +67,10 @@ class Predictions:
             names = self.predictor.keys if format == "jsonl" else self._columns
             self._taken = {name.lower() for name in (*names, "error")}
             self._taken |= {SOURCE_FILE} if len(sources) > 1 else set()
-            found = resources.enter_context(
-                closing(run_all(self.predictor, self._jobs(sources, wanted), processes))
+            batches = resources.enter_context(
+                closing(run_jobs(self.predictor, self._jobs(sources, wanted), processes))
             )
+            found = chain.from_iterable(zip(*batch, strict=True) for batch in batches)
             bar = resources.enter_context(
                 tqdm(found, unit=" rows", disable=not progress, leave=False)
             )

@@ -41,6 +41,10 @@ class Spool:
             reason = f"{error.strerror}. Set TMPDIR to another folder for temporary files"
             raise OSError(error.errno, reason, tempfile.gettempdir()) from error
 
+    def __len__(self) -> int:
+        """Count the batches."""
+        return len(self._ends) - 1
+
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pyarrow.RecordBatch]:
         """Yield the batches as they were added, unpacking only the named columns."""
         names = list(columns or self.schema.names)

@@ -4,13 +4,14 @@ import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 import pyarrow
 from pyarrow import bool_, compute, date32, field, float32, float64, int32, list_, string, struct
 
 from ..annotations.aspects import NEGATIVE, POSITIVE
+from ..files.text import replace_surrogates
 from ..themes import Themes
 from .ratings import Scale
 from .spool import Spool
@@ -72,8 +73,25 @@ THEMES = pyarrow.schema(
 INPUTS = pyarrow.schema([field("fields", pyarrow.binary())])
 """Each row's own fields, pickled, as they may have any names and types."""
 
+Record = dict[str, Any]
 Mentions = dict[tuple[Any, ...], numpy.ndarray]
 """For some names and a polarity, the sorted positions of the reviews with such a judgement."""
+
+
+class TableBatch(NamedTuple):
+    """The same reviews in each of the tables."""
+
+    inputs: pyarrow.RecordBatch
+    reviews: pyarrow.RecordBatch
+    judgements: pyarrow.RecordBatch
+
+    def join(self) -> Iterator[tuple[Record, Record, list[Record]]]:
+        """Yield each row's own fields, its review, and its judgements."""
+        by_review: dict[int, list[Record]] = {}
+        for judgement in records(self.judgements):
+            by_review.setdefault(judgement["review_number"], []).append(judgement)
+        for fields, review in zip(_read_fields(self.inputs), records(self.reviews), strict=True):
+            yield fields, review, by_review.get(review["review_number"], [])
 
 
 @dataclass
@@ -104,7 +122,12 @@ class Tables:
     def fields(self) -> Iterator[dict[str, Any]]:
         """Yield each row's own fields."""
         for batch in self.inputs.batches():
-            yield from map(pickle.loads, batch.column(0).to_pylist())
+            yield from _read_fields(batch)
+
+    def batches(self, review_columns: Sequence[str]) -> Iterator[TableBatch]:
+        """Yield the three tables side by side, with some columns of the reviews."""
+        reviews = self.reviews.batches(review_columns)
+        return map(TableBatch, self.inputs.batches(), reviews, self.judgements.batches())
 
     def counted_judgements(self, columns: Sequence[str]) -> Iterator[pyarrow.Table]:
         """Yield, in batches, the praise and complaints of the reviews that are not copies."""
@@ -146,6 +169,29 @@ def join_texts(texts: pyarrow.ListArray) -> pyarrow.StringArray:
     """Return each review's texts as one, with a line between them."""
     lists = pyarrow.ListArray.from_arrays(texts.offsets, texts.values.field("text"))
     return compute.binary_join(lists, "\n")
+
+
+def to_batch(rows: list[dict[str, Any]], schema: pyarrow.Schema) -> pyarrow.RecordBatch:
+    """Turn rows into columns."""
+    try:
+        structs = pyarrow.array(rows, struct(schema))
+    except UnicodeEncodeError:
+        structs = pyarrow.array(_encodable(rows), struct(schema))
+    return pyarrow.RecordBatch.from_struct_array(structs)
+
+
+def _encodable(value: Any) -> Any:
+    """Replace the halves of emoji, which Arrow cannot hold, at any depth."""
+    if isinstance(value, dict):
+        return {name: _encodable(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_encodable, value))
+    return replace_surrogates(value) if isinstance(value, str) else value
+
+
+def _read_fields(inputs: pyarrow.RecordBatch) -> Iterator[dict[str, Any]]:
+    """Yield the own fields of each row in a batch of the input."""
+    return map(pickle.loads, inputs.column(0).to_pylist())
 
 
 def records(batch: pyarrow.RecordBatch) -> list[dict[str, Any]]:

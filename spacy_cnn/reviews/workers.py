@@ -10,7 +10,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from math import ceil
 from multiprocessing.connection import Connection
@@ -20,17 +19,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 
-from ..themes import Remark
-from .analyzer import Analyzer
-from .remarks import find_remarks
-
 Item = TypeVar("Item")
+Batch = TypeVar("Batch")
 Result = TypeVar("Result")
-Found = tuple[dict[str, Any], list[Remark]]
-"""A review's result, and its remarks."""
 
 _BATCH_CHARACTERS = 100_000
 _MANY_BATCHES = 32  # Enough to repay seconds of preparation.
+_AHEAD = 3  # Batches that wait for each worker.
 _CAN_FORK = sys.platform == "linux"
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
@@ -66,46 +61,47 @@ def count_cores() -> int:
     return cores or 1
 
 
-def analyze_all(
-    analyzer: Analyzer, jobs: Iterable[Job[Item]], processes: int
-) -> Generator[tuple[Item, Found], None, None]:
-    """Yield each job's item with the findings in its texts. Closing this ends the workers."""
-    return run_all(partial(_analyze, analyzer), jobs, processes, analyzer.preload)
-
-
-def run_all(
-    work: Callable[[Reviews], list[Result]],
+def run_jobs(
+    work: Callable[[Reviews], Result],
     jobs: Iterable[Job[Item]],
     processes: int,
     preload: Callable[[], None] = lambda: None,
-) -> Generator[tuple[Item, Result], None, None]:
-    """Yield each job's item with what `work` makes of its review. `preload` precedes any fork.
+) -> Generator[tuple[list[Item], Result], None, None]:
+    """Yield each batch's items with what `work` makes of its reviews, as `map_batches` does.
 
     Only texts and plain results cross between processes: sending Docs costs more than making them.
     """
     batches = _batches(jobs)
     first = list(islice(batches, _MANY_BATCHES))
-    if len(first) < _MANY_BATCHES:  # A forked worker repays its start in two batches.
-        processes = min(processes, len(first) // 2) if _CAN_FORK else 1
+    yield from map_batches(work, chain(first, batches), len(first), processes, preload)
+
+
+def map_batches(
+    work: Callable[[Batch], Result],
+    batches: Iterable[tuple[Item, Batch]],
+    count: int,
+    processes: int,
+    preload: Callable[[], None] = lambda: None,
+) -> Generator[tuple[Item, Result], None, None]:
+    """Yield each item with what `work` makes of its batch. Closing this ends the workers.
+
+    Only as many start as `count` batches repay, each of which should take some tenths of a second.
+    `preload` precedes any fork.
+    """
+    if count < _MANY_BATCHES:  # A forked worker repays its start in two batches.
+        processes = min(processes, count // 2) if _CAN_FORK else 1
     if processes <= 1:
-        for items, reviews in chain(first, batches):
-            yield from zip(items, work(reviews), strict=True)
+        yield from ((item, work(batch)) for item, batch in batches)
         return
     if _CAN_FORK:
         preload()
     with _start_workers(work, processes) as submit:
-        sent = ((items, submit(reviews)) for items, reviews in chain(first, batches))
-        pending = deque(islice(sent, 6 * processes))
+        sent = ((item, submit(batch)) for item, batch in batches)
+        pending = deque(islice(sent, _AHEAD * processes))
         while pending:
-            items, future = pending.popleft()
+            item, future = pending.popleft()
             pending.extend(islice(sent, 1))
-            yield from zip(items, future.result(), strict=True)
-
-
-def _analyze(analyzer: Analyzer, reviews: Reviews) -> list[Found]:
-    texts, questions, languages = zip(*reviews, strict=True)
-    results = analyzer(texts, questions=questions, languages=languages)
-    return list(zip(results, map(find_remarks, texts, results), strict=True))
+            yield item, future.result()
 
 
 def _batches(jobs: Iterable[Job[Item]]) -> Iterator[tuple[list[Item], Reviews]]:
@@ -123,7 +119,7 @@ def _batches(jobs: Iterable[Job[Item]]) -> Iterator[tuple[list[Item], Reviews]]:
 
 
 @contextmanager
-def _start_workers(work: Callable, count: int) -> Iterator[Callable[[Reviews], Future]]:
+def _start_workers(work: Callable, count: int) -> Iterator[Callable[[Any], Future]]:
     """Yield a function that submits a batch to an idle worker.
 
     Each worker has its own pipe, so either side learns at once of the other's death. The standard
@@ -132,10 +128,10 @@ def _start_workers(work: Callable, count: int) -> Iterator[Callable[[Reviews], F
     context: Any = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
     idle: SimpleQueue[Connection] = SimpleQueue()
 
-    def ask(reviews: Reviews) -> list:
+    def ask(batch: Any) -> Any:
         pipe = idle.get()
         try:
-            pipe.send(reviews)
+            pipe.send(batch)
             answer = pipe.recv()
         except (EOFError, OSError):
             raise ChildProcessError(
@@ -165,7 +161,7 @@ def _start_workers(work: Callable, count: int) -> Iterator[Callable[[Reviews], F
                 stack.callback(worker.terminate)
             child_end.close()
             idle.put(parent_end)
-        yield lambda reviews: threads.submit(ask, reviews)
+        yield lambda batch: threads.submit(ask, batch)
 
 
 @contextmanager
@@ -191,9 +187,9 @@ def _serve(work: Callable, pipe: Connection, parent_ends: list[Connection]) -> N
         parent_end.close()
     with suppress(EOFError, OSError):  # The parent has died.
         while True:
-            reviews = pipe.recv()
+            batch = pipe.recv()
             try:
-                answer: Any = work(reviews)
+                answer: Any = work(batch)
             except Exception as error:
                 answer = error
             pipe.send(answer)

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ..files.output import check_outputs
 from ..files.table import ReadOptions
 from ..pipeline.aspects.topics import outline_of
-from .analysis import Analysis, choose_sources
+from .analysis import AnalysedBatch, Analysis, choose_sources
 from .analyzer import Analyzer
 from .columns import Wanted
 from .dating import check_order
@@ -69,6 +69,7 @@ def analyze(
     inputs = [*files, Path(topics)] if isinstance(topics, str | os.PathLike) else files
     _check_files(output, format, [report, save_topics], inputs)
     _check_processes(processes)
+    processes = processes or count_cores()
     check_order(date_order)
     scale, split = parse_scale(rating_scale) if rating_scale else None, _read_day(split_date)
     wanted = Wanted(
@@ -98,24 +99,25 @@ def analyze(
             note(f"Given no topic or theme, as they are ignored: {', '.join(outline.ignored)}.")
         analysis = Analysis(sources, wanted, analyzer, log, has_named_topics=outline is not None)
         analysis.survey(note, keep_boilerplate=keep_boilerplate)
-        rows = resources.enter_context(closing(analysis.run(processes or count_cores())))
+        batches = resources.enter_context(closing(analysis.run(processes)))
         total = analysis.count_rows() if progress else None
-        bar = tqdm(rows, total=total, unit=" reviews", disable=not progress, leave=False)
+        bar = tqdm(total=total, unit=" reviews", disable=not progress, leave=False)
         tables = tabulate(
-            resources.enter_context(bar),
+            _show_progress(batches, resources.enter_context(bar)),
             analyzer.nlp.vocab if analyzer.nlp else None,
             outline,
             by=by,
             scale=scale,
             date_order=date_order,
             has_categories=analyzer.has_categories,
+            processes=processes,
         )
     if analysis.unread:
         note(_describe_unread(analysis.unread.most_common()))
     title = Path(opened[0].name).name if len(opened) == 1 else f"{len(opened)} files"
     found = Findings(tables, title=title, notes=notes, inputs=inputs, split_date=split)
     if output is not None:
-        found.write(output, format)
+        found.write(output, format, processes=processes)
     log(repr(found))
     if save_topics is not None:
         found.save_topics(save_topics)
@@ -124,6 +126,13 @@ def analyze(
             note(message)
         log(f"Report: {report}")
     return found
+
+
+def _show_progress(batches: Iterable[AnalysedBatch], bar: tqdm) -> Iterator[AnalysedBatch]:
+    for batch in batches:
+        bar.update(len(batch.rows))
+        yield batch
+    bar.close()
 
 
 def _check_files(

@@ -2,17 +2,17 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from pathlib import Path
 from signal import SIGHUP, SIGINT, SIGKILL, SIGTERM
-from types import SimpleNamespace
 
 import pytest
 from faults import forked, snapshot
 from helpers import EXAMPLES, MIXED, TEXTS, json_lines
 
-from spacy_cnn.reviews import exports, spool, tabulation, workers
+from spacy_cnn.reviews import analysis, analyze, exports, spool, tabulation, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs fork and process groups")
 
@@ -65,7 +65,7 @@ def test_a_signal_ends_every_process_and_spares_the_output(whom, number, status,
 
 @pytest.mark.parametrize("number", [SIGTERM, SIGKILL])
 def test_a_run_stopped_while_it_writes_leaves_no_output_and_no_tables(monkeypatch, number):
-    def stop(_):
+    def stop(*_):
         assert list(Path().glob(".*.partial/out.jsonl"))
         held = [
             path for path in Path("/proc/self/fd").iterdir() if "scratch" in str(path.resolve())
@@ -77,7 +77,7 @@ def test_a_run_stopped_while_it_writes_leaves_no_output_and_no_tables(monkeypatc
     monkeypatch.setattr("tempfile.tempdir", str(Path("scratch").resolve()))
     monkeypatch.setattr(spool, "_IN_MEMORY", 1)
     command = [*ANALYZE, "-o", "out.jsonl", "-j", 1]
-    done = forked(*command, prepare=lambda: setattr(exports, "result_rows", stop))
+    done = forked(*command, prepare=lambda: setattr(exports, "_nest_rows", stop))
     assert done.status == (128 + SIGTERM if number == SIGTERM else -SIGKILL), done.err
     assert not list(Path("scratch").iterdir()) and not Path("out.jsonl").exists()
     if number == SIGKILL:
@@ -163,18 +163,34 @@ def test_killed_indexing_spares_the_index_and_searching_needs_no_disk(cli, train
     [(True, 3, []), (True, 5, [2]), (True, 32, [8]), (False, 31, []), (False, 32, [8])],
 )
 def test_workers_start_only_where_they_repay_it(monkeypatch, can_fork, batches, started):
-    def start(analyzer, count, real=workers._start_workers):
+    def start(work, count, real=workers._start_workers):
         counts.append(count)
         monkeypatch.setattr(workers, "_CAN_FORK", True)
-        return real(analyzer, 1)
+        return real(work, 1)
 
-    analyzer, counts = SimpleNamespace(preload=lambda: None), []
-    monkeypatch.setattr(workers, "_analyze", lambda _, reviews: reviews)
+    counts = []
     monkeypatch.setattr(workers, "_CAN_FORK", can_fork)
     monkeypatch.setattr(workers, "_start_workers", start)
     jobs = [(i, workers.Review({"text": f"{i:300}"})) for i in range(batches)]
-    results = workers.analyze_all(analyzer, (workers.Job(*job) for job in jobs), 8)
-    assert list(results) == jobs and counts == started
+    results = workers.run_jobs(list, (workers.Job(*job) for job in jobs), 8)
+    assert list(results) == [([i], [review]) for i, review in jobs] and counts == started
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.csv"])
+def test_workers_analyse_assign_and_write_as_one_process_does(monkeypatch, output):
+    def start(work, count, real=workers._start_workers):
+        started.append(work.func.__name__)
+        is_analysis = len(started) == 1  # The test of spawning pickles that.
+        return real(work if is_analysis else pickle.loads(pickle.dumps(work)), count)
+
+    started, texts = [], [f"The room was dirty, but the pool was lovely. {i}" for i in range(30)]
+    analyze(texts, output=output)
+    expected = Path(output).read_bytes()
+    monkeypatch.setattr(tabulation, "_BATCH_ROWS", 5)
+    monkeypatch.setattr(workers, "_start_workers", start)
+    analyze(texts, output=output, processes=2)
+    assert Path(output).read_bytes() == expected and b"dirty" in expected
+    assert started == ["_analyze", "_assign", "_encode"]
 
 
 @pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 64)])

@@ -12,7 +12,7 @@ import pytest
 import srsly
 from helpers import EXAMPLES, MIXED, REVIEWS, TEXTS, json_lines, python
 
-from spacy_cnn.reviews import Analyzer, aggregate, analyze, spool, tabulation
+from spacy_cnn.reviews import Analyzer, aggregate, analyze, spool, tabulation, workers
 from spacy_cnn.reviews.remarks import choose_sample
 
 COLUMNS = {
@@ -152,6 +152,7 @@ def test_neither_order_nor_batches_nor_disk_change_the_findings(monkeypatch):
     rows = [*TEXTS, *map(str.upper, TEXTS[:20]), *["The wifi was slow."] * 30]
     expected = labels(rows)
     monkeypatch.setattr(tabulation, "_BATCH_ROWS", 7)
+    monkeypatch.setattr(workers, "_BATCH_CHARACTERS", 2000)
     monkeypatch.setattr(spool, "_IN_MEMORY", 1)
     assert labels(random.Random(0).sample(rows, len(rows))) == expected and len(expected[0])
 

@@ -5,9 +5,9 @@ from typing import Any
 import pyarrow
 from pyspark.sql import DataFrame, functions
 
-from ..analysis import Analysed
 from ..columns import Wanted
 from ..counts import Counts
+from ..earlier import Analysed
 from ..identity import MOST_GROUPS, check_group_count
 from ..outlines import Topics
 from ..tables import POLARITIES

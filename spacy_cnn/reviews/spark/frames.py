@@ -11,10 +11,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType
 
 from ...files.table import count_characters, take
-from ..analysis import Analysed
 from ..column_values import SAMPLED_ROWS
 from ..columns import Columns, Wanted
-from ..earlier import RESULT_FIELDS, choose_earlier_columns, read_row
+from ..earlier import RESULT_FIELDS, Analysed, choose_earlier_columns, read_row
 from ..identity import UNIQUE, group_key, group_name, identify
 from ..remarks import draw, spelling
 from ..tables import records

@@ -14,8 +14,8 @@ from pyspark.sql.types import StructType
 
 from ...files.output import check_outputs
 from ...themes import SAMPLE_SIZE, Remark, Themes, find_themes, verdicts
-from ..analysis import Analysed
 from ..columns import Columns, Wanted
+from ..earlier import Analysed
 from ..outlines import Topics, choose_encoder, load_outline
 from ..remarks import draw, find_remarks, sampling_order
 from .aspects import ASPECT, OPINION, SPAN

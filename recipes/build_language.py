@@ -73,7 +73,7 @@ def to_examples(nlp: Language, records: list[Labelled]) -> list[Example]:
 def start_rows(lookup: Model, translations: Translations) -> numpy.ndarray:
     """Return each word's expected vector in the English model."""
     found = split_words(translations.phrases)
-    vectors = embed_strings(lookup, found.words, fold_word, False)[0]
+    vectors = embed_strings(lookup, found.words, fold_word, found.lengths, False)[0].dataXd
     vectors = vectors * numpy.array([word != "." for word in found.words])[:, None]
     sums = numpy.add.reduceat(vectors, found.lengths.cumsum() - found.lengths)
     phrases = torch.from_numpy(sums / (found.lengths[:, None] - 1).clip(min=1) ** 0.75).float()

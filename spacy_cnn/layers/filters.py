@@ -18,6 +18,7 @@ from .parameters import (
 )
 from .primitives import join, relu, tanh
 from .ragged import run_on_sequences
+from .repeats import find_repeats
 
 InT = Ragged
 OutT = Ragged
@@ -69,6 +70,8 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
             maps = [convolve(block, params[f"W{i}"], params[f"b{i}"]) for i in range(len(widths))]
             return activate(join(maps, 1))
 
+        if repeats := find_repeats(Xr, X, lengths):
+            return stack(X, repeats.convolve)
         return in_blocks(stack, X, lengths, max(widths))
 
     return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)

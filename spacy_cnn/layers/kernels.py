@@ -73,10 +73,11 @@ def in_blocks(
     if is_one_short_sequence(lengths) or not len(X):
         return stack(X, convolve)
     step = BLOCK_SIZE if X.is_cpu else _GPU_BLOCK_SIZE
-    if width == 1:
+    if width == 1 or not dilations:
         blocks: Iterator[Tensor] = (stack(block, convolve) for block in X.split(step))
     elif _TILES_PAY and width <= WIDEST and X.is_cpu and torch.is_inference_mode_enabled():
-        blocks = _run_tiled(stack, X, lengths, step, (width // 2 + TILE - 1) * sum(dilations))
+        reach = (width // 2 + TILE - 1) * sum(dilations)
+        blocks = _run_tiled(stack, X, lengths, 2 * step, reach)  # Each block costs more to set up.
     else:
         gap, reach = width // 2 * max(dilations), width // 2 * sum(dilations)
         blocks = _run_padded(stack, X, lengths[lengths > 0], step, gap, reach)

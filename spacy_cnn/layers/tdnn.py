@@ -11,6 +11,7 @@ from .kernels import Convolve, dropout, dropout_rate, in_blocks
 from .parameters import check_integers, check_list, check_share, random_weights, set_params
 from .primitives import normalize, relu
 from .ragged import run_on_sequences
+from .repeats import find_repeats
 
 InT = Ragged
 OutT = Ragged
@@ -57,12 +58,18 @@ def forward(model: Model[InT, OutT], Xr: InT, is_train: bool) -> tuple[OutT, Cal
             keeps_boundary = numpy.random.random(len(lengths)) >= model.attrs["joining"]
             lengths = numpy.diff([0, *lengths.cumsum()[keeps_boundary], len(X)])
 
+        def add_layer(X: Array, convolve: Convolve, W: Array, b: Array, dilation: int) -> Array:
+            return X + dropout(relu(convolve(X, W, b, dilation)), rate)
+
+        if repeats := find_repeats(Xr, X, lengths):
+            X = add_layer(X, repeats.convolve, *layers.pop(0))
+
         def stack(block: Array, convolve: Convolve) -> Array:
-            for filters, bias, dilation in layers:
-                block = dropout(relu(convolve(block, filters, bias, dilation)), rate) + block
+            for layer in layers:
+                block = add_layer(block, convolve, *layer)
             return normalize(block)
 
-        return in_blocks(stack, X, lengths, W.shape[2], dilations)
+        return in_blocks(stack, X, lengths, W.shape[2], dilations[len(W) - len(layers) :])
 
     return run_on_sequences(model, kernel, Xr, is_train, in_primitives=True)
 

@@ -1,6 +1,7 @@
 """The encoder: Docs in, one vector per token out."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 
 import numpy
 from spacy.attrs import DEP, ENT_TYPE, LEMMA, ORTH, POS, TAG
@@ -70,7 +71,10 @@ def split(X: Array, docs: list[Doc]) -> list[Array]:
 def _encode_flat(model: Tok2Vec, docs: list[Doc], is_train: bool, parts: Array | None) -> Encoded:
     embed, *stack, _ = model.layers
     Xr, backprop_embed = embed(docs, is_train)
-    Yr, backprop_stack = Xr if parts is None else Ragged(Xr.dataXd, parts), None
+    Yr, backprop_stack = Xr, None
+    if parts is not None:
+        Yr = copy(Xr)
+        Yr.lengths = parts
     if stack:
         Yr, backprop_stack = stack[0](Yr, is_train)
 

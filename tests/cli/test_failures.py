@@ -95,7 +95,7 @@ def test_a_workers_error_is_told_as_the_parents(monkeypatch):
     def refuse(*_, **__):
         raise ValueError("No.")
 
-    monkeypatch.setattr(workers.Analyzer, "__call__", refuse)
+    monkeypatch.setattr(analysis.Analyzer, "__call__", refuse)
     done = forked(*ANALYZE, "-j", 2)
     assert (done.status, done.err.splitlines()[1:]) == (2, ["Error: No."])
 

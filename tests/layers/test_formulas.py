@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from thinc.api import Ragged
 
-from spacy_cnn.layers import TDNN, AspectCNN, Pool, SentenceContext, Window, kernels
+from spacy_cnn.layers import TDNN, AspectCNN, Filters, KMax, Pool, SentenceContext, Window, kernels
 from spacy_cnn.layers.kernels import BLOCK_SIZE, dropout
+from spacy_cnn.layers.repeats import EmbeddedWords
 
 
 def sequence(rows, width=4):
@@ -63,6 +64,28 @@ def test_blocks_give_each_sequence_its_own_result(tiles, lengths, width, dilatio
     with patch.multiple(kernels, BLOCK_SIZE=block_size, _TILES_PAY=tiles), torch.inference_mode():
         found = kernels.in_blocks(stack, torch.tensor(X), numpy.array(lengths), width, dilations)
     assert_allclose(found, numpy.vstack(expected), atol=1e-8)
+
+
+@given(
+    lengths=st.lists(st.integers(0, 9), min_size=2, max_size=5).filter(sum),
+    model=st.sampled_from([TDNN(4, [2]), TDNN(4, [3, 1], 2), Filters([1, 2, 5], 3, nI=4)]),
+)
+def test_repeated_words_give_the_same_results_and_each_its_own_gradient(lengths, model):
+    keys = numpy.random.default_rng(0).integers(4, size=sum(lengths))
+    X, lengths = sequence(4).data[keys], numpy.array(lengths, "i")
+    expected, backprop_plain = model.initialize()(Ragged(X, lengths), False)
+    found, backprop = model(EmbeddedWords(X, lengths, 7 * keys), False)
+    assert_allclose(found.data, expected.data, atol=1e-4)
+    assert_allclose(backprop(expected).data, backprop_plain(expected).data)
+
+
+def test_k_max_of_many_sequences():
+    lengths = numpy.array([0, 300, 2, 0, 250, 5, 600, 0], "i")
+    X, ks = sequence(lengths.sum()).data, numpy.arange(1, 9)
+    found = numpy.split(KMax().predict((Ragged(X, lengths), ks)).data, ks.cumsum()[:-1])
+    for rows, k, kept in zip(numpy.split(X, lengths.cumsum()[:-1]), ks, found, strict=True):
+        expected = numpy.take_along_axis(rows, numpy.sort((-rows).argsort(0)[:k], 0), 0)
+        assert_allclose(kept, numpy.pad(expected, [(0, k - len(expected)), (0, 0)]))
 
 
 @pytest.mark.parametrize("lengths", [[3, 1, 5], [70, 2]])

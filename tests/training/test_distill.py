@@ -205,7 +205,7 @@ def test_a_word_that_training_never_saw_learns_from_a_word_like_it():
 
     with word_map.applied(["SOUP", "soup"]):
         assert table.get_param("E")[first:].sum(1).tolist() == [width, 0]
-        _, backprop = embed_strings(lookup, ["SOUP", "soup"], fold_word, is_train=True)
+        _, backprop = embed_strings(lookup, ["SOUP", "soup"], fold_word, [2], is_train=True)
         backprop(Ragged(numpy.ones((2, width), "float32"), numpy.array([2])))
     assert not table.get_param("E")[first:].any()
     assert word_map.direct.weight.grad.tolist() == [[2, 0]] * width

@@ -68,8 +68,8 @@ def forward(model: Model, batch: TextWords, is_train: bool) -> tuple[Ragged, Cal
     embed, lower, context, *upper = model.layers
     lengths = as_lengths(batch.lengths, model)
     sentence_lengths = as_lengths(batch.sentence_lengths, model)
-    X, backprop_embed = embed_strings(embed, *prepare_words(embed, batch.words), is_train)
-    Xr, backprop_lower = lower(Ragged(X, lengths), is_train)
+    Xr, backprop_embed = embed_strings(embed, *prepare_words(embed, batch.words), lengths, is_train)
+    Xr, backprop_lower = lower(Xr, is_train)
     Xr, backprop_context = context(Ragged(Xr.dataXd, sentence_lengths), is_train)
     Yr, backprop_upper = Ragged(Xr.dataXd, lengths), None
     if upper:

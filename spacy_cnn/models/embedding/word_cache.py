@@ -10,6 +10,7 @@ import numpy
 from thinc.api import Model
 
 from ...layers.bridge import Array
+from ...layers.repeats import EmbeddedWords
 
 CAPACITY = 50_000
 """Words kept. A full cache is replaced by an empty one, to which common words soon return."""
@@ -29,18 +30,20 @@ class WordCache:
         """Pickle and copy as a cache that is due to be replaced."""
         return WordCache, ([], ())
 
-    def get(self, words: Sequence[Hashable], embed: Callable[[list[Any]], Array]) -> Array:
+    def get(
+        self, words: Sequence[Hashable], lengths: Array, embed: Callable[[list[Any]], Array]
+    ) -> EmbeddedWords:
         """Return the vector of each word or word's hash, calling `embed` for those that are new."""
         if new := list(set(words).difference(self._rows)):
             free = list(islice(self._free_rows, len(new)))
             if free[-1] >= len(self._vectors):
                 self.is_full = True
                 unique, indices = number_items(words)
-                return embed(unique)[indices]
+                return EmbeddedWords(embed(unique)[indices], lengths, indices)
             self._vectors[free[0] : free[-1] + 1] = embed(new)
             self._rows.update(zip(new, free, strict=True))
         rows = numpy.fromiter(map(self._rows.__getitem__, words), "int64", len(words))
-        return self._vectors[rows]
+        return EmbeddedWords(self._vectors[rows], lengths, rows)
 
 
 def number_items(items: Sequence[Hashable]) -> tuple[list[Any], numpy.ndarray]:

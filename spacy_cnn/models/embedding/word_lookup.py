@@ -112,13 +112,13 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
     def embed(keys: list[int]) -> Array:
         return _embed(model, docs, find_strings(docs, keys), numpy.arange(len(keys)), False)[0]
 
-    Y = cache.get(gather(docs, ORTH).tolist(), embed)
-    return Ragged(Y, lengths), lambda dYr: _embed(model, docs, *distinct_words(docs), False)[1](dYr)
+    Yr = cache.get(gather(docs, ORTH).tolist(), lengths, embed)
+    return Yr, lambda dYr: _embed(model, docs, *distinct_words(docs), False)[1](dYr)
 
 
 def embed_strings(
-    model: Embed, words: list[str], fold: Callable[[str], str], is_train: bool
-) -> tuple[Array, Callable[[Ragged], list]]:
+    model: Embed, words: list[str], fold: Callable[[str], str], lengths: Array, is_train: bool
+) -> tuple[Ragged, Callable[[Ragged], list]]:
     """Embed the folded form of words that are in no Doc, with a lookup that needs none."""
 
     def embed_all() -> tuple[Array, Callable[[Ragged], list]]:
@@ -130,8 +130,9 @@ def embed_strings(
 
     cache = None if is_train else get_cache(model)
     if cache is None:
-        return embed_all()
-    return cache.get(words, embed_new), lambda dYr: embed_all()[1](dYr)
+        Y, backprop = embed_all()
+        return Ragged(Y, lengths), backprop
+    return cache.get(words, lengths, embed_new), lambda dYr: embed_all()[1](dYr)
 
 
 def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> None:

@@ -10,6 +10,7 @@ from thinc.types import Ragged
 from ...layers import Lookup
 from ...layers.bridge import as_floats
 from ...layers.parameters import check_choice, check_integers, resize, set_params
+from ...layers.repeats import EmbeddedWords
 from ...text.token_arrays import distinct_words
 from .spelling import pack_bags, whole_word_bags
 from .vectors import choose_vectors, find_vectors
@@ -57,7 +58,8 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[Ragged, Call
         V = find_vectors(model, docs[0].vocab, words) * (_LENGTH * _COPIES[model.attrs["form"]])
         Y = Y + as_floats(V[word_ids], model)
     lengths = model.ops.asarray1i([len(doc) for doc in docs])
-    return Ragged(Y, lengths), lambda dYr: backprop(dYr.dataXd) if backprop else []
+    Yr = Ragged(Y, lengths) if is_train else EmbeddedWords(Y, lengths, word_ids)
+    return Yr, lambda dYr: backprop(dYr.dataXd) if backprop else []
 
 
 def init(model: Embed, X: list[Doc] | None = None, Y: Ragged | None = None) -> None:

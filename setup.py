@@ -134,6 +134,7 @@ setup(
             "pandas",
             "polars",
             "datasets",
+            "vaderSentiment",
             "wordfreq>=3.1",
         ],
     },

@@ -27,13 +27,19 @@ import spacy
 import srsly
 import torch
 from common import load_bundled, read_reviews
-from inputs import forget_spellings, load_peer, read_inputs
+from inputs import (
+    TRANSFORMERS,
+    forget_spellings,
+    load_peer,
+    load_transformer,
+    read_inputs,
+    time_encoder,
+)
 from spacy.cli.apply import apply
 from spacy.lang.zh import ChineseTokenizer
 from spacy.language import Language
 from spacy.tokens import Doc
 from torch.utils.flop_counter import FlopCounterMode
-from transformers import BertConfig, BertModel
 
 
 class Case(NamedTuple):
@@ -64,10 +70,6 @@ MODELS = {
     "search": Case("matching/cranfield", "MiniLM-L6", 0),
     "answer_selection": Case("matching/wikiqa", "MiniLM-L6", 0),
     "translation": Case("translation/multi30k", None, 0),
-}
-TRANSFORMERS = {
-    "BERT-base": BertConfig(),
-    "MiniLM-L6": BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536),
 }
 ROUNDS, WORDS_A_ROUND = 5, 8000
 
@@ -126,22 +128,15 @@ def time_command(nlp: Language, texts: list[str]) -> float:
     return sum(map(len, nlp.tokenizer.pipe(texts))) / seconds
 
 
-@torch.inference_mode()
-def time_transformer(model: BertModel, kind: str, texts: list[str]) -> float:
-    """Return a bare encoder's tokens a second, on a full batch or on one sentence."""
-    ids = torch.randint(1000, 20_000, (1, 17) if kind == "one sentence" else (2, 128))
-    start = process_time()
-    model(ids)
-    return ids.numel() / (process_time() - start)
-
-
 def make_peer(name: str | None, labels: int, warm_up: list[str]) -> list[Timer]:
     """Return the timer of a peer, if there is one."""
     if name is None:
         return []
     if name in TRANSFORMERS:
-        model = BertModel(TRANSFORMERS[name], add_pooling_layer=False).eval()
-        return [partial(time_transformer, model)]
+        model = load_transformer(name)
+        return [
+            lambda kind, _: time_encoder(model, (1, 17) if kind == "one sentence" else (2, 128))
+        ]
     nlp = load_peer(name.split("+"), labels)
     list(nlp.tokenizer.pipe(warm_up))
     return [partial(time_pipeline, nlp)]

@@ -5,13 +5,34 @@ import re
 import string
 from collections.abc import Iterable
 from pathlib import Path
+from time import process_time
 
 import spacy
+import torch
 from class_data import read_splits
 from common import read_reviews
 from spacy.language import Language
+from transformers import BertConfig, BertModel
 
 from spacy_cnn.models.embedding import spelling
+
+TRANSFORMERS = {
+    "BERT-base": BertConfig(),
+    "MiniLM-L6": BertConfig(hidden_size=384, num_hidden_layers=6, intermediate_size=1536),
+}
+
+
+def load_transformer(name: str) -> BertModel:
+    """Return a bare encoder with random weights."""
+    return BertModel(TRANSFORMERS[name], add_pooling_layer=False).eval()
+
+
+@torch.inference_mode()
+def time_encoder(model: BertModel, shape: tuple[int, int] = (8, 128)) -> float:
+    """Return a bare encoder's tokens a second, on a batch with no padding."""
+    ids, start = torch.randint(1000, 20_000, shape), process_time()
+    model(ids)
+    return ids.numel() / (process_time() - start)
 
 
 def load_peer(factories: list[str], labels: int) -> Language:

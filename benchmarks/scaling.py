@@ -3,19 +3,23 @@
 Usage: python benchmarks/scaling.py DATA [speed] [spark] [memory] [steady]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from time import perf_counter, process_time, sleep
 
+import numpy
 import psutil
+import spacy
 import srsly
 import torch
 from common import REVIEWS, load_bundled, read_reviews
-from inputs import split_sentences
+from inputs import load_transformer, split_sentences, time_encoder
 from spacy.util import minibatch
 
 from spacy_cnn.reviews import Analyzer
@@ -43,19 +47,27 @@ def start_command(texts: list[str], folder: Path) -> psutil.Popen:
     return psutil.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
 
 
-def time_command(texts: list[str], folder: Path) -> float:
-    """Return the seconds that the command takes."""
+def time_command(texts: list[str], folder: Path) -> numpy.ndarray:
+    """Return the command's seconds: on the clock, and on a core in its parent and its workers."""
     process, start = start_command(texts, folder), perf_counter()
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its times can still be read.
+    seconds, times = perf_counter() - start, process.cpu_times()
     assert process.wait() == 0
-    return perf_counter() - start
+    return numpy.array(
+        [seconds, times.user + times.system, times.children_user + times.children_system]
+    )
 
 
 def speed(texts: list[str], folder: Path) -> None:
-    """Compare the command on all cores, less its time on one review, with `nlp.pipe`."""
+    """Compare the command on all cores, less its time on one review, with peers on one thread."""
     start_up = time_command(texts[:1], folder)
-    command, pipe = time_command(texts, folder) - start_up, time_pipe(texts)
-    print(f"{len(texts):,} reviews: nlp.pipe {pipe:.1f} s; start-up {start_up:.1f} s")
-    print(f"command line, {count_cores()} cores: {command:.1f} s, {pipe / command:.2f}x")
+    (command, parent, workers), pipe = time_command(texts, folder) - start_up, time_pipe(texts)
+    tokens, bert = sum(map(len, spacy.blank("en").pipe(texts))), load_transformer("BERT-base")
+    bert_seconds = tokens / median(time_encoder(bert) for _ in range(3))
+    print(f"{len(texts):,} reviews: nlp.pipe {pipe:.1f} s; start-up {start_up[0]:.1f} s")
+    print(f"command line, {count_cores()} cores: {command:.1f} s, {pipe / command:.2f}x nlp.pipe")
+    share = parent / (parent + workers)
+    print(f"{bert_seconds / command:.0f}x BERT-base, with {share:.0%} of the work in the parent")
 
 
 def spark(texts: list[str], folder: Path) -> None:

@@ -1,11 +1,12 @@
-"""Time `cnn_aspect` and its peers in one process, on one thread, in float32.
+"""Time `cnn_aspect` and its peers in one process, on one thread, in float32 unless named otherwise.
 
 Usage: python benchmarks/speed.py DATA
 
 Ours goes from raw text to spans read out. The peers take turns with it on each slice of reviews,
-and none sees a text twice. The BERT-base encoder is bare: no tokenizer, head or padding, and one
+and none sees a text twice. The transformers are bare: no tokenizer, head or padding, and one
 piece a token. Weights do not affect speed, so the peers' are random. "caching" is ours with the
 tokenizer of our configs in place of spaCy's. An `Analyzer`'s speed is in spaCy's tokens too.
+Languages are compared in the model's own words a second, of which a Chinese character is one.
 """
 
 import os
@@ -23,13 +24,24 @@ from time import perf_counter
 import spacy
 import torch
 from common import REVIEWS, load_bundled, read_reviews
-from inputs import forget_spellings, load_peer, split_sentences
+from inputs import (
+    TRANSFORMERS,
+    forget_spellings,
+    load_peer,
+    load_transformer,
+    split_sentences,
+    time_encoder,
+)
+from languages import read_rated
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
-from transformers import BertConfig, BertModel
+from torch.ao.quantization import quantize_dynamic
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+from spacy_cnn.bundles import BUNDLES
 from spacy_cnn.reviews import Analyzer
+from spacy_cnn.text.words import split_words
 
 ROUNDS = 9
 REVIEWS_A_ROUND = 400
@@ -45,20 +57,12 @@ def time_docs(docs: Iterable[Doc]) -> float:
     return tokens / (perf_counter() - start)
 
 
-def time_analyzer(analyzer: Analyzer, nlp: Language, texts: list[str]) -> float:
-    """Return the tokens a second at which texts become plain results."""
-    reviews, start = [{"text": text} for text in texts], perf_counter()
-    analyzer(reviews)
+def time_function(function: Callable, nlp: Language, texts: list[str]) -> float:
+    """Return the tokens a second at which a function reads a list of texts."""
+    start = perf_counter()
+    function(texts)
     seconds = perf_counter() - start
     return sum(map(len, nlp.tokenizer.pipe(texts))) / seconds
-
-
-@torch.inference_mode()
-def time_bert(bert: BertModel) -> float:
-    """Return the tokens a second on one full batch."""
-    ids, start = torch.randint(1000, 20_000, (8, 128)), perf_counter()
-    bert(ids)
-    return ids.numel() / (perf_counter() - start)
 
 
 def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]) -> None:
@@ -83,24 +87,30 @@ def compare(title: str, timers: dict[str, Callable], rounds: Iterable[list[str]]
 
 
 def main(data: Path) -> None:
-    """Time batches of full reviews, then single sentences."""
+    """Time batches of full reviews and of sentences, then single sentences."""
     pipelines = {
         "cnn_aspect": load_bundled(),
         "caching": load_bundled({"@tokenizers": "spacy_cnn.Tokenizer.v1"}),
         "tagger": load_peer(["tagger"], 17),
         "ner": load_peer(["ner"], 3),
     }
-    bert = BertModel(BertConfig(), add_pooling_layer=False).eval()
+    vader, english = SentimentIntensityAnalyzer(), spacy.blank("en")
+    timers = {
+        key: lambda batch, nlp=nlp: time_docs(nlp.pipe(batch)) for key, nlp in pipelines.items()
+    }
+    timers["Analyzer"] = partial(time_function, Analyzer(), english)
+    timers["VADER"] = partial(time_function, lambda x: [*map(vader.polarity_scores, x)], english)
+    encoders = {name: load_transformer(name) for name in TRANSFORMERS}
+    encoders["BERT, int8"] = quantize_dynamic(encoders["BERT-base"], {torch.nn.Linear})
+    timers |= {name: lambda _, model=model: time_encoder(model) for name, model in encoders.items()}
     sentences = []
     for name in REVIEWS:
         texts, used = read_reviews(data, name), (ROUNDS + 1) * REVIEWS_A_ROUND
-        timers = {
-            key: lambda batch, nlp=nlp: time_docs(nlp.pipe(batch)) for key, nlp in pipelines.items()
-        }
-        timers["Analyzer"] = partial(time_analyzer, Analyzer(), spacy.blank("en"))
-        timers["BERT-base"] = lambda _: time_bert(bert)
         compare(f"nlp.pipe, {name}", timers, minibatch(texts[:used], REVIEWS_A_ROUND))
-        sentences += [part for part in split_sentences(texts[used:]) if len(part.split()) == 15]
+        sentences += split_sentences(texts[used:])
+    used = (ROUNDS + 1) * 5 * REVIEWS_A_ROUND
+    compare("nlp.pipe, sentences", timers, minibatch(sentences[:used], 5 * REVIEWS_A_ROUND))
+    sentences = [sentence for sentence in sentences[used:] if len(sentence.split()) == 15]
     timers = {
         key: lambda batch, nlp=nlp: time_docs(map(nlp, batch)) for key, nlp in pipelines.items()
     }
@@ -108,5 +118,25 @@ def main(data: Path) -> None:
     compare("nlp(text), 15 words", timers, minibatch(sentences, SENTENCES_A_ROUND))
 
 
+def compare_languages(data: Path) -> None:
+    """Time an `Analyzer` on each language's longest real reviews, and compare it with English."""
+    rounds, speeds = {}, defaultdict(list)
+    for language in BUNDLES:
+        *_, (_, rated) = read_rated(data, language, dev=True)
+        texts = list(dict.fromkeys(text for text, _ in rated))[:2000]
+        rounds[language] = [texts[i :: ROUNDS + 1] for i in range(ROUNDS + 1)]
+    analyzer = Analyzer()
+    for i in range(ROUNDS + 1):
+        for language, batches in rounds.items():
+            start = perf_counter()
+            analyzer(batches[i])
+            seconds = perf_counter() - start
+            speeds[language].append(len(split_words(batches[i]).words) / seconds)
+    for language, measured in speeds.items():
+        ratios = (ours / english for ours, english in zip(measured, speeds["en"], strict=True))
+        print(f"Analyzer, {language}: {median(list(ratios)[1:]):.0%} of English's speed")
+
+
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    compare_languages(Path(sys.argv[1]))

@@ -32,7 +32,7 @@ from transformers import AutoModel, AutoTokenizer
 from spacy_cnn.bundles import BUNDLES
 from spacy_cnn.models.embedding.sentence_encoder import CONTINUATION, fold_words, split_pieces
 from spacy_cnn.models.embedding.vectors import unpack
-from spacy_cnn.themes.assignment import TOPIC_SIMILARITY
+from spacy_cnn.themes.topics import TOPIC_SIMILARITY
 from spacy_cnn.training.cache import cached, fingerprint
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -58,7 +58,7 @@ def read_catalogue(
                 review = read_reviews(trade)[int(place[1])]
                 clause, term, opinion = (_quote(review, spans) for spans in place.groups()[1:])
                 remark = Remark(NEGATIVE, False, term, opinion, clause)
-                phrase = phrase._replace(text=remark.text, remark=remark)
+                phrase = phrase._replace(text=f"{clause} {term} {opinion}", remark=remark)
             trades[trade].append(phrase)
     return dict(trades)
 

@@ -102,6 +102,10 @@ class Bundle:
         """Return the built-in topics' example words."""
         return srsly.read_yaml(self.folder / "topics.yml")
 
+    def read_thesaurus(self) -> dict[str, str]:
+        """Return the words of common topics by the topics' names, both separated by commas."""
+        return srsly.read_yaml(self.folder / "thesaurus.yml")
+
     def read_sentence_encoder(self) -> dict[str, Any]:
         """Return the vectors of word pieces, whose sum over a text tells what it is about.
 

@@ -14,6 +14,7 @@ DRAFT_JUDGEMENTS = pyarrow.schema(
         *(field for field in JUDGEMENTS if field.name != "is_copy"),
         ("remark_term", pyarrow.string()),
         ("remark_opinion", pyarrow.string()),
+        ("passage", pyarrow.string()),
         ("draw", pyarrow.float64()),  # Null for a judgement that is not to be given a topic.
     ]
 )
@@ -74,7 +75,7 @@ def _list_judgements(
             judgement["opinion"] = finding["text"]
         if "topic" not in finding:
             judgement["remark_term"], judgement["remark_opinion"] = remark.term, remark.opinion
-            judgement["draw"] = draw(remark)
+            judgement["passage"], judgement["draw"] = remark.passage, draw(remark)
         yield judgement
     for found in result.get("categories", ()):
         yield {**found, "review_number": number, "clause": found.get("text"), "request": False}

@@ -4,6 +4,8 @@ import hashlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 import numpy
@@ -12,44 +14,51 @@ from ..text.cleaning import Cleaned, clean
 from ..themes import Judgement, Remark, make_remarks
 from .boilerplate import without_known
 
-Finding = Mapping[str, Any]
-
+_SPAN = itemgetter("start", "end")
 _GOLDEN = 0.6180339887498949  # Its multiples spread evenly between 0 and 1.
 _BLOCK = 500_000
 
 
 def find_remarks(texts: Mapping[str, str], result: Mapping[str, Any]) -> list[Remark]:
     """Return a remark for each of a result's aspects, and then for each of its opinions."""
-    findings = [*result["aspects"], *result["opinions"]]
-    remarks: dict[int, Remark] = {}
-    for column in dict.fromkeys(finding["column"] for finding in findings):
+    aspects, opinions = result["aspects"], result["opinions"]
+    judgements = [
+        Judgement(
+            found["polarity"],
+            bool(found.get("request")),
+            _SPAN(found),
+            [*map(_SPAN, found.get("opinions") or ())],
+        )
+        for found in aspects
+    ]
+    judgements += [
+        Judgement(found["polarity"], bool(found.get("request")), None, [_SPAN(found)])
+        for found in opinions
+    ]
+    columns = [found["column"] for found in (*aspects, *opinions)]
+    remarks = {}
+    for column in dict.fromkeys(columns):
         cleaned = clean(texts[column])
-        judgements = {
-            index: _to_judgement(finding, cleaned, has_term=index < len(result["aspects"]))
-            for index, finding in enumerate(findings)
-            if finding["column"] == column
-        }
-        made = make_remarks(without_known(cleaned.text), list(judgements.values()))
-        remarks.update(zip(judgements, made, strict=True))
-    return [remarks[index] for index in range(len(findings))]
+        here = list(compress(judgements, map(column.__eq__, columns)))
+        if not isinstance(cleaned.starts, range):
+            here = [_move(judgement, cleaned) for judgement in here]
+        remarks[column] = iter(make_remarks(without_known(cleaned.text), here))
+    return [next(remarks[column]) for column in columns]
 
 
-def _to_judgement(finding: Finding, cleaned: Cleaned, *, has_term: bool) -> Judgement:
-    def place(span: Finding) -> tuple[int, int]:
-        return bisect_left(cleaned.starts, span["start"]), bisect_left(cleaned.starts, span["end"])
+def _move(judgement: Judgement, cleaned: Cleaned) -> Judgement:
+    """Change offsets in a text as it was written to those in the cleaned one."""
 
-    term = place(finding) if has_term else None
-    opinions = (finding.get("opinions") or ()) if has_term else [finding]
-    return Judgement(
-        finding["polarity"], bool(finding.get("request")), term, [*map(place, opinions)]
-    )
+    def place(span: tuple[int, int]) -> tuple[int, int]:
+        return bisect_left(cleaned.starts, span[0]), bisect_left(cleaned.starts, span[1])
+
+    term = judgement.term and place(judgement.term)
+    return judgement._replace(term=term, opinions=list(map(place, judgement.opinions)))
 
 
 def draw(remark: Remark) -> float:
     """Return a number from 0 to 1 that looks random, but depends only on what a remark says."""
-    said = (
-        f"{remark.polarity}\0{remark.is_request}\0{remark.term}\0{remark.opinion}\0{remark.clause}"
-    )
+    said = "\0".join((f"{remark.polarity} {remark.is_request}", *remark[2:]))
     digest = hashlib.blake2b(said.encode(), digest_size=6).digest()
     return int.from_bytes(digest, "little") / 2**48
 

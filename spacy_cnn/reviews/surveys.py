@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..annotations.aspects import NEGATIVE, NEUTRAL, Annotation, AspectMark, OpinionMark
-from ..models.embedding.respelling import HAN_RUN
+from ..models.embedding.respelling import count_words
 from .placeholders import is_placeholder
 
 IMPLIED_CONFIDENCE = 0.8
@@ -119,9 +119,8 @@ def read_answer(text: str, annotation: Annotation, leaning: str) -> Annotation:
 def read_foreign_answer(text: str, annotation: Annotation, leaning: str) -> Annotation:
     """Do as `read_answer` does in another language than English, without looking at the words."""
     answer, words = _Answer(text, annotation, leaning), text.strip(" .!。！\n")
-    size = len(words.split()) + sum(map(len, HAN_RUN.findall(words))) // 2
     is_plain = any(opinion.confidence >= _PLAINLY for opinion in answer.opinions.values())
-    if size <= _LONGEST_FOREIGN_NAME and not is_plain and _SENTENCE.match(words):
+    if count_words(words) <= _LONGEST_FOREIGN_NAME and not is_plain and _SENTENCE.match(words):
         if not answer.aspects:
             start = text.index(words)
             answer.aspects.append(AspectMark(start, start + len(words), leaning))

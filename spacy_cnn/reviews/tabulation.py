@@ -38,7 +38,7 @@ _BATCH_BYTES = 1_000_000
 
 _SETTLED = ("date", "rating", "is_copy", "is_counted")
 _DRAFT_REVIEWS = pyarrow.schema(field for field in REVIEWS if field.name not in _SETTLED)
-_REMARK = ("polarity", "request", "remark_term", "remark_opinion", "clause")
+_REMARK = ("polarity", "request", "remark_term", "remark_opinion", "clause", "passage")
 _ASSIGNED_FROM = (*_REMARK, "topic", "theme", "draw")
 
 

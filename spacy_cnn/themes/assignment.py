@@ -1,6 +1,5 @@
 """The rule that gives a remark its theme and topic."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,23 +8,21 @@ from typing import NamedTuple
 import numpy
 
 from ..annotations.aspects import NEGATIVE, POSITIVE, sum_up
-from ..layers.primitives import linear
-from ..models.embedding.sentence_encoder import SentenceEncoder, fold_words, to_unit
-from ..models.embedding.word_cache import number_items
+from ..models.embedding.sentence_encoder import SentenceEncoder, to_unit
 from .clustering import cluster
+from .meanings import Meanings, Prototypes, RemarkEncoder
 from .outline import OVERALL, Outline, Theme, write_outline
 from .remarks import Remark
+from .topics import TOPIC_SIMILARITY, TopicVoters
 
 NOT_MENTIONED = "not mentioned"
 
-_EMOJI = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]+")  # They judge, but name nothing.
-_LETTER = re.compile(r"[^\W\d_]")
-
 # Cosines, chosen with `benchmarks/themes.py --dev`.
-THEME_SIMILARITY = 0.7
-TOPIC_SIMILARITY = 0.5
-_VAGUENESS = 0.45
+THEME_SIMILARITY = 0.68
+_NEAR_THEME = 0.4  # Or to a word, for a topic. It is low where the topics are the file's own.
 _EXAMPLE_SIMILARITY = 0.4  # Examples of one theme that are less alike are matched apart.
+_SAME_TERM = 0.9  # Between a term and a topic's word, which then settles the topic.
+_BATCH_SIZE = 2000  # Remarks whose vectors stay in the processor's cache.
 
 
 class Assignment(NamedTuple):
@@ -35,27 +32,11 @@ class Assignment(NamedTuple):
     theme: str | None
 
 
-class Prototypes(NamedTuple):
-    """Unit vectors, each standing for one of some numbered things."""
-
-    vectors: numpy.ndarray
-    owners: numpy.ndarray
-
-    def match(self, vectors: numpy.ndarray, least_similarity: float) -> numpy.ndarray:
-        """Return the owner of each vector's nearest prototype, or -1 if none is near enough."""
-        if not len(self.owners):
-            return numpy.full(len(vectors), -1)
-        cosines = linear(vectors, self.vectors)
-        best = cosines.argmax(1)
-        is_near = cosines[numpy.arange(len(best)), best] >= least_similarity
-        return numpy.where(is_near, self.owners[best], -1)
-
-
 class Themes:
     """Sorts remarks under an outline's themes and topics.
 
-    A remark goes to the nearest theme of its polarity, and so to that theme's topic. Otherwise its
-    topic is the one whose words are nearest to its term or, failing that, to the whole remark.
+    A remark goes to the nearest theme of its polarity, and so to that theme's topic. If none is
+    near enough, its topic is one that has its term as a word, or else is settled by a vote.
     """
 
     def __init__(
@@ -66,22 +47,25 @@ class Themes:
         topic_similarity: float = TOPIC_SIMILARITY,
     ) -> None:
         """Prepare an outline. `given` is the part of it that a user gave, if any."""
-        self.encoder, self.outline, self.topic_similarity = encoder, outline, topic_similarity
+        self.outline = outline
+        self.encode = RemarkEncoder(encoder, outline.topics.get(OVERALL, ()))
         self.named_topics = [
             name for name in (given.topics if given else ()) if name not in outline.ignored
         ]
+        numbers = {name: number for number, name in enumerate(outline.topics)}
+        self._overall = numbers.get(OVERALL, -1)
         # Topics that a user named mean their words, whatever themes are then found in them.
-        self._sets_topic = [
-            bool(theme.topic) and (given is None or i < len(given.themes))
-            for i, theme in enumerate(outline.themes)
-        ]
-        self._product_words = {
-            " ".join(fold_words(word)) for word in outline.topics.get(OVERALL, ())
-        }
-        self._topics = self._make_topic_prototypes()
+        fixed = given.themes if given else outline.themes
+        self._topic_of = numpy.full(len(outline.themes) + 1, -1)  # The last is that of no theme.
+        self._topic_of[: len(fixed)] = [numbers.get(theme.topic or "", -1) for theme in fixed]
         self.prototypes = {
-            polarity: self._make_theme_prototypes(polarity) for polarity in (NEGATIVE, POSITIVE)
+            polarity: self._make_prototypes(polarity) for polarity in (NEGATIVE, POSITIVE)
         }
+        vectors, owners = self.prototypes[NEGATIVE].extend(self.prototypes[POSITIVE])
+        topics = self._topic_of[owners]
+        themes = Prototypes(vectors[topics >= 0], topics[topics >= 0])
+        self._voters = TopicVoters(encoder, outline.topics, themes)
+        self._topic_similarity = _NEAR_THEME if len(themes.owners) else topic_similarity
 
     @property
     def themes(self) -> list[Theme]:
@@ -93,71 +77,52 @@ class Themes:
         """Write the topics and themes, to edit and reuse."""
         write_outline(self.outline, path)
 
-    def encode(self, texts: Sequence[str]) -> numpy.ndarray:
-        """Return texts' vectors, without the words for the reviewed thing, which any may have."""
-        plain = (text if text.isascii() else _EMOJI.sub(" ", text) for text in texts)
-        worded = [text if _LETTER.search(text) else "" for text in plain]
-        return self.encoder(worded, self._product_words)
-
-    def is_vague(self, vectors: numpy.ndarray) -> numpy.ndarray:
-        """Tell which of some encoded texts name nothing."""
-        return linear(vectors, to_unit(self.encoder.vague[None]))[:, 0] >= _VAGUENESS
-
     def assign(self, remarks: Sequence[Remark]) -> list[Assignment]:
         """Return each remark's topic and theme."""
-        vectors = self.encode([remark.text for remark in remarks])
-        is_vague = self.is_vague(vectors)
+        meanings, pairs = self.encode.read(remarks), []
         polarities = numpy.array([remark.polarity for remark in remarks], object)
-        themes = numpy.full(len(remarks), -1)
-        for polarity, prototypes in self.prototypes.items():
-            rows = ((polarities == polarity) & ~is_vague).nonzero()[0]
-            themes[rows] = prototypes.match(vectors[rows], THEME_SIMILARITY)
-        topics = numpy.full(len(remarks), -1)
-        rows = (~numpy.array([*self._sets_topic, False])[themes]).nonzero()[0]
-        terms = [remarks[row].term for row in rows.tolist()]
-        topics[rows] = self._match_topics(terms, vectors[rows], is_vague[rows])
-        pairs = list(zip(topics.tolist(), themes.tolist(), strict=True))
-        named = {pair: self._name(*pair) for pair in set(pairs)}
+        for start in range(0, len(remarks), _BATCH_SIZE):
+            rows = slice(start, start + _BATCH_SIZE)
+            topics, themes = self._match(meanings.take(rows), polarities[rows])
+            pairs += zip(topics.tolist(), themes.tolist(), strict=True)
+        names = [*self.outline.topics, None]
+        named = {pair: self._name(names[pair[0]], pair[1]) for pair in set(pairs)}
         return list(map(named.__getitem__, pairs))
 
-    def _match_topics(
-        self, terms: list[str], vectors: numpy.ndarray, is_vague: numpy.ndarray
-    ) -> numpy.ndarray:
-        names = list(self.outline.topics)
-        overall = names.index(OVERALL) if OVERALL in names else -1
-        distinct, numbers = number_items(terms)
-        by_term = self._topics.match(self.encoder(distinct), self.topic_similarity)
-        by_term[[not term for term in distinct]] = -1
-        by_term = by_term[numbers]
-        by_remark = self._topics.match(vectors, self.topic_similarity)
-        by_remark[by_remark == overall] = -1
-        by_remark[is_vague] = overall
-        return numpy.where((by_term == -1) | (by_term == overall), by_remark, by_term)
+    def _match(
+        self, meanings: Meanings, polarities: numpy.ndarray
+    ) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """Return the numbers of remarks' topics and themes, or -1."""
+        said = self.encode.said(meanings)
+        nearest, cosines = numpy.full(len(said), -1), numpy.zeros(len(said))
+        for polarity, prototypes in self.prototypes.items():
+            rows = ((polarities == polarity) & ~meanings.is_vague).nonzero()[0]
+            nearest[rows], cosines[rows] = prototypes.match(said[rows])
+        themes = numpy.where(cosines >= THEME_SIMILARITY, nearest, -1)
+        topics = self._topic_of[themes]
+        rows = (topics < 0).nonzero()[0]
+        topics[rows] = self._vote(meanings.take(rows))
+        return topics, themes
 
-    def _name(self, topic_number: int, theme_number: int) -> Assignment:
-        topic = list(self.outline.topics)[topic_number] if topic_number >= 0 else None
-        name = None
-        if theme_number >= 0:
-            theme = self.outline.themes[theme_number]
-            name, topic = theme.name, theme.topic if self._sets_topic[theme_number] else topic
+    def _vote(self, meanings: Meanings) -> numpy.ndarray:
+        topics = numpy.full(len(meanings.is_vague), self._overall)
+        rows = (~meanings.is_vague).nonzero()[0]
+        found = self._voters.match(meanings.take(rows).subjects(), self._topic_similarity)
+        topics[rows] = numpy.where(found == self._overall, -1, found)
+        rows = meanings.terms.any(1).nonzero()[0]
+        terms = to_unit(meanings.terms[rows] + self.encode.encoder.vague)
+        found, cosines = self._voters.words.match(terms)
+        is_named = (cosines >= max(_SAME_TERM, self._topic_similarity)) & (found != self._overall)
+        topics[rows[is_named]] = found[is_named]
+        return topics
+
+    def _name(self, topic: str | None, theme_number: int) -> Assignment:
+        name = self.outline.themes[theme_number].name if theme_number >= 0 else None
         if topic in self.outline.ignored or name in self.outline.ignored:
             return Assignment(None, None)
         return Assignment(topic, name)
 
-    def _make_topic_prototypes(self) -> Prototypes:
-        """Take each topic's words, then its name, and the mean of these."""
-        topics = list(self.outline.topics.items())
-        listed = [(i, word) for i, (_, words) in enumerate(topics) for word in words]
-        listed += [(i, name) for i, (name, _) in enumerate(topics)]
-        owners = numpy.array([i for i, _ in listed], "int64")
-        vectors = self.encoder([word for _, word in listed])
-        sums = numpy.zeros((len(topics), self.encoder.width), "float32")
-        numpy.add.at(sums, owners, vectors)
-        return Prototypes(
-            numpy.vstack([vectors, to_unit(sums)]), numpy.append(owners, numpy.arange(len(topics)))
-        )
-
-    def _make_theme_prototypes(self, polarity: str) -> Prototypes:
+    def _make_prototypes(self, polarity: str) -> Prototypes:
         """Take the mean of each group of like examples, as a user may have merged unlike themes."""
         themes = [pair for pair in enumerate(self.outline.themes) if pair[1].polarity == polarity]
         vectors = self.encode([example for _, theme in themes for example in theme.examples])
@@ -165,10 +130,12 @@ class Themes:
         for number, theme in themes:
             examples = vectors[start : start + len(theme.examples)]
             start += len(examples)
-            for rows in cluster(examples, _EXAMPLE_SIMILARITY):
-                sums.append(examples[rows].sum(0))
-                owners.append(number)
-        means = to_unit(numpy.array(sums, "float32").reshape(-1, self.encoder.width))
+            groups: list = [slice(None)]
+            if (examples @ examples.T).min() < _EXAMPLE_SIMILARITY:
+                groups = cluster(examples, _EXAMPLE_SIMILARITY)
+            sums += [examples[rows].sum(0) for rows in groups]
+            owners += [number] * len(groups)
+        means = to_unit(numpy.array(sums, "float32").reshape(-1, vectors.shape[1]))
         return Prototypes(means, numpy.array(owners, "int64"))
 
 

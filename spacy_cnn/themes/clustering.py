@@ -1,10 +1,57 @@
-"""Average-linkage clustering of unit vectors, which finds the number of groups itself."""
+"""Ways to group unit vectors, which find the number of groups themselves."""
+
+import heapq
 
 import numpy
 
 from ..layers.primitives import linear
+from ..models.embedding.sentence_encoder import to_unit
 
 _BLOCK_ROWS = 256  # Rows of the similarity matrix held at once.
+_LEVELS = 15  # Of being covered. Whole numbers add up alike on any processor.
+_COMMON_GROUND = ((0, 0.4, 0.5, 0.65), (0, 0.28, 0.28, 0))  # From the mean's length to what goes.
+
+
+def remove_common_ground(
+    vectors: numpy.ndarray, weights: numpy.ndarray | None = None
+) -> numpy.ndarray:
+    """Take off most of the mean, as all of a bank's complaints are alike in being about money.
+
+    A very long mean is left, for it is one large group, which would fall apart.
+    """
+    mean = numpy.average(vectors, 0, weights)
+    amount = round(float(numpy.interp(numpy.linalg.norm(mean), *_COMMON_GROUND)), 2)
+    return to_unit(vectors - amount * to_unit(mean))
+
+
+def cover(
+    vectors: numpy.ndarray, candidates: numpy.ndarray, cosines: tuple[float, float], least: float
+) -> list[int]:
+    """Choose candidate rows one by one, each time the one that covers most of what is uncovered.
+
+    A row is covered not at all at the lower of the `cosines`, and fully at the higher, so a large
+    group needs no more candidates than a small one. Each must cover `least` more rows. This is
+    facility location by the lazy greedy method (Minoux, 1978): gains only fall, so few are redone.
+    """
+    low, high = cosines
+    levels = numpy.empty((len(candidates), len(vectors)), "uint8")
+    for start in range(0, len(candidates), _BLOCK_ROWS):
+        block = linear(vectors[candidates[start : start + _BLOCK_ROWS]], vectors)
+        block -= low
+        block *= _LEVELS / (high - low)
+        levels[start : start + _BLOCK_ROWS] = block.clip(0, _LEVELS, out=block)
+    queue = sorted((-int(gain), i) for i, gain in enumerate(levels.sum(1, dtype="uint32")))
+    covered, total, chosen = numpy.zeros(len(vectors), "uint8"), 0, []
+    while queue and -queue[0][0] >= least * _LEVELS:
+        i = heapq.heappop(queue)[1]
+        widened = numpy.maximum(covered, levels[i])
+        gain = int(widened.sum(dtype="uint32")) - total
+        if gain < least * _LEVELS or (queue and (-gain, i) > queue[0]):
+            heapq.heappush(queue, (-gain, i))
+        else:
+            covered, total = widened, total + gain
+            chosen.append(int(candidates[i]))
+    return chosen
 
 
 def cluster(
@@ -43,6 +90,35 @@ def cluster(
     return group_rows(parents, weights)
 
 
+def balance(
+    vectors: numpy.ndarray, weights: numpy.ndarray, most_cost: float, least_similarity: float
+) -> list[numpy.ndarray]:
+    """Group rows by Ward's rule (1963), which joins light groups readily and heavy ones hardly.
+
+    Joining two costs their cosine distance, times the product of their shares of the weight over
+    the sum of those. It keeps a matrix of all pairs, so it is for few rows.
+    """
+    shares = weights / weights.sum()
+    sums, labels = vectors * shares[:, None], numpy.arange(len(vectors))
+    lengths = numpy.linalg.norm(sums, axis=1) + 1e-12
+
+    def find_costs(row: int) -> numpy.ndarray:
+        cosines = sums @ sums[row] / (lengths * lengths[row])
+        is_open = (cosines >= least_similarity) & (labels == numpy.arange(len(labels)))
+        is_open[row] = False
+        return numpy.where(is_open, (1 - cosines) / (1 / shares + 1 / shares[row]), numpy.inf)
+
+    costs = numpy.array(list(map(find_costs, range(len(labels)))))
+    while costs.min() <= most_cost:
+        kept, joined = sorted(divmod(int(costs.argmin()), len(costs)))
+        sums[kept] += sums[joined]
+        shares[kept] += shares[joined]
+        lengths[kept], labels[labels == joined] = numpy.linalg.norm(sums[kept]), kept
+        costs[kept] = costs[:, kept] = find_costs(kept)
+        costs[joined] = costs[:, joined] = numpy.inf
+    return group_rows(labels, weights)
+
+
 def group_rows(labels: numpy.ndarray, weights: numpy.ndarray) -> list[numpy.ndarray]:
     """Return the row numbers that have each label, heaviest group first."""
     if not len(labels):
@@ -52,6 +128,16 @@ def group_rows(labels: numpy.ndarray, weights: numpy.ndarray) -> list[numpy.ndar
     groups = numpy.split(order, starts[1:])
     totals = numpy.add.reduceat(weights[order], starts)
     return [groups[i] for i in (-totals).argsort(kind="stable")]
+
+
+def add_groups(values: numpy.ndarray, groups: list[numpy.ndarray]) -> numpy.ndarray:
+    """Return the sum of each group's rows."""
+    return numpy.array([values[rows].sum(0) for rows in groups]).reshape(-1, *values.shape[1:])
+
+
+def join_groups(parts: list[numpy.ndarray], groups: list[numpy.ndarray]) -> list[numpy.ndarray]:
+    """Return the row numbers in each group of parts."""
+    return [numpy.concatenate([parts[i] for i in group]) for group in groups]
 
 
 def _find_nearest(

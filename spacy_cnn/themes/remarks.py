@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from ..annotations.aspects import Annotation
+from ..annotations.aspects import Annotation, AspectMark, list_marks
 from ..text.cleaning import clean
 
 _REACH = 60  # Characters of a clause on each side of its judgement.
 _LONGEST = 300  # Characters of any of a remark's texts.
-_BREAK = r"(?:[,.:](?!\d)|[;!?()\n\r…，。；！？（）¡¿]|\s[-–—]+\s|<br\s*/?>|</p>)"
-_CLAUSE_START = re.compile(rf"(?s:.*){_BREAK}")
-_CLAUSE_END = re.compile(_BREAK)
+# Punctuation, but not inside a figure or a word. Starting with one class makes the search quick.
+_BREAK = re.compile(
+    r"[,.:;!?()\n\r…，。；！？（）¡¿<–—-]"
+    r"(?:(?<=[,.:])(?!\d)|(?<=<)(?:br\s*/?|/p)>|(?<=\s[-–—])[-–—]*\s|(?<![,.:<–—-]))"
+)
+_PASSAGE = re.compile(r"(?s).{1,240}(?:[.!?\n。！？]|\Z)|.{1,240}\s|.{1,240}")
 
 
 class Judgement(NamedTuple):
@@ -32,24 +36,18 @@ class Remark(NamedTuple):
     term: str
     opinion: str
     clause: str
-
-    @property
-    def text(self) -> str:
-        """The clause, with the term and the opinion again so that they count twice."""
-        return f"{self.clause} {self.term} {self.opinion}"
+    passage: str = ""
+    """The few sentences that it stands among."""
 
 
 def list_judgements(annotation: Annotation) -> list[Judgement]:
     """Return a judgement for each aspect, and then for each opinion that has no term."""
     opinions = annotation.opinions or ()
-    linked = {i for aspect in annotation.aspects for i in aspect.links}
     return [
-        Judgement(a.polarity, a.is_request, a[:2], [opinions[i][:2] for i in a.links])
-        for a in annotation.aspects
-    ] + [
-        Judgement(opinion.polarity, opinion.is_request, None, [opinion[:2]])
-        for i, opinion in enumerate(opinions)
-        if i not in linked
+        Judgement(mark.polarity, mark.is_request, mark[:2], [opinions[i][:2] for i in mark.links])
+        if isinstance(mark, AspectMark)
+        else Judgement(mark.polarity, mark.is_request, None, [mark[:2]])
+        for mark in list_marks(annotation)
     ]
 
 
@@ -58,40 +56,41 @@ def make_remarks(text: str, judgements: Sequence[Judgement]) -> list[Remark]:
 
     A clause ends at punctuation, or where the words of another judgement begin.
     """
-    spans_of = [
-        [judgement.term, *judgement.opinions] if judgement.term else judgement.opinions
-        for judgement in judgements
-    ]
-    judged = [
-        span
-        for judgement, spans in zip(judgements, spans_of, strict=True)
-        if judgement.opinions
-        for span in spans
-    ]
-    starts, ends = sorted(span[0] for span in judged), sorted(span[1] for span in judged)
-    starts.append(len(text))
-    ends.insert(0, 0)
+    judged: list[tuple[int, int]] = []
+    for _, _, term, opinions in judgements:
+        judged += [term, *opinions] if term and opinions else opinions
+    starts, ends = (
+        [*sorted([start for start, _ in judged]), len(text)],
+        [0, *sorted([end for _, end in judged])],
+    )
+    breaks = [(0, 0), *map(re.Match.span, _BREAK.finditer(text)), (len(text), len(text))]
+    break_starts, break_ends = zip(*breaks, strict=True)
+    passages = _PASSAGE.findall(text)
+    passage_ends = list(accumulate(map(len, passages)))
     tidy = _tidy if "<" in text or "&" in text or not text.isascii() else _tidy_plain
     remarks = []
-    for (polarity, is_request, term, opinions), spans in zip(judgements, spans_of, strict=True):
-        first, last = min(spans)[0], max(spans)[1]
-        low = max(first - _REACH, ends[bisect_right(ends, first) - 1])
-        high = min(last + _REACH, starts[bisect_left(starts, last, hi=len(starts) - 1)])
-        if before := _CLAUSE_START.match(text, low, first + 1):
-            low = min(before.end(), first)
-        elif low == first - _REACH:
-            low = text.find(" ", low, first) + 1 or first
-        if after := _CLAUSE_END.search(text, last, high):
-            high = after.start()
-        elif high == last + _REACH:
-            high = max(text.rfind(" ", last, high), last)
-        opinion = "; ".join([text[start:end] for start, end in opinions])
+    for polarity, is_request, term, opinions in judgements:
+        first, last = term or opinions[0]
+        for start, end in opinions:
+            first, last = start if start < first else first, end if end > last else last
+        low = max(
+            ends[bisect_right(ends, first) - 1], break_ends[bisect_right(break_ends, first) - 1]
+        )
+        high = min(starts[bisect_left(starts, last)], break_starts[bisect_left(break_starts, last)])
+        if low < first - _REACH:
+            low = text.find(" ", first - _REACH, first) + 1 or first
+        if high > last + _REACH:
+            high = max(text.rfind(" ", last, last + _REACH), last)
+        words = tidy("; ".join([text[start:end] for start, end in opinions]))
         term_text = tidy(text[term[0] : term[1]]) if term else ""
-        remarks.append(Remark(polarity, is_request, term_text, tidy(opinion), tidy(text[low:high])))
+        clause, passage = tidy(text[low:high]), passages[bisect_right(passage_ends, first)]
+        remarks.append(Remark(polarity, is_request, term_text, words, clause, passage))
     return remarks
 
 
 def _tidy_plain(text: str) -> str:
+    if len(text) <= _LONGEST and "  " not in text and text.isprintable():
+        return text.strip()
     return " ".join(text[:_LONGEST].split())
 
 

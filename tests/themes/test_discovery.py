@@ -60,7 +60,7 @@ def test_one_problem_is_one_theme_in_the_customers_words(themes):
     assert len(themes.themes) == 2
     for theme, remarks in zip(themes.themes, (WAITING, RUDE), strict=True):
         assert set(themes.assign(remarks)) == {(theme.topic, theme.name)}
-        assert any(theme.name in remark.clause for remark in remarks)
+        assert set(theme.name.split()) <= {word for r in remarks for word in r.clause.split()}
         assert not theme.is_new
 
 
@@ -74,12 +74,13 @@ def test_a_rare_problem_is_not_swallowed():
 
 
 def test_opposite_faults_praise_and_requests_are_kept_apart():
-    small = complaints("{too small}", "{much smaller} than usual", "it {runs small}")
-    large = complaints("{too big}", "{much larger} than usual", "it {runs large}")
+    small = complaints("{too small}", "{tiny}", "it {runs small}")
+    large = complaints("{too big}", "{huge}", "it {runs large}")
     asked = [remark._replace(is_request=True) for remark in complaints("{add} a [dark mode]") * 3]
     praise = [remark._replace(polarity="positive") for remark in small]
     themes = find_themes(small + large + asked + praise, ENCODER)
-    assert len(themes_of(themes, small + large)) == 2
+    (smaller,), (larger,) = themes_of(themes, small), themes_of(themes, large)
+    assert None not in (smaller, larger) and smaller != larger
     kinds = [(theme.polarity, theme.is_request) for theme in themes.themes]
     assert sorted(kinds) == [*[("negative", False)] * 2, ("negative", True), ("positive", False)]
 
@@ -121,3 +122,31 @@ def test_a_lone_named_topic_takes_only_its_own():
     themes = find_themes(near + far, ENCODER, Outline({"battery": []}))
     assert [topic for topic, _ in themes.assign(near + far)] == ["battery"] * 3 + [None] * 4
     assert themes.named_topics == ["battery"]
+
+
+def test_a_named_topic_takes_its_kinds_but_not_its_neighbours():
+    kinds = complaints("{flat} [champagne]", "the [mojito] was {awful}", "{warm} [beer]")
+    others = complaints("{terrible} [dinner]", "the [soup] was {cold}", "{rude} [bartender]")
+    themes = find_themes([], ENCODER, Outline({"drinks": []}))
+    assert [topic for topic, _ in themes.assign(kinds + others)] == ["drinks"] * 3 + [None] * 3
+
+
+def test_a_word_goes_to_the_narrower_of_two_named_topics():
+    remarks = complaints("{rude} [waiter]")
+    for names, topic in (["service"], "service"), (["service", "staff"], "staff"):
+        themes = find_themes([], ENCODER, Outline({name: [] for name in names}))
+        assert themes.assign(remarks) == [(topic, None)]
+
+
+def test_a_name_claims_only_what_most_members_say():
+    things = ["carpet", "tables", "windows", "sofa", "plates", "floor"]
+    (theme,) = find_themes(
+        complaints(*(f"the [{thing}] looked {{filthy}}" for thing in things), *["{filthy}"] * 2),
+        ENCODER,
+    ).themes
+    assert theme.name == "filthy"
+
+
+def test_only_what_gets_bare_verdicts_is_the_reviewed_thing():
+    bills = complaints("this [invoice] was {sent twice}", "this [invoice] is {for a stranger}")
+    assert find_themes(VAGUE * 5 + bills * 5, ENCODER).outline.topics[OVERALL] == ["diner"]

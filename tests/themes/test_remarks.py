@@ -10,7 +10,7 @@ def remarks(text, *pairs):
         return (text.index(words), text.index(words) + len(words)) if words else None
 
     judgements = [Judgement("negative", False, find(term), [find(words)]) for term, words in pairs]
-    return [remark[2:] for remark in make_remarks(text, judgements)]
+    return [remark[2:5] for remark in make_remarks(text, judgements)]
 
 
 def test_a_clause_ends_at_punctuation_or_at_another_judgement():
@@ -31,3 +31,11 @@ def test_markup_and_spacing_are_left_out(text):
 def test_a_clause_without_punctuation_is_short_and_has_whole_words(before, after):
     ((_, _, clause),) = remarks("words " * before + "bad" + " words" * after, (None, "bad"))
     assert len(clause) < 130 and set(clause.split()) - {"words"} == {"bad"}
+
+
+@given(st.integers(0, 60), st.sampled_from(["Some words. ", "words ", "字"]))
+def test_a_passage_is_short_and_holds_its_judgement(count, filler):
+    text = f"{filler * count * 5}!{filler * count}"
+    at = text.index("!")
+    (remark,) = make_remarks(text, [Judgement("negative", False, None, [(at, at + 1)])])
+    assert "!" in remark.passage and len(remark.passage) <= 241

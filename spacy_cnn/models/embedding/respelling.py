@@ -49,7 +49,7 @@ class Respeller:
 
     def join_characters(self, words: list[str]) -> list[str]:
         """Add to each Chinese character the word that it lies in: "务" becomes "务 服务"."""
-        if max(words, default="") < "\u3400":
+        if not has_han("".join(words)):
             return words
         words = list(words)
         for run in HAN_RUN.finditer("".join([word[0] for word in words]).translate(self._letters)):
@@ -75,6 +75,16 @@ def find_known_part(word: str, vocabulary: Container[str]) -> str | None:
             if word[start:end] in vocabulary:
                 return word[start:end]
     return None
+
+
+def has_han(text: str) -> bool:
+    """Tell whether a text has any Chinese character."""
+    return not text.isascii() and bool(HAN_RUN.search(text))
+
+
+def count_words(text: str) -> int:
+    """Count what spaces separate, and every two Chinese characters as one more."""
+    return len(text.split()) + (0 if text.isascii() else len("".join(HAN_RUN.findall(text))) // 2)
 
 
 def split_han(run: str, vocabulary: Container[str]) -> Iterator[str]:

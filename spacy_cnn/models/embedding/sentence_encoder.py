@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 
@@ -15,6 +15,8 @@ from ...layers.bridge import as_tensor
 from ...layers.primitives import pool
 from ...text.words import APOSTROPHES, split_words
 from .word_cache import number_items
+
+Edit = Callable[[str], str]
 
 CONTINUATION = "##"
 """Starts a piece that can only continue a word."""
@@ -43,15 +45,29 @@ class SentenceEncoder:
         self.width = embed([]).shape[1]
         self.vague = numpy.zeros(self.width, "float32") if vague is None else vague
 
-    def __call__(self, texts: Sequence[str], ignore: Collection[str] = ()) -> numpy.ndarray:
-        """Return a (texts, width) array. The words to `ignore` are given as `fold_words` does."""
+    @property
+    def english(self) -> "SentenceEncoder | None":
+        """The encoder of English in the same space, if there is one."""
+        return self if self.vague.any() else None
+
+    @property
+    def is_english(self) -> bool:
+        """Whether most of its texts are."""
+        return self.english is self
+
+    def __call__(self, texts: Sequence[str], edit: Edit | None = None) -> numpy.ndarray:
+        """Return a (texts, width) array. `edit` may change each token, or blank it."""
+        return to_unit(self.add_up([texts], edit)[0] + self.vague)
+
+    def add_up(self, columns: Sequence[Sequence[str]], edit: Edit | None) -> numpy.ndarray:
+        """Return the sum of each text's word vectors, as a (columns, rows, width) array."""
+        texts, text_numbers = number_items(list(chain.from_iterable(columns)))
         texts_tokens = list(map(self.split, texts))
         tokens, numbers = number_items(list(chain.from_iterable(texts_tokens)))
-        vectors = self.embed(tokens)
-        if ignore:
-            vectors[[" ".join(fold_words(token)) in ignore for token in tokens]] = 0
+        vectors = self.embed(list(map(edit, tokens)) if edit else tokens)
         lengths = numpy.fromiter(map(len, texts_tokens), "int64", len(texts))
-        return to_unit(sum_rows(vectors, numbers, lengths) + self.vague)
+        sums = sum_rows(vectors, numbers, lengths)
+        return sums[text_numbers.reshape(len(columns), len(columns[0]))]
 
     def split(self, text: str) -> list[str]:
         """Cut a text into the strings that are embedded."""
@@ -87,6 +103,8 @@ def to_unit(vectors: numpy.ndarray) -> numpy.ndarray:
 @lru_cache(maxsize=_CACHE_SIZE)
 def fold_words(token: str) -> tuple[str, ...]:
     """Return a string's words and symbols, without case, accents, apostrophes or punctuation."""
+    if token.isascii() and (word := token.rstrip(".,!?")).isalpha():
+        return (word.lower(),)
     folded = _IGNORED.sub("", unicodedata.normalize("NFKD", _IGNORED.sub("", token).casefold()))
     words = _WORD.findall(folded)
     return tuple(word for word in words if word.isalnum() or unicodedata.category(word)[0] == "S")
@@ -95,6 +113,8 @@ def fold_words(token: str) -> tuple[str, ...]:
 def split_pieces(word: str, rows: dict[str, int]) -> list[int]:
     """Return the rows of a word's pieces, taking the longest that is known each time."""
     found, start, word = [], 0, word[:_LONGEST_WORD]
+    if word in rows:
+        return [rows[word]]
     while start < len(word):
         prefix = CONTINUATION if start else ""
         ends = (end for end in range(len(word), start, -1) if prefix + word[start:end] in rows)

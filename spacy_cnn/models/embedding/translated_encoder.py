@@ -1,7 +1,7 @@
 """Sentence vectors for every bundled language, in the English encoder's space."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import compress
 
@@ -11,8 +11,8 @@ from spacy.vocab import Vocab
 from ...bundles import BUNDLES, Bundle, Glossary
 from ...text.language import ENGLISH, LanguageGuesser
 from ...text.words import APOSTROPHES
-from .respelling import HAN_RUN, Respeller, find_known_part, split_han
-from .sentence_encoder import SentenceEncoder, load_english, make_vocab_encoder, sum_rows
+from .respelling import HAN_RUN, Respeller, find_known_part, has_han, split_han
+from .sentence_encoder import Edit, SentenceEncoder, load_english, make_vocab_encoder, sum_rows
 from .word_cache import number_items
 
 _WORD = re.compile(rf"{HAN_RUN.pattern}|(?:(?!{HAN_RUN.pattern})[^\W_])+|[^\w\s{APOSTROPHES}]")
@@ -33,10 +33,15 @@ class TranslatedEncoder(SentenceEncoder):
         self._cache: dict[str, list[tuple[str, float]]] = {}
         super().__init__(self._embed_words, english.vague)
 
+    @property
+    def english(self) -> SentenceEncoder:
+        """The encoder that it reads through."""
+        return self._english
+
     def split(self, text: str) -> list[str]:
         """Cut a text at apostrophes too, as in "l'eau", and Chinese into words."""
         words = _WORD.findall(text)
-        if max(text, default="") < "\u3400":
+        if not has_han(text):
             return words
         replace = self._respeller.replace_letters
         return [
@@ -99,14 +104,26 @@ class MixedEncoder(SentenceEncoder):
         self._guess = LanguageGuesser(shares, _NEVER)
         super().__init__(encoders[self._main].embed, encoders[self._main].vague)
 
-    def __call__(self, texts: Sequence[str], ignore: Collection[str] = ()) -> numpy.ndarray:
-        """Return a (texts, width) array."""
-        vectors = numpy.zeros((len(texts), self.width), "float32")
-        languages = numpy.array(list(map(self._tell_language, texts)))
+    @property
+    def english(self) -> SentenceEncoder | None:
+        """The encoder that the languages are read through."""
+        return self._encoders[self._main].english
+
+    @property
+    def is_english(self) -> bool:
+        """Whether most of its texts are."""
+        return self._main == ENGLISH
+
+    def add_up(self, columns: Sequence[Sequence[str]], edit: Edit | None) -> numpy.ndarray:
+        """Read each row in the language of its first text."""
+        sums = numpy.zeros((len(columns), len(columns[0]), self.width), "float32")
+        texts, numbers = number_items(columns[0])
+        languages = numpy.array(list(map(self._tell_language, texts)))[numbers]
         for language in set(languages.tolist()):
             rows = (languages == language).nonzero()[0].tolist()
-            vectors[rows] = self._encoders[language]([texts[row] for row in rows], ignore)
-        return vectors
+            parts = [[column[row] for row in rows] for column in columns]
+            sums[:, rows] = self._encoders[language].add_up(parts, edit)
+        return sums
 
     def split(self, text: str) -> list[str]:
         """Cut a text as its language's encoder does."""

@@ -18,9 +18,9 @@ from ...annotations.topics import TOPICS_EXTENSION, set_topic_verdicts
 from ...bundles import BUNDLES
 from ...models.embedding.translated_encoder import load_encoder
 from ...themes import Outline, Themes, make_remarks, verdicts
-from ...themes.assignment import TOPIC_SIMILARITY
 from ...themes.outline import check_topics
 from ...themes.remarks import list_judgements
+from ...themes.topics import TOPIC_SIMILARITY
 
 
 class AspectTopics(Pipe):

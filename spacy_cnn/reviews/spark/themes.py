@@ -41,7 +41,7 @@ _TOPICS = pyarrow.field("topics", pyarrow.map_(pyarrow.string(), pyarrow.string(
 _REMARK = {
     "polarity": pyarrow.string(),
     "is_request": pyarrow.bool_(),
-    **dict.fromkeys(("term", "opinion", "clause"), pyarrow.string()),
+    **dict.fromkeys(("term", "opinion", "clause", "passage"), pyarrow.string()),
 }
 
 

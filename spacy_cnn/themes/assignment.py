@@ -22,7 +22,7 @@ THEME_SIMILARITY = 0.68
 _NEAR_THEME = 0.4  # Or to a word, for a topic. It is low where the topics are the file's own.
 _EXAMPLE_SIMILARITY = 0.4  # Examples of one theme that are less alike are matched apart.
 _SAME_TERM = 0.9  # Between a term and a topic's word, which then settles the topic.
-_BATCH_SIZE = 2000  # Remarks whose vectors stay in the processor's cache.
+_BATCH_SIZE = 8000
 
 
 class Assignment(NamedTuple):
@@ -79,21 +79,19 @@ class Themes:
 
     def assign(self, remarks: Sequence[Remark]) -> list[Assignment]:
         """Return each remark's topic and theme."""
-        meanings, pairs = self.encode.read(remarks), []
-        polarities = numpy.array([remark.polarity for remark in remarks], object)
+        pairs: list[tuple[int, int]] = []
         for start in range(0, len(remarks), _BATCH_SIZE):
-            rows = slice(start, start + _BATCH_SIZE)
-            topics, themes = self._match(meanings.take(rows), polarities[rows])
+            topics, themes = self._match(remarks[start : start + _BATCH_SIZE])
             pairs += zip(topics.tolist(), themes.tolist(), strict=True)
         names = [*self.outline.topics, None]
         named = {pair: self._name(names[pair[0]], pair[1]) for pair in set(pairs)}
         return list(map(named.__getitem__, pairs))
 
-    def _match(
-        self, meanings: Meanings, polarities: numpy.ndarray
-    ) -> tuple[numpy.ndarray, numpy.ndarray]:
+    def _match(self, remarks: Sequence[Remark]) -> tuple[numpy.ndarray, numpy.ndarray]:
         """Return the numbers of remarks' topics and themes, or -1."""
+        meanings = self.encode.read(remarks)
         said = self.encode.said(meanings)
+        polarities = numpy.array([remark.polarity for remark in remarks], object)
         nearest, cosines = numpy.full(len(said), -1), numpy.zeros(len(said))
         for polarity, prototypes in self.prototypes.items():
             rows = ((polarities == polarity) & ~meanings.is_vague).nonzero()[0]

@@ -43,7 +43,7 @@ class Meanings(NamedTuple):
         """The sums of the terms."""
         return self.sums[2]
 
-    def take(self, rows: numpy.ndarray | slice) -> "Meanings":
+    def take(self, rows: numpy.ndarray) -> "Meanings":
         """Return those of some of the remarks."""
         return Meanings(self.sums[:, rows], self.is_vague[rows])
 

@@ -28,8 +28,10 @@ _ENDING = (
     r"|(?:(?<=\b(?:it|he).)|(?<=\b(?:she|who|let).)|(?<=\b(?:that|what|here).)|(?<=\bthere.))s"
 )
 _WORD = re.compile(
-    rf"""(
-        \d++(?:[.,:]\d++)*+                                   # 12, 4.5, 10:30
+    # The first two lines only save time, on the commonest gap and the commonest word.
+    rf"""(?!\ \S)(
+        [A-Za-z]++(?=[ .,])
+      | \d++(?:[.,:]\d++)*+                                   # 12, 4.5, 10:30
       | {_LETTER}++(?:[{APOSTROPHES}](?i:{_ENDING})\b)?       # room, wasn't, it's
       | [{APOSTROPHES}](?<={_LETTER}.)(?i:s|ll)\b             # the room's, we'll
       | \.++ | !++ | \?++ | -++ | \*++ | _++

@@ -77,7 +77,8 @@ def in_blocks(
         blocks: Iterator[Tensor] = (stack(block, convolve) for block in X.split(step))
     elif _TILES_PAY and width <= WIDEST and X.is_cpu and torch.is_inference_mode_enabled():
         reach = (width // 2 + TILE - 1) * sum(dilations)
-        blocks = _run_tiled(stack, X, lengths, 2 * step, reach)  # Each block costs more to set up.
+        count = max(len(X) // (2 * step), 1)  # Few and even, as each costs more to set up.
+        blocks = _run_tiled(stack, X, lengths, -(-len(X) // count), reach)
     else:
         gap, reach = width // 2 * max(dilations), width // 2 * sum(dilations)
         blocks = _run_padded(stack, X, lengths[lengths > 0], step, gap, reach)

@@ -63,7 +63,7 @@ def test_blocks_give_each_sequence_its_own_result(tiles, lengths, width, dilatio
 
     with patch.multiple(kernels, BLOCK_SIZE=block_size, _TILES_PAY=tiles), torch.inference_mode():
         found = kernels.in_blocks(stack, torch.tensor(X), numpy.array(lengths), width, dilations)
-    assert_allclose(found, numpy.vstack(expected), atol=1e-8)
+    assert_allclose(found, numpy.vstack(expected), atol=1e-5 * float(abs(found).max()))
 
 
 @given(

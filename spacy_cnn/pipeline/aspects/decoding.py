@@ -1,6 +1,6 @@
 """Turning the aspect model's scores for a batch into each text's annotation."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ from thinc.api import Model
 
 from ...annotations import NEUTRAL, Annotation, AspectMark, OpinionMark
 from ...annotations.aspects import NEGATIVE
+from ...layers.aspect_cnn import slot_rows
 from ...models.aspects.architecture import Scores, sees_sentences
 from ...models.aspects.opinions import Opinions, find_opinions
 from ...models.calibration import UNCALIBRATED, calibrate
@@ -111,18 +112,15 @@ def _find_links(
 
     No link crosses the `limits`: rows in order, from the batch's first to its end.
     """
-    reach = link_scores.shape[1] // 2 - 1
-    edges = opinions.ravel().tolist()  # A row is in an opinion if an odd number lie up to it.
-    spans = terms.tolist()
-    links: list[list[int]] = [[] for _ in spans]
-    for term, slot in zip(*(part.tolist() for part in (link_scores > 0).nonzero()), strict=True):
-        # A term's slots are the rows up to its first, and then those from its last.
-        start, end = spans[term]
-        row = start - reach + slot if slot <= reach else end - reach - 2 + slot
-        opinion, is_inside = divmod(bisect_right(edges, row), 2)
-        is_new = is_inside and opinion not in links[term]
-        if is_new and bisect_right(limits, row) == bisect_right(limits, start):
-            links[term].append(opinion)
+    links: list[list[int]] = [[] for _ in range(len(terms))]
+    if len(opinions):
+        reach, ends = link_scores.shape[1] // 2 - 1, numpy.array(limits)
+        rows = slot_rows(terms, ends[1:] - ends[:-1], reach)
+        term_ids, slots = (link_scores > 0).nonzero()
+        edges = opinions.ravel().searchsorted(rows[term_ids, slots], "right")
+        for term, edge in dict.fromkeys(zip(term_ids.tolist(), edges.tolist(), strict=True)):
+            if edge % 2:  # An odd number of the opinions' starts and ends lie up to the row.
+                links[term].append(edge // 2)
     return links
 
 

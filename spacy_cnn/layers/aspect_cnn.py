@@ -64,9 +64,9 @@ def slot_rows(
 ) -> numpy.ndarray:
     """Return the (spans, slots) rows that spans look at: `outside` past a span's sequence."""
     rows = spans.repeat(reach + 1, 1) + _slot_offsets(reach)
-    ends = lengths.cumsum()
-    sequence = ends.searchsorted(spans[:, :1], "right")
-    rows[(rows >= ends[sequence]) | (rows < (ends - lengths)[sequence])] = outside
+    # Unsigned, the rows before the batch lie past its end. Slot `reach` is the span's first row.
+    sequences = lengths.cumsum(dtype="uint64").searchsorted(rows.view("uint64"), "right")
+    rows[sequences != sequences[:, reach, None]] = outside
     return rows
 
 

@@ -28,6 +28,8 @@ def linear(X: Array, W: Array, b: Array | None = None) -> Array:
         return F.linear(X, W, b)
     if len(X) * W.size < _ONE_THREAD:
         Y = W.dot(X.T).T  # For a few rows, OpenBLAS takes up to twice as long over `X.dot(W.T)`.
+    elif len(X) * W.size < 2 * _ONE_THREAD and len(W) % 2 == 0:  # Two halves beat torch too.
+        Y = (W.reshape(2, -1, W.shape[1]) @ X.T).reshape(len(W), -1).T
     else:
         Y = F.linear(torch.from_numpy(X), torch.from_numpy(W)).numpy()
     return Y if b is None else numpy.add(Y, b, order="C")

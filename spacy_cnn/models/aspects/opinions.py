@@ -73,7 +73,7 @@ def _follow_sentences(
     is_missing = is_judged.copy()
     is_missing[sentences, label_ids] = False
     spans, label_ids = spans[is_kept], label_ids[is_kept]
-    if not is_missing.any():
+    if not numpy.count_nonzero(is_missing):
         return spans, label_ids
 
     is_free = numpy.ones(len(inside), bool)

@@ -36,9 +36,9 @@ def legal_moves(labels: int) -> numpy.ndarray:
 def read_spans(tags: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Return the (spans, 2) start and end rows, and the labels, of a legal sequence of tags."""
     rows = tags.nonzero()[0]
-    labels, roles = divmod(tags[rows] - 1, 4)
-    first, last = _IS_FIRST[roles], _IS_LAST[roles]
-    return numpy.array([rows[first], rows[last] + 1]).T, labels[first]
+    kinds = tags[rows] - 1
+    first, last = _IS_FIRST.take(kinds, mode="wrap"), _IS_LAST.take(kinds, mode="wrap")
+    return numpy.array([rows[first], rows[last] + 1]).T, kinds[first] // 4
 
 
 def write_spans(tags: numpy.ndarray, spans: numpy.ndarray, labels: numpy.ndarray) -> None:

@@ -75,7 +75,7 @@ def best_tags(crf: Model, scores: numpy.ndarray, lengths: numpy.ndarray) -> nump
     if legal is not None:
         if len(lengths) == 1 and not has_transitions:  # The same check, in fewer calls.
             path = numpy.concatenate([_BOUNDARY, tags, _BOUNDARY])
-            if legal[path[:-1], path[1:]].all():
+            if numpy.count_nonzero(legal[path[:-1], path[1:]]) > len(tags):
                 return tags
         # Make one path of all the sequences, with the CRF's boundary tag around each.
         path_rows = sequence_ids(lengths) + numpy.arange(1, len(tags) + 1)

@@ -38,16 +38,19 @@ def decode_annotations(
     opinions = find_opinions(model, scores, batch, state["opinion_labels"])
     opinion_marks = _mark_opinions(opinions, batch, state)
     text_edges = list(accumulate(batch.lengths.tolist(), initial=0))
-    polarities, confidences, links = [], [], []
+    polarities, confidences = [], []
     if len(terms):
-        probabilities = softmax(scores.polarity).max(1)
+        probabilities = numpy.maximum.reduce(softmax(scores.polarity), 1)
         if not terms_are_certain:
             probabilities = probabilities * rate_spans(scores.terms, terms)
         polarities = [state["labels"][i] for i in scores.polarity.argmax(1).tolist()]
         confidences = calibrate(probabilities, state["calibration"]).tolist()
+    links: list[list[int]] = [[] for _ in polarities]
+    if len(terms) and opinion_marks:
         # A network that cannot see where sentences end is mostly wrong when it links across them.
         limits = text_edges if sees_sentences(model) else sorted(text_edges + batch.find_stops())
-        links = _find_links(scores.links, terms, opinions.spans, limits)
+        for term, opinion in _find_links(scores.links, terms, opinions.spans, numpy.array(limits)):
+            links[term].append(opinion)
     term_offsets = _to_offsets(terms, batch)
 
     annotations = []
@@ -106,22 +109,18 @@ def _mark_opinions(
 
 
 def _find_links(
-    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, limits: list[int]
-) -> list[list[int]]:
-    """Return, for each term, the indices of the opinions that any of its slots points at.
+    link_scores: numpy.ndarray, terms: numpy.ndarray, opinions: numpy.ndarray, limits: numpy.ndarray
+) -> list[tuple[int, int]]:
+    """Return the indices of each term and of each opinion that any of its slots points at.
 
     No link crosses the `limits`: rows in order, from the batch's first to its end.
     """
-    links: list[list[int]] = [[] for _ in range(len(terms))]
-    if len(opinions):
-        reach, ends = link_scores.shape[1] // 2 - 1, numpy.array(limits)
-        rows = slot_rows(terms, ends[1:] - ends[:-1], reach)
-        term_ids, slots = (link_scores > 0).nonzero()
-        edges = opinions.ravel().searchsorted(rows[term_ids, slots], "right")
-        for term, edge in dict.fromkeys(zip(term_ids.tolist(), edges.tolist(), strict=True)):
-            if edge % 2:  # An odd number of the opinions' starts and ends lie up to the row.
-                links[term].append(edge // 2)
-    return links
+    rows = slot_rows(terms, limits[1:] - limits[:-1], link_scores.shape[1] // 2 - 1)
+    term_ids, slots = (link_scores > 0).nonzero()
+    # A row lies in an opinion if an odd number of their starts and ends lie up to it.
+    edges = opinions.ravel().searchsorted(rows[term_ids, slots], "right")
+    pairs = dict.fromkeys(zip(term_ids.tolist(), edges.tolist(), strict=True))
+    return [(term, edge // 2) for term, edge in pairs if edge % 2]
 
 
 def _to_offsets(spans: numpy.ndarray, batch: TokenBatch) -> list[list[int]]:

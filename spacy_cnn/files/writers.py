@@ -61,7 +61,9 @@ def write_csv(path: Path, rows: Rows, columns: Columns) -> None:
 def write_csv_rows(stream: IO[bytes], rows: Rows, columns: Columns) -> None:
     """Write the lines of a CSV file that follow its header."""
 
-    def cell(value: Any) -> str:
+    def cell(value: Any) -> Any:
+        if value is None or type(value) is int:
+            return value
         text = to_text(value)
         return f"'{text}" if _FORMULA.match(text) else text
 
@@ -173,6 +175,8 @@ def to_text(value: Any) -> str:
         return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    if isinstance(value, dict | list | bool):
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict | list):
         return to_json(value).decode()
     return _plain(value).encode("utf-8", "backslashreplace").decode()

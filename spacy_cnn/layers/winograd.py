@@ -57,6 +57,8 @@ class TiledBlock:
     def convolve(self, X: Tensor, W: Tensor, b: Tensor, dilation: int = 1) -> Tensor:
         """Convolve (rows, nI) with (nO, width, nI) filters."""
         nO, width, nI = W.shape
+        if width == 1:
+            return F.linear(X, W[:, 0], b)
         if (width, dilation) not in self._sums:
             self._sums[width, dilation] = self._find_sums(width, dilation)
         to_points, to_outputs = self._sums[width, dilation]

@@ -30,6 +30,7 @@ _TOPIC_WORD = 0.5
 
 _TOPIC_COST = 0.006  # Of joining two topics. It leaves about twenty.
 _PRAISE_WEIGHT = 0.3  # Topics are cut to fit the complaints.
+_STRAY_SHARE = 0.003  # A rarer theme that is like no other, often a misspelling, gets no topic.
 _TOPIC_WORDS = 12
 _TITLE_SHARE = 0.05  # Of a topic's remarks must have the stem of a name from the thesaurus.
 _STEM = 5
@@ -92,6 +93,8 @@ def _find_topics(
     names: list[str | None] = [None] * len(groups)
     used: set[str] = set()
     for rows in _group_subjects(subjects, sizes):
+        if len(rows) == 1 and sizes[rows[0]] < _STRAY_SHARE * sizes.sum():
+            continue
         rows = rows[(-sizes[rows]).argsort(kind="stable")]
         counts = Counter[str]()
         for row in rows:

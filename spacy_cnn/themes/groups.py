@@ -11,12 +11,14 @@ from .naming import Namer, Wording
 from .remarks import Remark
 
 _CANDIDATES = 1500  # For seeds, in each of two rounds.
+_SPLIT_SIZE = 6  # Times the least size of a theme.
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
 _COVERED = (0.52, 0.73)  # Between a seed and a remark.
 _MEMBER = 0.55
 _SAME_CENTRE = 0.76
-_SAME_NAME = 0.82  # Between two groups' names and centres together.
+_SAME_FAULT = 0.2  # Between what is left of remarks once their subject is taken off.
+_SAME_NAME = 0.8  # Between two groups' names and centres together.
 
 
 class Group(NamedTuple):
@@ -61,6 +63,13 @@ def find_groups(remarks: list[Remark], encode: RemarkEncoder) -> list[Group]:
     is_vague = encode.is_vague(to_unit(add_groups(said, parts)))
     if not (parts := [part for part, vague in zip(parts, is_vague, strict=True) if not vague]):
         return []
+    parts = [
+        piece
+        for part, group in zip(parts, describe(parts), strict=True)
+        for piece in (
+            _split(part, said, group.centre, least) if group.wording.is_general else [part]
+        )
+    ]
     named = [2 * group.wording.vectors[0] + group.centre for group in describe(parts)]
     return describe(_join(parts, to_unit(numpy.array(named)), _SAME_NAME))
 
@@ -79,6 +88,19 @@ def _gather(remarks: list[Remark], vectors: numpy.ndarray, least: int) -> list[n
     rows = (cosines >= _MEMBER).nonzero()[0]
     parts = [rows[part] for part in group_rows(labels[rows], numpy.ones(len(rows)))]
     return _join(parts, to_unit(add_groups(vectors, parts)), _SAME_CENTRE)
+
+
+def _split(
+    part: numpy.ndarray, said: numpy.ndarray, centre: numpy.ndarray, least: int
+) -> list[numpy.ndarray]:
+    """Group the remarks that share only a subject by what else they say. Some say nothing else."""
+    if len(part) < _SPLIT_SIZE * least:
+        return [part]
+    vectors = said[part]
+    others = to_unit(vectors - (vectors @ centre)[:, None] * centre)
+    pieces = [part[rows] for rows in cluster(others, _SAME_FAULT) if len(rows) >= least]
+    rest = numpy.setdiff1d(part, numpy.concatenate([part[:0], *pieces]))
+    return [*pieces, rest] if len(rest) >= least else pieces
 
 
 def _join(parts: list[numpy.ndarray], vectors: numpy.ndarray, cosine: float) -> list[numpy.ndarray]:

@@ -31,6 +31,7 @@ _JOINTS = _words(
 _OPENERS = _JOINTS | _words("in on it much far way")  # These can end a name: "cannot log in".
 _FILLERS = _OPENERS - _words("is are was were to of for in on")
 _CLAIMLESS = _OPENERS | _words("too could would should do does did me us get")
+_DANGLING = tuple(f" {word}" for word in _words("not no too in on it them me up"))
 # A sum of vectors makes little of these, so they get dimensions of their own.
 _ABSENCES = _words("no none without missing add")
 _LACKS = _words("lack lacks lacked lacking enough insufficient limited few little more need")
@@ -64,6 +65,8 @@ class Wording(NamedTuple):
     texts: list[str]
     """The names, and then clauses."""
     vectors: numpy.ndarray
+    is_general: bool
+    """Whether the best name is only a subject, or a bare verdict on it."""
 
 
 class _Phrase(NamedTuple):
@@ -126,7 +129,9 @@ class Namer:
             order = (-scores.round(4)).argsort(kind="stable")
             names = [texts[row] for row in rows[order].tolist()]
             pool = list(dict.fromkeys([*rows[order].tolist(), *member_rows]))
-            wordings.append(Wording(names, [texts[row] for row in pool], vectors[pool]))
+            wordings.append(
+                Wording(names, [texts[row] for row in pool], vectors[pool], is_general[order[0]])
+            )
         return wordings
 
     def _count(self, remarks: Sequence[Remark]) -> _Usage:
@@ -168,6 +173,7 @@ class Namer:
                 - 0.09 * (words == 1)
                 - 0.02 * words
                 - 0.04 * sum(map(_FILLERS.__contains__, text.split()))
+                - 0.06 * text.endswith(_DANGLING)
                 - 0.1 * max(words - _LONGEST_NAME, 0)
                 - 0.2 * bool(_FIGURE.search(text))  # One member's figure is not the others'.
             )

@@ -50,4 +50,5 @@ def find_product_words(remarks: Sequence[Remark], encoder: SentenceEncoder) -> l
         for word in things
         if encode.read(remarks_of[word][:100]).is_vague.mean() >= _VERDICT_SHARE
     ]
-    return list(dict.fromkeys([*things, *names]))
+    plurals = [f"{word}s" for word in things if f"{word}s" in mentions]
+    return list(dict.fromkeys([*things, *plurals, *names]))

@@ -150,3 +150,8 @@ def test_a_name_claims_only_what_most_members_say():
 def test_only_what_gets_bare_verdicts_is_the_reviewed_thing():
     bills = complaints("this [invoice] was {sent twice}", "this [invoice] is {for a stranger}")
     assert find_themes(VAGUE * 5 + bills * 5, ENCODER).outline.topics[OVERALL] == ["diner"]
+
+
+def test_a_rare_misspelling_is_no_topic():
+    themes = find_themes(REMARKS * 7 + complaints("{bad} [sarvice]") * 3, ENCODER)
+    assert len(themes.themes) == 3 and len(themes.outline.topics.keys() - {OVERALL}) == 2

@@ -107,7 +107,7 @@ class Themes:
         rows = (~meanings.is_vague).nonzero()[0]
         found = self._voters.match(meanings.take(rows).subjects(), self._topic_similarity)
         topics[rows] = numpy.where(found == self._overall, -1, found)
-        rows = meanings.terms.any(1).nonzero()[0]
+        rows = numpy.flatnonzero(meanings.terms.any(1))
         terms = to_unit(meanings.terms[rows] + self.encode.encoder.vague)
         found, cosines = self._voters.words.match(terms)
         is_named = (cosines >= max(_SAME_TERM, self._topic_similarity)) & (found != self._overall)

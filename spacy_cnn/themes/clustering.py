@@ -9,6 +9,8 @@ from ..models.embedding.sentence_encoder import to_unit
 
 _BLOCK_ROWS = 256  # Rows of the similarity matrix held at once.
 _LEVELS = 15  # Of being covered. Whole numbers add up alike on any processor.
+_SMALL_COST = 0.002
+_SLIGHT = 0.01  # A share of the weight.
 _COMMON_GROUND = ((0, 0.4, 0.5, 0.65), (0, 0.28, 0.28, 0))  # From the mean's length to what goes.
 
 
@@ -91,12 +93,13 @@ def cluster(
 
 
 def balance(
-    vectors: numpy.ndarray, weights: numpy.ndarray, most_cost: float, least_similarity: float
+    vectors: numpy.ndarray, weights: numpy.ndarray, count: int, least_similarity: float
 ) -> list[numpy.ndarray]:
     """Group rows by Ward's rule (1963), which joins light groups readily and heavy ones hardly.
 
     Joining two costs their cosine distance, times the product of their shares of the weight over
-    the sum of those. It keeps a matrix of all pairs, so it is for few rows.
+    the sum of those. It ends once it has a real cost and at most `count` groups are not slight.
+    A matrix of all pairs is kept, so it is for few rows.
     """
     shares = weights / weights.sum()
     sums, labels = vectors * shares[:, None], numpy.arange(len(vectors))
@@ -109,7 +112,9 @@ def balance(
         return numpy.where(is_open, (1 - cosines) / (1 / shares + 1 / shares[row]), numpy.inf)
 
     costs = numpy.array(list(map(find_costs, range(len(labels)))))
-    while costs.min() <= most_cost:
+    while (cost := costs.min()) < numpy.inf:
+        if cost > _SMALL_COST and (shares[numpy.unique(labels)] >= _SLIGHT).sum() <= count:
+            break
         kept, joined = sorted(divmod(int(costs.argmin()), len(costs)))
         sums[kept] += sums[joined]
         shares[kept] += shares[joined]

@@ -28,7 +28,7 @@ _SAME_TOPIC = 0.68
 _NEAR_TOPIC = 0.35
 _TOPIC_WORD = 0.5
 
-_TOPIC_COST = 0.006  # Of joining two topics. It leaves about twenty.
+_TOPICS = 20
 _PRAISE_WEIGHT = 0.3  # Topics are cut to fit the complaints.
 _STRAY_SHARE = 0.003  # A rarer theme that is like no other, often a misspelling, gets no topic.
 _TOPIC_WORDS = 12
@@ -117,7 +117,7 @@ def _group_subjects(subjects: numpy.ndarray, sizes: numpy.ndarray) -> list[numpy
     subjects = remove_common_ground(subjects, sizes)
     parts = cluster(subjects, _SAME_TOPIC, sizes)
     centres = to_unit(add_groups(subjects * sizes[:, None], parts))
-    return join_groups(parts, balance(centres, add_groups(sizes, parts), _TOPIC_COST, _NEAR_TOPIC))
+    return join_groups(parts, balance(centres, add_groups(sizes, parts), _TOPICS, _NEAR_TOPIC))
 
 
 def _name_topic(

@@ -30,8 +30,8 @@ _JOINTS = _words(
 )
 _OPENERS = _JOINTS | _words("in on it much far way")  # These can end a name: "cannot log in".
 _FILLERS = _OPENERS - _words("is are was were to of for in on")
-_CLAIMLESS = _OPENERS | _words("too could would should do does did me us get")
-_DANGLING = tuple(f" {word}" for word in _words("not no too in on it them me up"))
+_CLAIMLESS = _OPENERS - {"much"} | _words("too could would should do does did me us get")
+_DANGLING = tuple(f" {word}" for word in _words("not no too in on it them me us up"))
 # A sum of vectors makes little of these, so they get dimensions of their own.
 _ABSENCES = _words("no none without missing add")
 _LACKS = _words("lack lacks lacked lacking enough insufficient limited few little more need")
@@ -52,7 +52,7 @@ _SYNONYM = 0.78
 _AKIN = 0.58  # As "impolite" is to "rude", but also "milk" to "eggs".
 # From the share of members that make a name's claims to its score. More of them say the same in
 # words that are not told to be synonyms.
-_SUPPORT = ((0, 0.2, 0.45, 1), (0, 0.1, 0.52, 0.62))
+_SUPPORT = ((0, 0.2, 0.46, 1), (0, 0.1, 0.52, 0.62))
 _EXAMPLES = 8
 _LONGEST_EXAMPLE = 14
 _TYPICAL = 0.65  # The least cosine between an example and its group's centre.
@@ -167,13 +167,14 @@ class Namer:
             text, term, opinion = phrase
             words = count_words(text)
             return (
-                0.02 * math.log(max(phrases[phrase], 0.1) * terms[term] if term else 1)
+                0.02 * math.log(max(phrases[phrase], 0.01) * terms[term] if term else 1)
                 + 0.02 * math.log(opinions.get(opinion, 1))
+                - 0.06 * (not term and text != opinion)  # A whole clause.
                 + 0.02 * math.log(min(self._opinions.get(opinion, 1), 30))
-                - 0.09 * (words == 1)
+                - (0.09 if term else 0.08) * (words == 1)
                 - 0.02 * words
                 - 0.04 * sum(map(_FILLERS.__contains__, text.split()))
-                - 0.06 * text.endswith(_DANGLING)
+                - 0.1 * text.endswith(_DANGLING)
                 - 0.1 * max(words - _LONGEST_NAME, 0)
                 - 0.2 * bool(_FIGURE.search(text))  # One member's figure is not the others'.
             )
@@ -210,7 +211,7 @@ class _Claims:
         self._ends = numpy.append(0, is_claim[numbers].cumsum())[ends].tolist()
         self.has_any = numpy.diff(self._ends) > 0
         """Whether each text claims anything."""
-        self.is_denial = numpy.diff(numpy.append(0, marks.any(1)[numbers].cumsum())[ends]) > 0
+        self.is_denial = numpy.diff(numpy.append(0, marks.sum(1)[numbers].cumsum())[ends]) > 0
         """Whether each text says that something is not so, or not there."""
 
     def find_support(
@@ -229,7 +230,7 @@ class _Claims:
             words, alike = (cosines >= level).nonzero()
             is_said_so[words, member_rows[alike]] = True
         support = numpy.ones(len(phrases))
-        numpy.minimum.at(support, phrase_rows, is_said.mean((0, 2))[numbers])
+        numpy.minimum.at(support, phrase_rows, is_said.mean(2).mean(0)[numbers])
         return support
 
     def _list_words(self, rows: list[int]) -> tuple[numpy.ndarray, numpy.ndarray]:

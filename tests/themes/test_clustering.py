@@ -51,7 +51,7 @@ def test_the_lazy_cover_is_the_greedy_one(seed, count):
 
 def test_balancing_joins_light_groups_but_not_heavy_or_unlike_ones():
     vectors = numpy.kron(numpy.eye(2), [[1, 0], [0.6, 0.8]])
-    groups = balance(vectors, numpy.array([100, 100, 1, 1]), 0.01, 0.3)
+    groups = balance(vectors, numpy.array([200, 200, 1, 1]), 2, 0.3)
     assert as_sets(groups) == {frozenset([0]), frozenset([1]), frozenset([2, 3])}
 
 

@@ -149,7 +149,7 @@ commands:
       - python recipes/build_vectors.py en_core_web_lg
 
   - name: bundle-languages
-    help: Rebuild the other languages' bundles from the English one. About an hour; resumes if stopped.
+    help: Rebuild the other languages' bundles from the English one. Over an hour; resumes if stopped.
     script:
       - python recipes/build_word_lists.py
       - python recipes/build_language.py assets training/languages es de fr zh

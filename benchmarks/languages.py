@@ -28,7 +28,7 @@ from spacy_cnn.reviews.placeholders import NO_ANSWER
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
 from prepare_bundle import HELD_OUT, read_model_labelled
-from raw_reviews import column
+from raw_reviews import amazon_text, column
 
 SEMEVAL = {
     "es": ("SemEval-2016ABSA Restaurants-Spanish_Train_Subtask1.xml", "SP_REST_SB1_TEST.xml.gold"),
@@ -40,6 +40,7 @@ CHINESE = {
     "chnsenticorp": "classification/chnsenticorp/ChnSentiCorp_htl_all.csv",
 }
 REVIEWS_A_CLASS = 1000
+JOINED_REVIEWS = 300
 
 Rated = list[tuple[str, str]]
 """Texts, each with its writer's polarity."""
@@ -51,44 +52,78 @@ def read_held_out(language: str, *, dev: bool) -> list[Labelled]:
     return [record for trade, record in rows if trade in HELD_OUT][not dev :: 2]
 
 
-def read_one_sided(path: Path) -> Rated:
-    """Return SemEval's whole reviews whose judgements are all positive, or all negative."""
+def read_restaurants(path: Path) -> Rated:
+    """Return SemEval's one-sided reviews, and as mixed those with a third or more on each side."""
     rated = []
     for review in ElementTree.parse(path).iter("Review"):
-        polarities = {opinion.get("polarity") for opinion in review.iter("Opinion")}
-        if polarities in ({POSITIVE}, {NEGATIVE}):
-            rated.append((" ".join(text.text or "" for text in review.iter("text")), *polarities))
+        counts = Counter(opinion.get("polarity") for opinion in review.iter("Opinion"))
+        text = " ".join(text.text or "" for text in review.iter("text"))
+        sides = counts[POSITIVE], counts[NEGATIVE]
+        if counts.keys() in ({POSITIVE}, {NEGATIVE}):
+            rated.append((text, *counts))
+        elif 3 * min(sides) >= sum(sides) > 0:
+            rated.append((text, MIXED))
     return rated
 
 
+def add_joined(rated: Rated) -> Rated:
+    """Add, as mixed, happy reviews each joined to the unhappy one that is nearest in length."""
+    happy, unhappy = (sample_class(rated, polarity) for polarity in (POSITIVE, NEGATIVE))
+    pairs = (
+        (text, min(unhappy, key=lambda other: abs(len(other) - len(text))))
+        for text in happy[:JOINED_REVIEWS]
+    )
+    return [*rated, *(("\n".join(pair), MIXED) for pair in pairs)]
+
+
+def sample_class(rated: Rated, polarity: str) -> list[str]:
+    """Return a fixed sample of the texts that have one polarity."""
+    texts = [text for text, rating in rated if rating == polarity and text.strip()]
+    return random.Random(0).sample(texts, min(len(texts), REVIEWS_A_CLASS))
+
+
 def read_rated(data: Path, language: str, *, dev: bool) -> Iterator[tuple[str, Rated]]:
-    """Yield each set of a language's clearly happy and unhappy reviews, none of them trained on."""
+    """Yield each set of a language's happy, unhappy and two-sided reviews, none trained on."""
     half = slice(int(dev), None, 2)
     if language in SEMEVAL:
         file = data / "absa/semeval2016" / language / SEMEVAL[language][not dev]
-        yield "one-sided restaurant reviews", read_one_sided(file)
+        yield "restaurant reviews", read_restaurants(file)
+    if language == "en":
+        stars = {"1": NEGATIVE, "3": MIXED, "5": POSITIVE}
+        paths = (data / f"reviews/dmaste_amazon/{trade}.txt" for trade in ("pet", "toy"))
+        lines = [line for path in paths for line in path.read_text("utf-8").split("\n")][half]
+        yield "Amazon reviews", [(amazon_text(x), stars[x[0]]) for x in lines if x[:1] in stars]
     files = sorted((data / "feedback/webis_cls" / language).glob("*.test.review"))
     items = [item for file in files for item in ElementTree.parse(file).iter("item")][half]
     stars = {"1.0": NEGATIVE, "5.0": POSITIVE}
     items = [item for item in items if item.findtext("rating") in stars]
     for name, field in (("Amazon titles", "summary"), ("Amazon reviews", "text")) if items else ():
-        yield name, [(item.findtext(field, ""), stars[item.findtext("rating")]) for item in items]
+        rated = [(item.findtext(field, ""), stars[item.findtext("rating")]) for item in items]
+        yield name, add_joined(rated) if field == "text" else rated
     for name, file in CHINESE.items() if language == "zh" else ():
         with (data / file).open(encoding="utf-8", newline="") as lines:
             rows = list(csv.DictReader(lines))[half]
-        yield name, [(row["review"], (NEGATIVE, POSITIVE)[int(row["label"])]) for row in rows]
+        rated = [(row["review"], (NEGATIVE, POSITIVE)[int(row["label"])]) for row in rows]
+        yield name, add_joined(rated)
 
 
-def score_verdicts(nlp: Language, rated: Rated) -> dict[str, float]:
-    """Return the shares of each kind of verdict, with happy and unhappy reviews weighted alike."""
-    shares: Counter[str] = Counter()
+def score_verdicts(nlp: Language, rated: Rated) -> dict[str, float | None]:
+    """Return the shares of each kind of verdict, with happy and unhappy reviews weighted alike.
+
+    Last comes the share of the two-sided reviews that are called mixed.
+    """
+
+    def judge(polarity: str) -> list[str]:
+        results = Analyzer(nlp, language=nlp.lang)(sample_class(rated, polarity))
+        return [result["verdict"] for result in results]
+
+    shares = dict.fromkeys(("right", "mixed", "neutral", "opposite"), 0.0)
     for polarity, opposite in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
-        texts = [text for text, rating in rated if rating == polarity and text.strip()]
-        texts = random.Random(0).sample(texts, min(len(texts), REVIEWS_A_CLASS))
-        names = {polarity: "right", opposite: "opposite", MIXED: "mixed"}
-        for result in Analyzer(nlp, language=nlp.lang)(texts):
-            shares[names.get(result["verdict"], "neutral")] += 0.5 / len(texts)
-    return {name: shares[name] for name in ("right", "mixed", "neutral", "opposite")}
+        names, verdicts = {polarity: "right", opposite: "opposite", MIXED: "mixed"}, judge(polarity)
+        for verdict in verdicts:
+            shares[names.get(verdict, "neutral")] += 0.5 / len(verdicts)
+    hits = [verdict == MIXED for verdict in judge(MIXED)]
+    return {**shares, f"two-sided ({len(hits)})": mean(hits) if hits else None}
 
 
 def score_language(nlp: Language, data: Path, *, dev: bool) -> None:

@@ -3,7 +3,8 @@
 Usage: python recipes/build_language.py DATA CACHE LANGUAGE...
 
 The English network is kept, and given a table in which each word starts as its English meaning. It
-then learns the language's own grammar and idiom from the labelled texts.
+then learns the language's own grammar and idiom from the labelled texts, and, where there are any,
+from the stars of real reviews.
 """
 
 import random
@@ -15,9 +16,12 @@ from pathlib import Path
 import numpy
 import spacy
 import torch
+from compose import compose
 from export_bundle import export
+from learn_ratings import learn_ratings
 from lexicon import Lexicon, Translations, build_lexicon, read_glossary, translate
-from prepare_bundle import HELD_OUT, LABELS, read_model_labelled, sentence_keys
+from prepare_bundle import HELD_OUT, LABELS, bare, read_model_labelled, sentence_keys
+from rated_reviews import Rated, read_rated
 from raw_reviews import DOMAINS, read_domain, read_measured_native
 from recombine import recombine
 from refine_bundle import discourage_terms
@@ -28,13 +32,15 @@ from word_for_word import translate_records
 
 from spacy_cnn.bundles import FOLDER, Bundle, Glossary
 from spacy_cnn.corpora import Labelled, to_doc
+from spacy_cnn.models.embedding.respelling import find_known_part
 from spacy_cnn.models.embedding.word_lookup import embed_strings
+from spacy_cnn.pipeline.aspects.finder import AspectFinder
 from spacy_cnn.text.language import CHINESE
 from spacy_cnn.text.words import fold_word, split_words
 from spacy_cnn.training.cache import describe, fingerprint
 from spacy_cnn.training.hints import fit_projection, project
 from spacy_cnn.training.student import train_student
-from spacy_cnn.training.transfer import make_gold_passages
+from spacy_cnn.training.transfer import Passage, make_gold_passages
 from spacy_cnn.training.vocabulary import Vocabulary
 
 EPOCHS = 4
@@ -42,6 +48,10 @@ LEARN_RATE = 1.5e-3
 TRANSLATED_TEXTS = 14_000
 FEATURES = 192
 GLOSSES_A_WORD = 4
+RATED_LANGUAGES = ("de", "fr")
+COMPOSED_TEXTS = 3000
+REHEARSED_PASSAGES = 28_000
+LONGEST_REVIEW = 1500  # Characters. A longer one costs more, and still has one rating.
 
 
 def read_labels(data: Path, language: str) -> tuple[list[Labelled], list[Labelled]]:
@@ -70,8 +80,28 @@ def to_examples(nlp: Language, records: list[Labelled]) -> list[Example]:
     return [Example(nlp.make_doc(record.text), to_doc(nlp, record)) for record in records]
 
 
-def start_rows(lookup: Model, translations: Translations) -> numpy.ndarray:
+def read_real(data: Path, language: str) -> tuple[list[Rated], list[Labelled]]:
+    """Return rated texts and composed ones, less any that a measured text shares."""
+    measured = list(read_measured_native(data, language))
+    reserved, whole = set().union(*map(sentence_keys, measured)), {"", *map(bare, measured)}
+
+    def is_free(record: Rated | Labelled) -> bool:
+        return bare(record.text) not in whole and reserved.isdisjoint(sentence_keys(record.text))
+
+    rated = (record for record in read_rated(data, language) if len(record.text) <= LONGEST_REVIEW)
+    composed = compose(language, COMPOSED_TEXTS)
+    return list(filter(is_free, rated)), list(filter(is_free, composed))
+
+
+def get_lookup(student: AspectFinder) -> Model:
+    """Return the layer that has the table."""
+    student.require_weights()
+    return student.model.get_ref("tok2vec").get_ref("embed")
+
+
+def start_rows(translations: Translations) -> numpy.ndarray:
     """Return each word's expected vector in the English model."""
+    lookup = get_lookup(spacy.blank("en").add_pipe("cnn_aspect"))
     found = split_words(translations.phrases)
     vectors = embed_strings(lookup, found.words, fold_word, found.lengths, False)[0].dataXd
     vectors = vectors * numpy.array([word != "." for word in found.words])[:, None]
@@ -82,29 +112,67 @@ def start_rows(lookup: Model, translations: Translations) -> numpy.ndarray:
     ).numpy()
 
 
+def make_vocabulary(lexicon: Lexicon, rows: numpy.ndarray) -> Vocabulary:
+    """Describe each word by its MiniLM vector and its row."""
+    vectors = lexicon.vectors.numpy()
+    reduced = project(vectors, fit_projection(vectors, FEATURES))
+    features = numpy.hstack([reduced, rows / rows.std()])
+    return Vocabulary(lexicon.words, lexicon.counts, rows, features)
+
+
+def carry_rows(lookup: Model, lexicon: Lexicon, translations: Translations) -> numpy.ndarray:
+    """Return a new lexicon's rows: each word's trained one, its stem's, or a regression's guess."""
+    known = lookup.attrs["vocabulary"].split("\0")
+    trained = dict(zip(known, lookup.layers[0].get_param("E")[-len(known) :], strict=True))
+    features = make_vocabulary(lexicon, start_rows(translations)).features
+    kept = [i for i, word in enumerate(lexicon.words) if word in trained]
+    wanted = numpy.array([trained[lexicon.words[i]] for i in kept])
+    rows = features @ numpy.linalg.lstsq(features[kept], wanted)[0]
+    for i, word in enumerate(lexicon.words):
+        stem = word if word in trained else find_known_part(word, trained)
+        if stem and word.startswith(stem):
+            rows[i] = trained[stem]
+    return rows
+
+
 def train(
     nlp: Language,
     examples: list[Example],
     lexicon: Lexicon,
     translations: Translations,
     cache: Path,
-) -> None:
-    """Give a pipeline's `cnn_aspect` the English network, and train it."""
+) -> list[Passage]:
+    """Give a pipeline's `cnn_aspect` the English network, train it, and return its passages."""
     student = nlp.get_pipe("cnn_aspect")
     student.from_bytes(spacy.blank("en").add_pipe("cnn_aspect").to_bytes(exclude=["vocab"]))
-    lookup = student.model.get_ref("tok2vec").get_ref("embed")
-    rows, vectors = start_rows(lookup, translations), lexicon.vectors.numpy()
-    features = numpy.hstack(
-        [project(vectors, fit_projection(vectors, FEATURES)), rows / rows.std()]
-    )
+    lookup = get_lookup(student)
     lookup.layers[0].get_param("E")[:] = 0
     lookup.attrs["letters"] = lexicon.letters
-    vocabulary = Vocabulary(lexicon.words, lexicon.counts, rows, features)
+    vocabulary = make_vocabulary(lexicon, start_rows(translations))
     name = fingerprint(describe(examples), lexicon.words, lexicon.glosses, EPOCHS, LEARN_RATE)
     passages = make_gold_passages(student, examples)
     train_student(
         student, vocabulary, passages, EPOCHS, cache / f"student-{name}.pt", "Training", LEARN_RATE
     )
+    return passages
+
+
+def train_on_real(
+    nlp: Language, passages: list[Passage], texts: list[str], data: Path, cache: Path
+) -> tuple[Lexicon, Translations]:
+    """Add the common words of real reviews to the table, and learn from their stars."""
+    student = nlp.get_pipe("cnn_aspect")
+    rated, composed = read_real(data, nlp.lang)
+    reviews = [record.text for record in rated]
+    lexicon = build_lexicon(nlp.lang, texts + [record.text for record in composed], cache, reviews)
+    translations = translate(lexicon, cache)
+    rows = carry_rows(get_lookup(student), lexicon, translations)
+    # A count above 0 keeps a word in the table while it is trained.
+    vocabulary = make_vocabulary(lexicon._replace(counts=lexicon.counts + 1), rows)
+    passages = random.Random(0).sample(passages, min(len(passages), REHEARSED_PASSAGES))
+    passages += make_gold_passages(student, to_examples(nlp, composed))
+    learn_ratings(student, vocabulary, passages, rated, cache)
+    return lexicon, translations
 
 
 def write_glossary(bundle: Bundle, lexicon: Lexicon, translations: Translations) -> None:
@@ -123,12 +191,15 @@ def build(data: Path, language: str, cache: Path) -> tuple[Language, Lexicon, Tr
     fix_random_seed(0)
     records, dev = read_labels(data, language)
     translated = [] if language == CHINESE else read_translated(data, language)  # No gain there.
-    lexicon = build_lexicon(language, [record.text for record in (*records, *translated)], cache)
+    texts = [record.text for record in (*records, *translated)]
+    lexicon = build_lexicon(language, texts, cache)
     translations, nlp = translate(lexicon, cache), spacy.blank(language)
     student = nlp.add_pipe("cnn_aspect")
     variations = recombine(records, len(records) * (1 if translated else 2))
     records = [*records, *variations, *translated]
-    train(nlp, to_examples(nlp, records), lexicon, translations, cache)
+    passages = train(nlp, to_examples(nlp, records), lexicon, translations, cache)
+    if language in RATED_LANGUAGES:
+        lexicon, translations = train_on_real(nlp, passages, texts, data, cache)
     discourage_terms(student)
     student.cfg["languages"] = [language]
     student.calibrate(to_examples(nlp, dev))

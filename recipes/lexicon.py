@@ -22,6 +22,7 @@ from spacy_cnn.training.cache import cached, fingerprint
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 COMMON_WORDS = 30_000
 WORDS = 26_000
+LEAST_IN_REVIEWS = 5
 NEIGHBOURS = 8
 TEMPERATURE = 0.04
 
@@ -82,17 +83,23 @@ def read_glossary(language: str) -> dict[str, str]:
     return dict(line.split("=") for line in lines)
 
 
-def build_lexicon(language: str, texts: Sequence[str], cache: Path) -> Lexicon:
-    """Take the texts' words, the glossary's, and then the language's commonest."""
+def build_lexicon(
+    language: str, texts: Sequence[str], cache: Path, reviews: Sequence[str] = ()
+) -> Lexicon:
+    """Take the texts' words, the reviews' common ones, the glossary's, and then the language's."""
     letters, common = read_letters(language), list_common_words(language)
     normalize = Respeller((), letters).normalize
     glossary = read_glossary(language)
     gloss_of = {normalize(word): gloss for word, gloss in reversed(glossary.items())}
     known = set(map(normalize, [*common, *glossary]))
 
-    typed = Counter(word.lower() for word in split_words(texts).words)
-    runs = (normalize(run) for text in texts for run in HAN_RUN.findall(text))
-    typed.update(word for run in runs for word in split_han(run, known) if len(word) > 1)
+    def count_words(texts: Sequence[str]) -> Counter[str]:
+        found = Counter(word.lower() for word in split_words(texts).words)
+        runs = (normalize(run) for text in texts for run in HAN_RUN.findall(text))
+        return found + Counter(w for run in runs for w in split_han(run, known) if len(w) > 1)
+
+    typed = count_words(texts)
+    typed.update({word: n for word, n in count_words(reviews).items() if n >= LEAST_IN_REVIEWS})
     counts: Counter[str] = Counter()
     for word, count in typed.items():
         counts[normalize(word)] += count

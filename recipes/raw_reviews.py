@@ -24,10 +24,11 @@ def _read_windows(path: Path) -> str:
 
 def amazon(path: Path) -> Iterator[str]:
     """DMASTE's unlabelled Amazon reviews: ``stars #### tokens``."""
-    return map(_amazon_text, path.read_text("utf-8").split("\n"))
+    return map(amazon_text, path.read_text("utf-8").split("\n"))
 
 
-def _amazon_text(line: str) -> str:
+def amazon_text(line: str) -> str:
+    """Return the review on one of those lines."""
     return detokenize(line.partition("####")[2].split())[0]
 
 
@@ -35,7 +36,7 @@ def read_five_star(data: Path) -> set[str]:
     """Return the Amazon reviews that gave five stars."""
     paths = sorted(data.glob("reviews/dmaste_amazon/*.txt"))
     lines = (line for path in paths for line in path.read_text("utf-8").split("\n"))
-    return {_amazon_text(line) for line in lines if line.startswith("5")}
+    return {amazon_text(line) for line in lines if line.startswith("5")}
 
 
 def hotels(path: Path) -> Iterator[str]:

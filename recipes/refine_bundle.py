@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy
 import spacy
 import srsly
 from spacy.training import Corpus
@@ -23,7 +22,6 @@ from spacy_cnn.models.aspects.loss import Targets
 from spacy_cnn.pipeline.aspects.finder import AspectFinder
 from spacy_cnn.text.token_batches import TextWords
 from spacy_cnn.training.cache import fingerprint
-from spacy_cnn.training.hints import HINT_WIDTH
 from spacy_cnn.training.student import train_student
 from spacy_cnn.training.tasks.aspects import REFINING_RATE, read_vocabulary
 from spacy_cnn.training.teacher import to_truths
@@ -34,14 +32,13 @@ RAW_PASSAGES = 45_000
 NO_TERM_BIAS = 0.6  # Log-odds, chosen on the development sets.
 
 
-def label_raw(student: AspectFinder, texts: Sequence[str]) -> Iterator[Passage]:
-    """Yield a sample of passages with the model's own probabilities."""
-    sample = random.Random(0).sample(list(cut_passages(texts)), RAW_PASSAGES)
-    for part in minibatch(sample, 500):
+def label_own(student: AspectFinder, texts: Sequence[str]) -> Iterator[Passage]:
+    """Yield each text that has words, with the model's own probabilities."""
+    for part in minibatch(texts, 200):
         batch = TextWords.from_texts(None, part)
         scores, spans = student.model.predict((batch, None))
         targets = Targets(spans, to_truths(student.model, scores, spans, batch.lengths))
-        yield from make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "f2"))
+        yield from make_passages(batch, targets)
 
 
 def discourage_terms(student: AspectFinder) -> None:
@@ -56,7 +53,8 @@ def main(pipeline: Path, corpus: Path, output: Path) -> None:
     student = nlp.get_pipe("cnn_aspect")
     train, dev = (list(Corpus(corpus / f"{name}.spacy")(nlp)) for name in ("train", "dev"))
     texts = [row["text"] for row in srsly.read_jsonl(corpus / "raw.jsonl")]
-    passages = [*make_gold_passages(student, train), *label_raw(student, texts)]
+    sample = random.Random(0).sample(list(cut_passages(texts)), RAW_PASSAGES)
+    passages = [*make_gold_passages(student, train), *label_own(student, sample)]
     name = fingerprint(student.cfg, [passage.words for passage in passages], EPOCHS, REFINING_RATE)
     words = Counter(word for passage in passages for word in passage.words)
     vocabulary, checkpoint = read_vocabulary(student, words), output.with_name(f"{name}.pt")

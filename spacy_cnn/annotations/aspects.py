@@ -23,7 +23,7 @@ NEUTRAL = "neutral"
 """The polarity of a bare mention, which never counts as an opinion."""
 MIXED = "mixed"
 
-_CLEAR_LEAD = 0.75
+_MARGIN = 0.3  # Keeps two judgements against one mixed, though their confidences differ a little.
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,8 @@ def sum_up(polarities: Iterable[str]) -> str:
 def weigh_up(judgements: Iterable[tuple[str, float]]) -> str:
     """Return a review's verdict from its judgements' polarities and confidences.
 
-    It is "mixed" unless one polarity has most of the confidence. Nearly every long review has a
-    quibble or a concession, and would otherwise be.
+    It is "mixed" unless one polarity has clearly more than twice the confidence of the rest. Nearly
+    every long review has a quibble or a concession, and would otherwise be.
     """
     weights: dict[str, float] = {}
     for polarity, confidence in judgements:
@@ -130,7 +130,8 @@ def weigh_up(judgements: Iterable[tuple[str, float]]) -> str:
     if not weights:
         return NEUTRAL
     leading = max(weights, key=weights.__getitem__)
-    return leading if weights[leading] >= _CLEAR_LEAD * sum(weights.values()) else MIXED
+    lead, rest = weights.pop(leading), sum(weights.values())
+    return leading if lead >= 2 * rest + min(rest, _MARGIN) else MIXED
 
 
 def list_marks(annotation: Annotation) -> list[AspectMark | OpinionMark]:

@@ -57,7 +57,7 @@ def train_student(
             assert X.grad is not None
             return as_array(X.grad, student.model)
 
-        tokens = _make_batch(student, batch, random.Random(indices.tobytes()))
+        tokens = make_noisy_batch(student, batch, random.Random(indices.tobytes()))
         targets = join_targets([passage.targets for passage in batch])
         with tapped(student.model, follow_hints), word_map.applied(tokens.words):
             return student.learn(tokens, targets, sentence_level=False) / len(hints)
@@ -80,7 +80,9 @@ def train_student(
     word_map.write_table()
 
 
-def _make_batch(student: AspectFinder, passages: list[Passage], rng: random.Random) -> TokenBatch:
+def make_noisy_batch(
+    student: AspectFinder, passages: list[Passage], rng: random.Random
+) -> TokenBatch:
     """Add typos, and let some passages that end a sentence run on into the next."""
     texts: list[list[str]] = []
     for passage in passages:

@@ -48,8 +48,12 @@ def cut_passages(texts: Iterable[str], sizes: Sequence[int] = (1, 8, 16, 32)) ->
                 start = end
 
 
-def make_passages(batch: TokenBatch, targets: Targets, hints: numpy.ndarray) -> list[Passage]:
+def make_passages(
+    batch: TokenBatch, targets: Targets, hints: numpy.ndarray | None = None
+) -> list[Passage]:
     """Take a batch apart, leaving out the texts that have no words."""
+    if hints is None:
+        hints = numpy.zeros((len(batch.words), HINT_WIDTH), "float16")
     words = list(map(sys.intern, batch.words))
     bounds = pairwise(accumulate(batch.lengths.tolist(), initial=0))
     return [
@@ -63,7 +67,7 @@ def make_gold_passages(student: AspectFinder, examples: Sequence[Example]) -> li
     """Make passages of labelled docs, which have no hints."""
     batch = student.make_batch([example.predicted for example in examples])
     targets = student.get_targets(batch, [example.reference for example in examples])
-    return make_passages(batch, targets, numpy.zeros((len(batch.words), HINT_WIDTH), "float16"))
+    return make_passages(batch, targets)
 
 
 def label_passages(teacher: Teacher, texts: Sequence[str], cache: Path) -> list[Passage]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
@@ -73,13 +73,16 @@ def build_vocabulary(
     rows = numpy.pad(features[:, :width], ((0, 0), (0, max(width - features.shape[1], 0))))
     rows = rows * (_ROW_LENGTH / width**0.5 / rows.std())
     if vectors:
-        features = numpy.hstack([features, read_general_vectors(words)])
+        features = numpy.hstack([features, read_general_vectors(words, vectors)])
     return Vocabulary(words, numpy.array([counts[word] for word in words]), rows, features)
 
 
-def read_general_vectors(words: list[str]) -> numpy.ndarray:
-    """Return English words' bundled vectors with a variance of 1, or zeros where there are none."""
-    vectors = BUNDLES[ENGLISH].read_word_vectors()
+def read_general_vectors(words: list[str], vectors: dict[str, Any] | None = None) -> numpy.ndarray:
+    """Return English words' bundled vectors with a variance of 1, or zeros where there are none.
+
+    Pass the bundle's `vectors` if they are read already.
+    """
+    vectors = vectors or BUNDLES[ENGLISH].read_word_vectors()
     row_of = {word: row for row, word in enumerate(vectors["words"].split("\0"))}
     found = numpy.array([row_of.get(word, -1) for word in words])
     V = unpack(vectors["codes"][found], vectors["centres"])

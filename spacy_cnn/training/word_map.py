@@ -61,10 +61,11 @@ class WordMap(nn.Module):
         """Complete the rows of a batch's words, and then pass their gradient to the map."""
         table = self.lookup.layers[0]
         E, dE = as_tensor(table.get_param("E")), as_tensor(table.get_grad("E"))
-        forms = list(set(words))
         if get_batch_type(self.model) is TextWords:
             strings, fold = prepare_words(self.lookup, list(words))
             forms = list(map(fold, set(strings)))
+        else:
+            forms = list(set(words))
         numbers = as_index(find_vocabulary_rows(self.lookup, forms), E)
         rows = numbers + self.lookup.attrs["rows"]
         corrections, shared = E[rows], self(numbers)

@@ -270,9 +270,12 @@ commands:
   - name: train-facts
     help: Match questions to relations.
     script:
-      - python benchmarks/matching.py assets metrics/matching simplequestions webquestions
+      - python benchmarks/matching.py assets metrics/matching simplequestions webquestions abstaining
     deps: [assets/matching/simplequestions_wikidata, assets/matching/webquestions]
-    outputs: [metrics/matching/simplequestions, metrics/matching/webquestions]
+    outputs:
+      - metrics/matching/simplequestions
+      - metrics/matching/webquestions
+      - metrics/matching/abstaining
 
   - name: train-phrases
     help: Choose translations of Multi30k's phrases.

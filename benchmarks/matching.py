@@ -4,7 +4,8 @@ Usage: python benchmarks/matching.py DATA OUTPUT [SET...]
 
 Ties in a ranking go against every system. BM25 is fitted on the candidates that it ranks. For
 WebQuestions, the table holds the facts behind all splits' questions, which is far fewer rivals than
-Freebase has: a third of the test subjects have just one relation.
+Freebase has: a third of the test subjects have just one relation. See `abstaining.py` for how
+`ask` is scored on missing relations.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -17,6 +18,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
+import abstaining
 import pair_data
 import phrases
 import srsly
@@ -26,9 +28,9 @@ from spacy.training import Example
 from spacy_cnn.annotations.relevance import get_candidates, score_rankings
 from spacy_cnn.corpora import make_pair_corpus
 from spacy_cnn.retrieval import FactTable, Index, find_ranker
-from spacy_cnn.retrieval.answering import name_relation
 from spacy_cnn.retrieval.index import KEYWORD_WEIGHT
 from spacy_cnn.retrieval.keywords import Keywords
+from spacy_cnn.retrieval.relations import name_relation
 
 SPLITS = ("train", "dev", "test")
 
@@ -104,7 +106,8 @@ def score_facts(nlp: Language, data: Path, _: list[Example], split: str = "test"
         sets = ((answer(question), set(gold)) for question, gold, _ in questions[split])
         return mean(2 * len(found & gold) / (len(found) + len(gold)) for found, gold in sets)
 
-    return {"ours": f_score(by_model), "overlap": f_score(by_overlap)}
+    scores = {"ours": f_score(by_model), "overlap": f_score(by_overlap)}
+    return scores | abstaining.score_web(nlp, questions[split], facts)
 
 
 def score_phrases(nlp: Language, data: Path, examples: list[Example]) -> dict[str, Any]:
@@ -130,6 +133,7 @@ SETS = {
     "trecqa": Task("answer_selection", pair_data.read_trecqa, score_answers),
     "cranfield": Task("search", pair_data.read_cranfield, score_search),
     "simplequestions": Task("relation_qa", pair_data.read_simple, score_relations),
+    "abstaining": Task("relation_qa", pair_data.read_patterns, abstaining.score_simple),
     "webquestions": Task("relation_qa", pair_data.read_web, score_facts),
     "phrases": Task("phrase_selection", phrases.read_phrases, score_phrases),
 }

@@ -3,17 +3,19 @@
 import json
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from spacy_cnn.pipeline.ranking.wording import PLACEHOLDER
 from spacy_cnn.retrieval import Fact
-from spacy_cnn.retrieval.answering import PLACEHOLDER, name_relation
+from spacy_cnn.retrieval.relations import INVERSE, name_relation
 
 Pairs = Iterator[dict[str, Any]]
 
+_RARE = 30  # Uses in training.
 _WEB_SPLITS = {"train": "trainmodel", "dev": "val", "test": "test"}
 
 
@@ -47,14 +49,53 @@ def read_trecqa(data: Path, split: str) -> Pairs:
                 yield pair(block.partition("\n")[0], sentence, int(kind == "positive"))
 
 
-def read_simple(data: Path, split: str) -> Pairs:
-    """Read SimpleQuestions as questions and the ids of their Wikidata relations."""
+def read_simple_rows(data: Path, split: str) -> list[list[str]]:
+    """Return SimpleQuestions' subjects, relations, objects and questions."""
     name = (
         f"matching/simplequestions_wikidata/annotated_wd_data_{split.replace('dev', 'valid')}.txt"
     )
-    for line in (data / name).read_text("utf-8").split("\n")[:-1]:
-        _, relation, _, question = line.split("\t")
-        yield pair(question, relation)
+    return [line.split("\t") for line in (data / name).read_text("utf-8").split("\n")[:-1]]
+
+
+def read_simple(data: Path, split: str) -> Pairs:
+    """Read SimpleQuestions as questions and the ids of their Wikidata relations."""
+    return (pair(question, relation) for _, relation, _, question in read_simple_rows(data, split))
+
+
+def name_property(code: str) -> str:
+    """Spell P19 as "p19", and R19 as its inverse."""
+    return f"{INVERSE * code.startswith('R')}p{code[1:]}"
+
+
+def is_withheld(relation: str) -> bool:
+    """Tell the fifth of Wikidata's relations that `read_patterns` keeps from training."""
+    return int(relation.removeprefix(INVERSE)[1:]) % 5 == 0
+
+
+@cache
+def read_simple_patterns(data: Path, split: str) -> list[tuple[str, str]]:
+    """Return SimpleQuestions' patterns and relations.
+
+    The set does not mark its subjects, so X replaces each question's longest run of rare words.
+    """
+    counts = Counter(
+        word for *_, text in read_simple_rows(data, "train") for word in text.lower().split()
+    )
+    patterns = []
+    for _, relation, _, question in read_simple_rows(data, split):
+        words = question.lower().strip(" ?").replace("'s ", " 's ").split()
+        shape = "".join("R" if counts[word] < _RARE and word != "'s" else "c" for word in words)
+        if runs := list(re.finditer("R+(?:c{1,2}R+)*", shape)):
+            start, end = max(runs, key=lambda run: len(run[0])).span()
+            pattern = " ".join([*words[:start], PLACEHOLDER, *words[end:]])
+            patterns.append((f"{pattern}?", name_property(relation)))
+    return patterns
+
+
+def read_patterns(data: Path, split: str) -> Pairs:
+    """Read SimpleQuestions' patterns, but for those of the withheld relations."""
+    found = read_simple_patterns(data, split)
+    return (pair(pattern, relation) for pattern, relation in found if not is_withheld(relation))
 
 
 @cache

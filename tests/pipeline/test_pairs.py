@@ -20,6 +20,7 @@ from spacy_cnn.corpora import make_pair_corpus, make_parallel_corpus
 from spacy_cnn.layers import ConvS2S
 from spacy_cnn.models.translation.beam_search import END, START, Decoder, search
 from spacy_cnn.pipeline.ranking.sampling import Sampler
+from spacy_cnn.pipeline.ranking.wording import FitRater, count_wordings
 from spacy_cnn.retrieval import Fact, FactTable, Index, clusters, find_ranker, read_facts
 
 RANKERS = ["search", "answer_selection", "relation_qa", "phrase_selection"]
@@ -214,10 +215,56 @@ def test_ask_answers_in_both_directions_or_says_it_cannot(cli, trained, samples)
         "What is the capital of Spain?": "No answer in the table.",
         "How many people live in Peru?": "No answer in the table.",
         "What is the capital of Lima?": "No answer in the table.",
+        "Who is the president of Peru?": "No answer in the table.",
+        "What is the flag of Kenya?": "No answer in the table.",
         "": "No answer in the table.",
     }
     done = cli("ask", trained("relation_qa"), samples / "facts.csv", *questions)
     assert done.out.splitlines() == list(questions.values())
+
+
+@pytest.mark.parametrize("has_wordings", [True, False])
+def test_a_long_name_does_not_swallow_the_word_that_asks(loaded, monkeypatch, has_wordings):
+    ranker, name = find_ranker(loaded("relation_qa")), "Democratic Republic of the Congo"
+    if not has_wordings:
+        monkeypatch.delitem(ranker.cfg, "wordings")
+    table = FactTable(ranker, [Fact(name, "capital", "Kinshasa")])
+    assert table.ask(f"What is the capital of {name}?").values == ["Kinshasa"]
+    assert [parse.pattern for parse in table._parse(f"{name} flag?")] == ["X flag?"]
+    assert table.ask(f"What is the currency of {name}?") is None
+
+
+def test_a_relation_may_go_by_the_end_of_its_taught_name(loaded, monkeypatch):
+    ranker = find_ranker(loaded("relation_qa"))
+    wordings = dict(ranker.cfg["wordings"])
+    assert wordings["currency"]["questions"] == wordings["currency"]["words"]["what"] == 2
+    wordings["/country/currency"] = wordings.pop("currency")
+    monkeypatch.setitem(ranker.cfg, "wordings", wordings)
+    monkeypatch.setitem(ranker.cfg, "cutoff", 100.0)  # No untaught relation can reach it.
+    table = FactTable(ranker, [Fact("Peru", "Currency", "sol"), Fact("Japan", "money", "yen")])
+    assert table.ask("What is the currency of Peru?").values == ["sol"]
+    assert table.ask("What is the currency of Japan?") is None
+
+
+def test_a_fit_falls_for_a_better_rival_for_unseen_words_and_for_an_odd_start():
+    pairs = [("Where was X born?", "birthplace")] * 20 + [("When did X die?", "death")] * 5
+    rate = FitRater(count_wordings((BLANK(text), name) for text, name in pairs))
+    seen, unseen, cosines = numpy.log(1.003) / 7, numpy.log(0.003) / 7, numpy.array([0.8, 0.5])
+    expected = {
+        ("where was X born", "birthplace"): 0.8 + seen,
+        ("When did X die?", "death"): 0.5 - 0.3 + seen,
+        ("Whence was X born?", "birthplace"): 0.8 + (unseen + 2 * seen) / 3,
+        ("When was X born?", "birthplace"): 0.8 + (unseen + 2 * seen) / 3 - 1,
+        ("Where did X die?", "death"): 0.5 - 0.3 + (unseen + 2 * seen) / 3,
+        ("X?", "birthplace"): 0.8 + unseen,
+    }
+    found = {(text, name): rate(BLANK(text), name, cosines) for text, name in expected}
+    assert found == pytest.approx(expected)
+
+    asked = [(BLANK("Where was X born?"), "birthplace")] * 101
+    spread = [numpy.array([cosine, -1]) for cosine in numpy.linspace(0, 1, 101)]
+    assert rate.find_least(asked, spread, is_held_out=True) == pytest.approx(0.13 + seen)
+    assert rate.find_least(asked, spread, is_held_out=False) == pytest.approx(0.13 + seen - 0.5)
 
 
 def test_symbols_and_numerals_tell_names_apart(loaded):

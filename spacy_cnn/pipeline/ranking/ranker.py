@@ -17,6 +17,7 @@ from ...models.ranking.architectures import Pairs
 from ...models.ranking.loss import ranking_loss
 from ..base import FORMAT, CnnPipe, is_stand_in, sample_docs, slices
 from .sampling import Sampler
+from .wording import FitRater, count_wordings
 
 # In scoring, a query that lists no wrong candidate is ranked against other queries' candidates.
 _BORROWED_WITH_VECTORS = 1000
@@ -24,6 +25,7 @@ _BORROWED_WITHOUT_VECTORS = 20  # Fewer, since the model must then read every pa
 # The cutoff may reject this share of right answers, and accept this share of wrong ones.
 _MISS_RATE = 0.1
 _FALSE_ANSWER_RATE = 0.02
+_MOST_RELATIONS = 10_000  # More candidates than this are texts, and not names of relations.
 
 
 class Ranker(CnnPipe):
@@ -111,7 +113,10 @@ class Ranker(CnnPipe):
         It lies midway between the median scores of the queries' best right and best wrong
         candidates, or lower if over a tenth of those right ones would miss it. But it is always
         high enough that at most 2% of all wrong candidates reach it.
+
+        For `ask`, a model with vectors also keeps the wordings of the queries that it learnt from.
         """
+        examples = list(examples)
         best_right, best_wrong, all_wrong = [], [], []
         for scores, labels in self._rank(examples):
             if not labels.all():
@@ -123,6 +128,28 @@ class Ranker(CnnPipe):
             ceiling = numpy.quantile(best_right, _MISS_RATE)
             floor = numpy.quantile(numpy.concatenate(all_wrong), 1 - _FALSE_ANSWER_RATE)
             self.cfg["cutoff"] = float(max(min(midpoint, ceiling), floor))
+        if self.has_vectors:
+            self._calibrate_wordings(examples)
+
+    def _calibrate_wordings(self, examples: list[Example]) -> None:
+        """Keep each relation's wording, and the least fit of a question that asks for it."""
+        taught = self.sampler.taught
+        wordings = self.cfg.get("wordings", {}) | count_wordings(
+            (self._as_doc(query), relation) for query, relation in taught
+        )
+        asked = [
+            (example.predicted, judged.text)
+            for example in examples
+            for judged in get_candidates(example.reference)
+            if judged.label and judged.text in wordings
+        ]
+        if not asked or len(wordings) > _MOST_RELATIONS:
+            return
+        relations, queries = self.vectors(wordings), self.vectors([q for q, _ in asked], "query")
+        is_held_out = any((query.text, name) not in taught for query, name in asked)
+        cosines = (relations @ query for query in queries)
+        least = FitRater(wordings).find_least(asked, cosines, is_held_out=is_held_out)
+        self.cfg |= {"wordings": wordings, "least_fit": least}
 
     def _as_doc(self, text: str | Doc) -> Doc:
         if not isinstance(text, str | Doc):

@@ -57,6 +57,8 @@ class Sampler:
     def reset(self) -> None:
         """Forget the candidates and the steps so far."""
         self.seen: dict[str, None] = {}
+        self.taught: dict[tuple[str, str], None] = {}
+        """Each query so far, with each of its positives."""
         self.steps = 0
 
     def remember(self, candidates: Sequence[Judged]) -> None:
@@ -71,6 +73,9 @@ class Sampler:
         for example in examples:
             candidates = get_candidates(example.reference)
             self.remember(candidates)
+            if len(self.taught) < _POOL_SIZE:
+                query = example.predicted.text
+                self.taught |= {(query, own.text): None for own in candidates if own.label}
             listed = {candidate.text for candidate in candidates}
             queries.append(_Query(example.predicted, self._draw(candidates), listed))
         pool = list(self.seen)

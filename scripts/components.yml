@@ -66,8 +66,8 @@ cnn_aspect_topics:
   settings:
     topics: Names, each with example words. `null` takes the built-in ones, which have English names.
     similarity: >
-      The least cosine between a topic's name or one of its words, and a judgement's term or
-      clause. `null` is 0.5.
+      The least cosine between a judgement and a topic's name or one of its words, the
+      [thesaurus'](themes.md#your-own-topics) included. `null` is 0.5.
     spans_key: The group to sort
   writes:
     '`span._.aspect.topic`': The term's topic, or `None`

@@ -21,7 +21,8 @@ cnn_aspect:
     '`span._.opinion`': >
       On an opinion's span, a read-only record: `polarity`, `confidence` and `request`.
     '`doc._.aspect_verdict`': >
-      `positive` or `negative` if that has three quarters of the judgements' confidence, else `mixed`,
+      `positive` or `negative` if that [clearly leads](aspects.md#complaints-requests-and-the-verdict)
+      among the judgements, else `mixed`,
       or `neutral` if there are none
   more: |
     Until it is trained or loaded, it uses its language's [bundled model](languages.md), with no need for

@@ -29,7 +29,7 @@ from spacy_cnn.files.output import atomic_write
 from spacy_cnn.training.transformer import Transformer
 
 TEACHER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-BUDGET = 400_000
+BUDGET = 300_000
 SHARED_LETTERS = 25
 WARM_UP_TEXTS = 2000
 

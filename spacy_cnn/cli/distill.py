@@ -92,8 +92,8 @@ def distill(
         int | None,
         Option(
             min=1,
-            help="The teacher's passes over the labelled docs. Default: 3, or 1 over the bundled "
-            "ones, or none if it has their labels already.",
+            help="The teacher's passes over the labelled docs. Default: 3, or up to 10 over few "
+            "classes, tags or pairs, 1 over the bundled aspects, and 0 if it has the labels.",
         ),
     ] = None,
     epochs: Annotated[

@@ -41,7 +41,7 @@ class Settings:
 
     teacher: str
     teacher_epochs: int | None = None
-    """None means none for a teacher that already has the labels, and else `TEACHER_EPOCHS`."""
+    """None means none for a teacher that already has the labels, and else the task's choice."""
     epochs: int | None = None
     """None means the task's `default_epochs`."""
     variations: int = 3

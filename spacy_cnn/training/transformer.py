@@ -23,9 +23,10 @@ from ..text.token_batches import TokenBatch
 _LONGEST_WINDOW = 256  # Word pieces. A longer text is read in several windows.
 _LONGEST_TEXT = 512  # Of a text that gets one answer as a whole, the rest goes unread.
 _RESERVED_POSITIONS = 2  # RoBERTa and its kin count from here.
-_TRAINING_PIECES = 1000
 _LABELLING_PIECES = 1200
+_LEAST_BATCHES = 4
 
+TRAINING_PIECES = 1000
 ENCODER_LEARN_RATE = 6e-5
 HEAD_LEARN_RATE = 1e-3
 DROPOUT = 0.1
@@ -64,6 +65,8 @@ class Transformer:
         depth = max(layers.values()) + 1  # Not the config's: ALBERT's layers share their weights.
         for parameter, layer in layers.items():
             parameter.requires_grad_(layer >= depth // 3)
+        if loader is not AutoModel and (pooler := getattr(self.module.base_model, "pooler", None)):
+            pooler.requires_grad_()  # The head reads it.
         for part in self.module.modules():
             if isinstance(part, torch.nn.Dropout):  # Ours is several times cheaper on a CPU.
                 part.register_forward_hook(
@@ -133,7 +136,9 @@ class Transformer:
     def score_all(self, rows: Sequence[Sequence[str]]) -> numpy.ndarray:
         """Run `score_texts` on any number of rows, in batches of like length."""
         scores = numpy.zeros((len(rows), self.module.config.num_labels), "float32")
-        for indices in group_by_length(list(map(len, self._tokenize(rows)["input_ids"]))):
+        sizes = list(map(len, self._tokenize(rows)["input_ids"]))
+        # Few rows get small batches, or most of each would be padding.
+        for indices in group_by_length(sizes, min(sum(sizes) // _LEAST_BATCHES, _LABELLING_PIECES)):
             scores[indices] = self.score_texts([rows[i] for i in indices]).cpu().numpy()
         return scores
 
@@ -227,13 +232,15 @@ def group_by_length(sizes: Sequence[float], total: int = _LABELLING_PIECES) -> I
         yield batch
 
 
-def plan_tuning(counts: Sequence[int], epochs: int) -> list[list[int]]:
+def plan_tuning(
+    counts: Sequence[int], epochs: int, pieces: int = TRAINING_PIECES
+) -> list[list[int]]:
     """Return the batches in which to tune on texts of so many pieces, leaving out those of 0."""
     rng, plan = random.Random(0), []
     for _ in range(epochs):
         # Lengths are blurred so that each epoch has other batches, with little padding still.
         sizes = [count and count + rng.random() * (1 + count // 20) for count in counts]
-        batches = list(group_by_length(sizes, _TRAINING_PIECES))
+        batches = list(group_by_length(sizes, pieces))
         plan += rng.sample(batches, len(batches))
     return plan
 

@@ -63,6 +63,8 @@ class ClassDistillation(HeadDistillation[str]):
 
     def plan_head(self) -> int:
         """Take the classes, and whether they are exclusive, as `cnn_textcat` itself would."""
+        if self.settings.classes:
+            raise ValueError("A teacher that is tuned on --train has its classes: drop --classes.")
         if self.settings.multi_label:
             self._set_exclusive(False)
         self.student.initialize(lambda: self.train, nlp=self.nlp)

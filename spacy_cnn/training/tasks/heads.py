@@ -16,12 +16,21 @@ from ..distill import TEACHER_EPOCHS, Distillation
 from ..loop import shuffle_batches, take_steps
 from ..model_cards import Card, read_card
 from ..selection import Item
-from ..transformer import ENCODER_LEARN_RATE, HEAD_LEARN_RATE, Transformer, plan_tuning
+from ..transformer import (
+    ENCODER_LEARN_RATE,
+    HEAD_LEARN_RATE,
+    TRAINING_PIECES,
+    Transformer,
+    plan_tuning,
+)
 from ..updaters import ThincUpdater, TorchUpdater
 from ..variations import vary_texts
 
 _BATCH_WORDS = 2000
 _LEAST_STEPS_AN_EPOCH = 50  # A small corpus gets smaller batches, not fewer steps.
+_TUNING_STEPS = 200  # Of a teacher, unless that would pass the next two limits.
+_LEAST_PIECES = 200
+_MOST_TEACHER_EPOCHS = 10
 _DRAFT_WORDS = 500_000  # A first CNN reads about this many, in one to five epochs.
 
 
@@ -61,7 +70,7 @@ class HeadDistillation(Distillation[Item, Example]):
             self.say(f"Teacher: {name}, as it is.")
         else:
             self.say(f"Teacher: {name}, tuned on the labelled docs.")
-            self._tune(epochs or TEACHER_EPOCHS)
+            self._tune(epochs)
         self.teacher_fingerprint = self.transformer.digest()
         self.transformer.finish_training()
 
@@ -152,10 +161,17 @@ class HeadDistillation(Distillation[Item, Example]):
     def _count_words(self, lessons: Sequence[Example]) -> int:
         return sum(len(lesson.predicted) for lesson in lessons)
 
-    def _tune(self, epochs: int) -> None:
+    def _tune(self, epochs: int | None) -> None:
+        """Tune the teacher, which on few docs needs smaller batches and more epochs."""
         transformer, items = self.transformer, self._train_items
         gold = list(map(self.read_gold, self.train))
         texts = [item if isinstance(item, str) else " ".join(item) for item in items]
+        counts = transformer.count_pieces(texts)
+        total = sum(counts) + 1
+        epochs = epochs or min(
+            max(TEACHER_EPOCHS, _TUNING_STEPS * _LEAST_PIECES // total), _MOST_TEACHER_EPOCHS
+        )
+        pieces = min(max(total * epochs // _TUNING_STEPS, _LEAST_PIECES), TRAINING_PIECES)
 
         def learn(indices: list[int]) -> float:
             loss = self.measure_loss([items[i] for i in indices], [gold[i] for i in indices])
@@ -169,7 +185,7 @@ class HeadDistillation(Distillation[Item, Example]):
         name = fingerprint(transformer.digest(), self._train_fingerprint, epochs)
         take_steps(
             TorchUpdater(noop(), HEAD_LEARN_RATE, False, groups),
-            plan_tuning(transformer.count_pieces(texts), epochs),
+            plan_tuning(counts, epochs, pieces),
             learn,
             self.cache / f"teacher-{name}.pt",
             "Tuning the teacher",

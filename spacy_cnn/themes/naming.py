@@ -123,7 +123,7 @@ class Namer:
                 + list(merit.values())
                 + numpy.interp(support, *_SUPPORT)
                 + 0.25 * claims.is_denial[rows] * claims.is_denial[member_rows].mean() ** 2
-                - 0.12 * is_general
+                - 0.16 * is_general
                 - 0.25 * (repeats & ~is_general)
             )
             order = (-scores.round(4)).argsort(kind="stable")
@@ -171,7 +171,7 @@ class Namer:
                 + 0.02 * math.log(opinions.get(opinion, 1))
                 - 0.06 * (not term and text != opinion)  # A whole clause.
                 + 0.02 * math.log(min(self._opinions.get(opinion, 1), 30))
-                - (0.09 if term else 0.08) * (words == 1)
+                - (0.09 if term else 0.17) * (words == 1)
                 - 0.02 * words
                 - 0.04 * sum(map(_FILLERS.__contains__, text.split()))
                 - 0.1 * text.endswith(_DANGLING)

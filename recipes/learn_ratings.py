@@ -68,11 +68,11 @@ def learn_ratings(
 ) -> None:
     """Train on rated texts and labelled passages together."""
     model = student.model
-    own = list(label_own(student, [record.text for record in rated]))
-    assert len(own) == len(rated), "Every rated text needs a word."
+    predicted = list(label_own(student, [record.text for record in rated]))
+    assert len(predicted) == len(rated), "Every rated text needs a word."
 
     def learn_stars(batch: TextWords, indices: numpy.ndarray) -> None:
-        targets = join_targets([own[i].targets for i in indices])
+        targets = join_targets([predicted[i].targets for i in indices])
         (scores, spans), backprop = model.begin_update((batch, targets.spans))
         _, d_own = aspect_loss(model, scores, targets, batch.lengths, sentence_level=False)
         heads = Scores(*(torch.tensor(array, requires_grad=True) for array in scores))

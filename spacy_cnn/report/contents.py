@@ -133,8 +133,10 @@ class Contents:
 
     def latest_change(self, subject: Subject) -> Change | None:
         """Return the change that tells which way a subject is heading."""
-        own = [change for change in self.changes if change.subject == subject]
-        return max(own, key=lambda change: change.during.since or datetime.date.min, default=None)
+        changes = [change for change in self.changes if change.subject == subject]
+        return max(
+            changes, key=lambda change: change.during.since or datetime.date.min, default=None
+        )
 
     def is_recent(self, change: Change) -> bool:
         """Tell a change that is news from one that nearly all the reviews came after."""

@@ -88,8 +88,8 @@ def _names_its_group(difference: Difference, uses: Counter[str]) -> bool:
     It need not have the words that other groups' names share, such as "Hotel" or "Airways".
     """
     words = _split_name(difference.group[1])
-    own = {word for word in words if uses[word] == 1} or words
-    is_in_name = bool(own) and own <= _split_name(difference.subject.name)
+    unique = {word for word in words if uses[word] == 1} or words
+    is_in_name = bool(unique) and unique <= _split_name(difference.subject.name)
     return is_in_name and difference.subject != ANY_COMPLAINT
 
 

@@ -10,10 +10,10 @@ import numpy
 from ..annotations.aspects import NEGATIVE, POSITIVE, sum_up
 from ..models.embedding.sentence_encoder import SentenceEncoder, to_unit
 from .clustering import cluster
-from .meanings import Meanings, Prototypes, RemarkEncoder
 from .outline import OVERALL, Outline, Theme, write_outline
 from .remarks import Remark
 from .topics import TOPIC_SIMILARITY, TopicVoters
+from .vectors import Prototypes, RemarkEncoder, RemarkParts
 
 NOT_MENTIONED = "not mentioned"
 
@@ -89,26 +89,26 @@ class Themes:
 
     def _match(self, remarks: Sequence[Remark]) -> tuple[numpy.ndarray, numpy.ndarray]:
         """Return the numbers of remarks' topics and themes, or -1."""
-        meanings = self.encode.read(remarks)
-        said = self.encode.said(meanings)
+        encoded = self.encode.read(remarks)
+        said = self.encode.said(encoded)
         polarities = numpy.array([remark.polarity for remark in remarks], object)
         nearest, cosines = numpy.full(len(said), -1), numpy.zeros(len(said))
         for polarity, prototypes in self.prototypes.items():
-            rows = ((polarities == polarity) & ~meanings.is_vague).nonzero()[0]
+            rows = ((polarities == polarity) & ~encoded.is_vague).nonzero()[0]
             nearest[rows], cosines[rows] = prototypes.match(said[rows])
         themes = numpy.where(cosines >= THEME_SIMILARITY, nearest, -1)
         topics = self._topic_of[themes]
         rows = (topics < 0).nonzero()[0]
-        topics[rows] = self._vote(meanings.take(rows))
+        topics[rows] = self._vote(encoded.take(rows))
         return topics, themes
 
-    def _vote(self, meanings: Meanings) -> numpy.ndarray:
-        topics = numpy.full(len(meanings.is_vague), self._overall)
-        rows = (~meanings.is_vague).nonzero()[0]
-        found = self._voters.match(meanings.take(rows).subjects(), self._topic_similarity)
+    def _vote(self, encoded: RemarkParts) -> numpy.ndarray:
+        topics = numpy.full(len(encoded.is_vague), self._overall)
+        rows = (~encoded.is_vague).nonzero()[0]
+        found = self._voters.match(encoded.take(rows).subjects(), self._topic_similarity)
         topics[rows] = numpy.where(found == self._overall, -1, found)
-        rows = numpy.flatnonzero(meanings.terms.any(1))
-        terms = to_unit(meanings.terms[rows] + self.encode.encoder.vague)
+        rows = numpy.flatnonzero(encoded.terms.any(1))
+        terms = to_unit(encoded.terms[rows] + self.encode.encoder.vague)
         found, cosines = self._voters.words.match(terms)
         is_named = (cosines >= max(_SAME_TERM, self._topic_similarity)) & (found != self._overall)
         topics[rows[is_named]] = found[is_named]

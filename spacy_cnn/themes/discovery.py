@@ -10,12 +10,12 @@ from ..models.embedding.sentence_encoder import SentenceEncoder, to_unit
 from .assignment import Themes
 from .clustering import add_groups, balance, cluster, join_groups, remove_common_ground
 from .groups import Group, find_groups
-from .meanings import RemarkEncoder
 from .naming import choose_examples
 from .outline import OVERALL, Outline, Theme
 from .product_words import find_product_words
 from .remarks import Remark
 from .topics import name_subject
+from .vectors import RemarkEncoder
 
 SAMPLE_SIZE = 40_000
 """The most remarks that themes are found in."""

@@ -6,9 +6,9 @@ import numpy
 
 from ..models.embedding.sentence_encoder import to_unit
 from .clustering import add_groups, cluster, cover, group_rows, join_groups, remove_common_ground
-from .meanings import Prototypes, RemarkEncoder
 from .naming import Namer, Wording
 from .remarks import Remark
+from .vectors import Prototypes, RemarkEncoder
 
 _CANDIDATES = 1500  # For seeds, in each of two rounds.
 _SPLIT_SIZE = 6  # Times the least size of a theme.
@@ -35,12 +35,12 @@ class Group(NamedTuple):
 
 def find_groups(remarks: list[Remark], encode: RemarkEncoder) -> list[Group]:
     """Return the groups of like remarks that are large enough to be themes, largest first."""
-    meanings = encode.read(remarks)
-    rows = (~meanings.is_vague).nonzero()[0]
+    encoded = encode.read(remarks)
+    rows = (~encoded.is_vague).nonzero()[0]
     if len(rows) < 2:
         return []
-    remarks, meanings = [remarks[row] for row in rows.tolist()], meanings.take(rows)
-    said, subjects = encode.said(meanings), meanings.subjects()
+    remarks, encoded = [remarks[row] for row in rows.tolist()], encoded.take(rows)
+    said, subjects = encode.said(encoded), encoded.subjects()
     name = Namer(encode)
     least = 2 if len(rows) < 150 else 3 if len(rows) < 2000 else 4
     described: dict[bytes, Group] = {}

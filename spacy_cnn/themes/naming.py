@@ -13,8 +13,8 @@ import numpy
 from ..models.embedding.respelling import count_words
 from ..models.embedding.sentence_encoder import fold_words, to_unit
 from ..models.embedding.word_cache import number_items
-from .meanings import RemarkEncoder
 from .remarks import Remark
+from .vectors import RemarkEncoder
 
 
 def _words(text: str) -> frozenset[str]:

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..models.embedding.sentence_encoder import SentenceEncoder, fold_words
-from .meanings import RemarkEncoder
 from .remarks import Remark
+from .vectors import RemarkEncoder
 
 _PRODUCT_SHARE = 0.2  # A term that follows "this" so often may name the reviewed thing itself.
 _VERDICT_SHARE = 0.2  # It does if so many of its remarks name nothing else.

@@ -10,8 +10,8 @@ from ..bundles import BUNDLES
 from ..layers.primitives import linear
 from ..models.embedding.sentence_encoder import SentenceEncoder, to_unit
 from ..text.language import ENGLISH
-from .meanings import Prototypes
 from .outline import OVERALL
+from .vectors import Prototypes
 
 TOPIC_SIMILARITY = 0.5
 
@@ -48,14 +48,14 @@ def _load_thesaurus(encoder: SentenceEncoder) -> _Thesaurus:
     depths = numpy.full((len(entries), len(listed)), numpy.inf)
     for row, (names, words) in zip(depths, entries, strict=True):
         row[[column_of[word] for word in names + words if word in listed]] = 1
-    own = depths.copy()
+    direct = depths.copy()
     for row, (_, words) in zip(depths, entries, strict=True):
         for included in (entry_of[word[1:]] for word in words if word not in listed):
-            numpy.minimum(row, 2 * own[included], out=row)
+            numpy.minimum(row, 2 * direct[included], out=row)
     prototypes = Prototypes(encoder(list(entry_of)), numpy.array(list(entry_of.values())))
     vectors, titles = encoder(list(column_of)), [names[0] for names, _ in entries]
     return _Thesaurus(
-        prototypes, vectors, depths, titles, encoder(titles), to_unit((own == 1) @ vectors)
+        prototypes, vectors, depths, titles, encoder(titles), to_unit((direct == 1) @ vectors)
     )
 
 
@@ -89,7 +89,7 @@ class TopicVoters:
             self.words = self.words.extend(Prototypes(vectors[owners >= 0], owners[owners >= 0]))
             if not len(themes.owners):
                 self._rivals = vectors[owners < 0]
-        self._own, owners = self.words.extend(themes)
+        self._voters, owners = self.words.extend(themes)
         self._ballots = (numpy.arange(len(topics))[:, None] == owners).astype("float32")
         self._ballots[:, : len(listed)] *= _OWN_VOTES
 
@@ -109,9 +109,9 @@ class TopicVoters:
     def match(self, vectors: numpy.ndarray, least_similarity: float) -> numpy.ndarray:
         """Return the number of each vector's topic, or -1."""
         topics = numpy.full(len(vectors), -1)
-        if not len(self._own):
+        if not len(self._voters):
             return topics
-        cosines = linear(vectors, self._own)
+        cosines = linear(vectors, self._voters)
         rows = (cosines.max(1) >= least_similarity).nonzero()[0]
         votes = linear(_weigh(cosines[rows]), self._ballots)
         against = _weigh(linear(vectors[rows], self._rivals)).sum(1)

@@ -23,7 +23,7 @@ from tqdm import tqdm
 from .cache import cached, fingerprint
 from .selection import Item, choose_passages, count_words, hold_out, identify, in_shards
 
-Lesson = TypeVar("Lesson")
+LabelledItem = TypeVar("LabelledItem")
 """An item with its labels, in the form from which the student learns."""
 
 TEACHER_EPOCHS = 3
@@ -52,7 +52,7 @@ class Settings:
     multi_label: bool = False
 
 
-class Distillation(ABC, Generic[Item, Lesson]):
+class Distillation(ABC, Generic[Item, LabelledItem]):
     """Trains the one component of `nlp`.
 
     Every stage is kept in `cache` under a hash of its inputs, so a run that is killed, or
@@ -91,13 +91,13 @@ class Distillation(ABC, Generic[Item, Lesson]):
         items = [x for x in dict.fromkeys(self.prepare_items(raw)) if identify(x) not in reserved]
         if not items and not self.train:
             raise ValueError("There is no raw text to learn from.")
-        gold: list[Lesson] = self.prepare_student(items)
+        gold: list[LabelledItem] = self.prepare_student(items)
         chosen: list[Item] = self._choose(items, gold)
         epochs = self.settings.epochs or self.default_epochs
         checkpoint = self.cache / f"student-{self._name(chosen, epochs)}.pt"
-        lessons = [*gold, *self._label_all(chosen)]
-        self.teach(self.student, lessons, epochs, checkpoint, "Training the CNN")
-        del lessons
+        labelled = [*gold, *self._label_all(chosen)]
+        self.teach(self.student, labelled, epochs, checkpoint, "Training the CNN")
+        del labelled
         speed = self._measure_speed(items, held_out)  # While the student has not read them.
         scores = self.compare(held_out)
         scores["agreement"]["texts"] = len(held_out)
@@ -135,21 +135,26 @@ class Distillation(ABC, Generic[Item, Lesson]):
         """Cut and vary the raw items, to give all that the teacher might label."""
 
     @abstractmethod
-    def prepare_student(self, items: Sequence[Item]) -> list[Lesson]:
-        """Give the student its first weights, and return the labelled docs as lessons."""
+    def prepare_student(self, items: Sequence[Item]) -> list[LabelledItem]:
+        """Give the student its first weights, and return the labelled docs as it learns them."""
 
     @abstractmethod
-    def label(self, items: Sequence[Item]) -> list[Lesson]:
+    def label(self, items: Sequence[Item]) -> list[LabelledItem]:
         """Have the teacher label some items, or read its labels from the cache."""
 
     @abstractmethod
     def teach(
-        self, student: Any, lessons: Sequence[Lesson], epochs: int, checkpoint: Path, title: str
+        self,
+        student: Any,
+        labelled: Sequence[LabelledItem],
+        epochs: int,
+        checkpoint: Path,
+        title: str,
     ) -> None:
         """Train a student, or pick up where `checkpoint` left off."""
 
     @abstractmethod
-    def count_draft_epochs(self, lessons: Sequence[Lesson]) -> int:
+    def count_draft_epochs(self, labelled: Sequence[LabelledItem]) -> int:
         """Return how long to train the first CNN, whose doubts choose what is labelled."""
 
     @abstractmethod
@@ -187,7 +192,7 @@ class Distillation(ABC, Generic[Item, Lesson]):
     def describe_student(self) -> list[Any]:
         """Return all that decides the student's weights but its config, items and teacher."""
 
-    def _choose(self, items: list[Item], gold: list[Lesson]) -> list[Item]:
+    def _choose(self, items: list[Item], gold: list[LabelledItem]) -> list[Item]:
         """Return the items if they fit the budget, and else those that a first CNN doubts."""
         budget = self.settings.budget
         if sum(map(count_words, items)) <= budget:
@@ -203,12 +208,12 @@ class Distillation(ABC, Generic[Item, Lesson]):
         name = self._name(blind, items)
 
         def measure() -> list[numpy.ndarray]:
-            draft, lessons = self.student, gold or self._label_all(blind)
-            if epochs := self.count_draft_epochs(lessons):
+            draft, labelled = self.student, gold or self._label_all(blind)
+            if epochs := self.count_draft_epochs(labelled):
                 draft = copy.copy(draft)
                 draft.model = copy.deepcopy(draft.model)
                 checkpoint = self.cache / f"draft-{name}.pt"
-                self.teach(draft, lessons, epochs, checkpoint, "Training a first CNN")
+                self.teach(draft, labelled, epochs, checkpoint, "Training a first CNN")
             shards = tqdm(list(in_shards(items, _SHARD_WORDS // 2)), "Choosing what to label")
             entropies = numpy.concatenate([self.measure_entropy(draft, part) for part in shards])
             return [entropies / (numpy.array(list(map(count_words, items))) + _OVERHEAD)]
@@ -216,14 +221,14 @@ class Distillation(ABC, Generic[Item, Lesson]):
         (uncertainties,) = cached(self.cache / f"uncertainties-{name}.pt", measure)
         return blind + choose_passages(items, uncertainties, budget)
 
-    def _label_all(self, items: Sequence[Item]) -> list[Lesson]:
-        lessons: list[Lesson] = []
+    def _label_all(self, items: Sequence[Item]) -> list[LabelledItem]:
+        labelled: list[LabelledItem] = []
         total = sum(map(count_words, items))
         with tqdm(desc="Labelling", total=total, unit=" words", smoothing=0.5) as progress:
             for shard in in_shards(items, _SHARD_WORDS):
-                lessons += self.label(shard)
+                labelled += self.label(shard)
                 progress.update(sum(map(count_words, shard)))
-        return lessons
+        return labelled
 
     def _measure_speed(self, seen: Sequence[Item], held_out: Sequence[Item]) -> dict[str, float]:
         """Return both models' words a second from raw text, on one thread or on the GPU.

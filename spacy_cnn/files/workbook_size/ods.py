@@ -27,9 +27,9 @@ def measure_ods(stream: IO[bytes]) -> Measures:
     row_tags = numpy.maximum.accumulate(numpy.arange(len(is_row)) * is_row)[filled]
     copies = repeats[filled] * repeats[row_tags] - 1
     spans = []
-    for own in cut(filled, is_sheet.nonzero()[0]):
-        height, width = int(rows[own].max()), int(columns[own].max())
-        spans.append(Span(height * width, len(rows[own]), height, width))
+    for in_sheet in cut(filled, is_sheet.nonzero()[0]):
+        height, width = int(rows[in_sheet].max()), int(columns[in_sheet].max())
+        spans.append(Span(height * width, len(rows[in_sheet]), height, width))
     return Measures(spans, int((copies * sizes[filled]).sum()))
 
 

@@ -90,8 +90,8 @@ def counted_reviews(
     describe = partial(_describe, narrow.columns, columns, find_items, schema)
     reviews = numbered(narrow).mapInArrow(describe, from_arrow_schema(schema))
     reviews = reviews.withColumn("position", functions.monotonically_increasing_id())
-    own = functions.when(functions.col("identity") == UNIQUE, functions.col("position"))
-    copies = Window.partitionBy("identity", own).orderBy("spelling", "position")
+    position = functions.when(functions.col("identity") == UNIQUE, functions.col("position"))
+    copies = Window.partitionBy("identity", position).orderBy("spelling", "position")
     return reviews.withColumn("copy", functions.row_number().over(copies)).where("copy = 1")
 
 

@@ -81,12 +81,12 @@ class AspectDistillation(Distillation[str, Passage]):
         return label_passages(self.teacher, items, self.cache)
 
     def teach(
-        self, student: Any, lessons: Sequence[Passage], epochs: int, checkpoint: Path, title: str
+        self, student: Any, labelled: Sequence[Passage], epochs: int, checkpoint: Path, title: str
     ) -> None:
         """Train with typos and hints."""
-        train_student(student, self.vocabulary, lessons, epochs, checkpoint, title)
+        train_student(student, self.vocabulary, labelled, epochs, checkpoint, title)
 
-    def count_draft_epochs(self, lessons: Sequence[Passage]) -> int:
+    def count_draft_epochs(self, labelled: Sequence[Passage]) -> int:
         """Give the same number to any corpus."""
         return _DRAFT_EPOCHS
 
@@ -185,12 +185,12 @@ class DomainDistillation(AspectDistillation):
         return gold
 
     def teach(
-        self, student: Any, lessons: Sequence[Passage], epochs: int, checkpoint: Path, title: str
+        self, student: Any, labelled: Sequence[Passage], epochs: int, checkpoint: Path, title: str
     ) -> None:
         """Train at a low rate."""
-        train_student(student, self.vocabulary, lessons, epochs, checkpoint, title, REFINING_RATE)
+        train_student(student, self.vocabulary, labelled, epochs, checkpoint, title, REFINING_RATE)
 
-    def count_draft_epochs(self, lessons: Sequence[Passage]) -> int:
+    def count_draft_epochs(self, labelled: Sequence[Passage]) -> int:
         """Ask the bundled model itself what it doubts."""
         return 0
 

@@ -90,23 +90,23 @@ class HeadDistillation(Distillation[Item, Example]):
         return numpy.split(logits, lengths.cumsum()[:-1])
 
     def teach(
-        self, student: Any, lessons: Sequence[Example], epochs: int, checkpoint: Path, title: str
+        self, student: Any, labelled: Sequence[Example], epochs: int, checkpoint: Path, title: str
     ) -> None:
         """Train with the component's own `update`."""
-        steps = max(self._count_words(lessons) // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH)
+        steps = max(self._count_words(labelled) // _BATCH_WORDS, _LEAST_STEPS_AN_EPOCH)
         dropout = self.nlp.config.interpolate()["training"]["dropout"]
 
         def learn(indices: numpy.ndarray) -> float:
             fix_random_seed(int(indices.sum()) % 2**32)  # So that a kill changes no weight.
-            losses = student.update([lessons[i] for i in indices], drop=dropout)
+            losses = student.update([labelled[i] for i in indices], drop=dropout)
             return losses[student.name] / len(indices)
 
         updater = ThincUpdater(student.model, self.nlp.create_optimizer())
-        take_steps(updater, shuffle_batches(len(lessons), steps, epochs), learn, checkpoint, title)
+        take_steps(updater, shuffle_batches(len(labelled), steps, epochs), learn, checkpoint, title)
 
-    def count_draft_epochs(self, lessons: Sequence[Example]) -> int:
+    def count_draft_epochs(self, labelled: Sequence[Example]) -> int:
         """Give much text fewer passes."""
-        return min(max(_DRAFT_WORDS // (self._count_words(lessons) + 1), 1), 5)
+        return min(max(_DRAFT_WORDS // (self._count_words(labelled) + 1), 1), 5)
 
     def describe_student(self) -> list[Any]:
         """Return the labelled docs, the student's labels, and what the teacher is asked."""
@@ -158,8 +158,8 @@ class HeadDistillation(Distillation[Item, Example]):
     def _train_fingerprint(self) -> str:
         return fingerprint(self._train_items, list(map(self.read_gold, self.train)))
 
-    def _count_words(self, lessons: Sequence[Example]) -> int:
-        return sum(len(lesson.predicted) for lesson in lessons)
+    def _count_words(self, labelled: Sequence[Example]) -> int:
+        return sum(len(example.predicted) for example in labelled)
 
     def _tune(self, epochs: int | None) -> None:
         """Tune the teacher, which on few docs needs smaller batches and more epochs."""

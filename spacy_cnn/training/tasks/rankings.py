@@ -116,8 +116,8 @@ class RankingDistillation(HeadDistillation[Query]):
             self.student.calibrate(self.dev)
         return scores
 
-    def _count_words(self, lessons: Sequence[Example]) -> int:
-        return sum(map(count_words, self.to_items(lessons)))
+    def _count_words(self, labelled: Sequence[Example]) -> int:
+        return sum(map(count_words, self.to_items(labelled)))
 
 
 def _score(ranker: Any, items: Sequence[Query]) -> list[numpy.ndarray]:

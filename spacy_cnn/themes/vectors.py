@@ -30,7 +30,7 @@ _OPPOSITES = (
 _STRETCH = 0.6
 
 
-class Meanings(NamedTuple):
+class RemarkParts(NamedTuple):
     """The sums of the word vectors of remarks' passages, clauses, terms and opinions."""
 
     sums: numpy.ndarray
@@ -43,9 +43,9 @@ class Meanings(NamedTuple):
         """The sums of the terms."""
         return self.sums[2]
 
-    def take(self, rows: numpy.ndarray) -> "Meanings":
+    def take(self, rows: numpy.ndarray) -> "RemarkParts":
         """Return those of some of the remarks."""
-        return Meanings(self.sums[:, rows], self.is_vague[rows])
+        return RemarkParts(self.sums[:, rows], self.is_vague[rows])
 
     def subjects(self) -> numpy.ndarray:
         """Return unit vectors of what they are about."""
@@ -74,9 +74,9 @@ class RemarkEncoder:
         """Return the unit vectors of plain texts."""
         return self._stretch(self.encoder(texts, self._kept))
 
-    def said(self, meanings: Meanings) -> numpy.ndarray:
+    def said(self, encoded: RemarkParts) -> numpy.ndarray:
         """Return unit vectors of what remarks say."""
-        return self._stretch(meanings.mix(_SAID))
+        return self._stretch(encoded.mix(_SAID))
 
     def _stretch(self, vectors: numpy.ndarray) -> numpy.ndarray:
         along = (
@@ -84,13 +84,13 @@ class RemarkEncoder:
         )  # Exact in any batch.
         return to_unit(vectors + along @ self._axes)
 
-    def read(self, remarks: Sequence[Remark]) -> Meanings:
-        """Return the meanings of remarks."""
+    def read(self, remarks: Sequence[Remark]) -> RemarkParts:
+        """Return the vectors of remarks' parts."""
         *_, terms, opinions, clauses, passages = zip(*remarks, strict=True) if remarks else [()] * 4
         if "" in passages:
             passages = tuple(remark.passage or remark.clause for remark in remarks)
         sums = self.encoder.add_up([passages, clauses, terms, opinions], self._kept)
-        return Meanings(sums, self.is_vague(to_unit(sums[1:].sum(0) + self.encoder.vague)))
+        return RemarkParts(sums, self.is_vague(to_unit(sums[1:].sum(0) + self.encoder.vague)))
 
     def is_vague(self, vectors: numpy.ndarray) -> numpy.ndarray:
         """Tell which of some unit vectors name nothing."""

@@ -58,7 +58,7 @@ def _compare(population: Population, column: str, allowance: float) -> list[Diff
             inside, whole = (summary.share(subject.query, q) for q in (Query(group=group), ALL))
             outside = Share(whole.reviews - inside.reviews, whole.total - inside.total)
             found.setdefault(names[number], []).append(Difference(subject, group, inside, outside))
-    kept = [one for own in found.values() for one in own if not _is_repeat(one, own)]
+    kept = [one for alike in found.values() for one in alike if not _is_repeat(one, alike)]
     uses = Counter(word for name in names for word in _split_name(name))
     kept = [one for one in kept if not _names_its_group(one, uses)]
     kept.sort(key=lambda difference: -_excess(difference))

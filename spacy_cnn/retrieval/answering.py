@@ -52,7 +52,7 @@ class FactTable:
         if not links:
             raise ValueError("The table has no facts.")
         self._names, self._links = Names(list(links)), list(links.values())
-        relations = {link.relation for own in self._links for link in own}
+        relations = {link.relation for links in self._links for link in links}
         self._relations = Relations(ranker, sorted(relations))
 
     def ask(self, question: str) -> Answer | None:

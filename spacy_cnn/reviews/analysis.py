@@ -26,6 +26,7 @@ from .workers import Job, Review, Reviews, run_jobs
 
 # A spreadsheet takes a text that starts with "-" or "=" for a formula, and keeps only this.
 _CELL_ERROR = re.compile(r"#(NAME\?|N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
+_NOTES = re.compile(r"(?i)\.zip:(.*/)?(read_?me|licen[cs]e|notice|copying|changelog)(\.\w+)?$")
 
 
 class Source(NamedTuple):
@@ -48,6 +49,8 @@ def choose_sources(
         reason = table.left_out
         if not reason and table.file in files_with_reviews and not _has_reviews(samples, wanted):
             reason = "it has no column of reviews"
+        if not reason and len(tables) > 1 and _NOTES.search(table.name):
+            reason = "it is documentation"
         if reason:
             say(f"{table.name}: left out, as {reason}.")
             continue

@@ -4,6 +4,7 @@ import datetime
 import pickle
 import random
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy
 import pandas
@@ -192,3 +193,12 @@ analyze([{"text": "Nice bed"}])
 print({"polars", "datasets", "pyspark"} & sys.modules.keys())
 """
     assert python("-c", script) == "False\nset()\n"
+
+
+def test_an_archives_readme_is_no_feedback(tmp_path):
+    with ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("docs/README.txt", "This export holds all of last year.\nAsk for more.\n")
+        archive.writestr("reviews.txt", "Bad food\nGreat room\n")
+    found = analyze(tmp_path / "export.zip")
+    assert found.reviews["text"].to_pylist() == ["Bad food", "Great room"]
+    assert "README.txt: left out" in found.notes[0]

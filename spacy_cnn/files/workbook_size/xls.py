@@ -30,7 +30,9 @@ def measure_xls(stream: IO[bytes], limit: int) -> Measures:
     if _PASSWORD in types:  # Its rows and columns are scrambled.
         raise ValueError("it has a password; save it without one")
     cells = starts[_IS_VALUE[types]]
-    spans = [_sheet_span(content, cells[own]) for own in cut(cells, starts[types == _END])]
+    spans = [
+        _sheet_span(content, cells[in_sheet]) for in_sheet in cut(cells, starts[types == _END])
+    ]
     used = _numbers(content, "<u4")[starts[types == _SHARED_CELL] + _STRING_INDEX]
     if len(used) * len(content) <= limit:
         return Measures(spans, 0)

@@ -75,7 +75,9 @@ class Sampler:
             self.remember(candidates)
             if len(self.taught) < _POOL_SIZE:
                 query = example.predicted.text
-                self.taught |= {(query, own.text): None for own in candidates if own.label}
+                self.taught |= {
+                    (query, candidate.text): None for candidate in candidates if candidate.label
+                }
             listed = {candidate.text for candidate in candidates}
             queries.append(_Query(example.predicted, self._draw(candidates), listed))
         pool = list(self.seen)

@@ -71,9 +71,9 @@ class FitRater:
         About one new question in eight misses it, and a third as many more as are ranked wrongly.
         """
         fits, errors = [], 0
-        for (question, relation), own in zip(pairs, cosines, strict=True):
-            fits.append(self(question, relation, own))
-            errors += own.argmax() != self._rows[relation]
+        for (question, relation), cosine in zip(pairs, cosines, strict=True):
+            fits.append(self(question, relation, cosine))
+            errors += cosine.argmax() != self._rows[relation]
         least = numpy.quantile(fits, _MISS_RATE + errors / len(pairs) / 3)
         return float(least if is_held_out else least - _TAUGHT_ADVANTAGE)
 

@@ -28,10 +28,11 @@ _JOINTS = _words(
     "there very really quite extremely pretty rather bit slightly somewhat totally completely "
     "still please & -"
 )
-_OPENERS = _JOINTS | _words("in on it much far way")  # These can end a name: "cannot log in".
+_OPENERS = _JOINTS | _words("in on it them much far way")  # These can end a name: "cannot log in".
 _FILLERS = _OPENERS - _words("is are was were to of for in on")
-_CLAIMLESS = _OPENERS - {"much"} | _words("too could would should do does did me us get")
-_DANGLING = tuple(f" {word}" for word in _words("not no too in on it them me us up"))
+_AUXILIARIES = _words("could would should do does did")
+_CLAIMLESS = _OPENERS - {"much"} | _AUXILIARIES | _words("too me us get")
+_DANGLING = tuple(f" {word}" for word in _AUXILIARIES | _words("not no too in on it them me us up"))
 # A sum of vectors makes little of these, so they get dimensions of their own.
 _ABSENCES = _words("no none without missing add")
 _LACKS = _words("lack lacks lacked lacking enough insufficient limited few little more need")

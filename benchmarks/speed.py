@@ -119,22 +119,33 @@ def main(data: Path) -> None:
 
 
 def compare_languages(data: Path) -> None:
-    """Time an `Analyzer` on each language's longest real reviews, and compare it with English."""
-    rounds, speeds = {}, defaultdict(list)
-    for language in BUNDLES:
+    """Time a new `Analyzer` on each language's real reviews, in turns with as many English words.
+
+    The amounts must match, as a model gets faster once it has met the common words.
+    """
+
+    def read(language: str) -> list[str]:
         *_, (_, rated) = read_rated(data, language, dev=True)
-        texts = list(dict.fromkeys(text for text, _ in rated))[:2000]
-        rounds[language] = [texts[i :: ROUNDS + 1] for i in range(ROUNDS + 1)]
-    analyzer = Analyzer()
-    for i in range(ROUNDS + 1):
-        for language, batches in rounds.items():
-            start = perf_counter()
-            analyzer(batches[i])
-            seconds = perf_counter() - start
-            speeds[language].append(len(split_words(batches[i]).words) / seconds)
-    for language, measured in speeds.items():
-        ratios = (ours / english for ours, english in zip(measured, speeds["en"], strict=True))
-        print(f"Analyzer, {language}: {median(list(ratios)[1:]):.0%} of English's speed")
+        return list(dict.fromkeys(text for text, _ in rated))[:2000]
+
+    def time_words(analyzer: Analyzer, texts: list[str]) -> float:
+        start = perf_counter()
+        analyzer(texts)
+        seconds = perf_counter() - start
+        return len(split_words(texts).words) / seconds
+
+    english = read("en")
+    for language in sorted(BUNDLES.keys() - {"en"}):
+        texts, analyzer = read(language), Analyzer()
+        words = len(split_words(texts).words)
+        as_many = english[: split_words(english).lengths.cumsum().searchsorted(words)]
+        forget_spellings()
+        ratios = [
+            time_words(analyzer, texts[i :: ROUNDS + 1])
+            / time_words(analyzer, as_many[i :: ROUNDS + 1])
+            for i in range(ROUNDS + 1)
+        ]
+        print(f"Analyzer, {words:,} words of {language}: {median(ratios[1:]):.0%} of English")
 
 
 if __name__ == "__main__":

@@ -152,7 +152,7 @@ commands:
     help: Rebuild the other languages' bundles from the English one. Over an hour; resumes if stopped.
     script:
       - python recipes/build_word_lists.py
-      - python recipes/build_language.py assets training/languages es de fr zh
+      - python recipes/build_language.py assets training/languages es de fr nl zh
     deps: [assets/absa, assets/feedback, recipes/labels, spacy_cnn/bundles/en/weights.msgpack]
 
   - name: assets-tagging

@@ -10,7 +10,7 @@ import csv
 import random
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mean
 from xml.etree import ElementTree
@@ -34,6 +34,7 @@ SEMEVAL = {
     "es": ("SemEval-2016ABSA Restaurants-Spanish_Train_Subtask1.xml", "SP_REST_SB1_TEST.xml.gold"),
     "en": ("ABSA16_Restaurants_Train_SB1_v2.xml", "EN_REST_SB1_TEST.xml.gold"),
     "fr": ("restaurants_french_train.xml", "FR_REST_SB1_TEST.xml.gold"),
+    "nl": ("restaurants_dutch_train.xml", "DU_REST_SB1_TEST.xml.gold"),
 }
 CHINESE = {
     "waimai_10k": "classification/waimai_10k/waimai_10k.csv",
@@ -52,18 +53,37 @@ def read_held_out(language: str, *, dev: bool) -> list[Labelled]:
     return [record for trade, record in rows if trade in HELD_OUT][not dev :: 2]
 
 
-def read_restaurants(path: Path) -> Rated:
-    """Return SemEval's one-sided reviews, and as mixed those with a third or more on each side."""
+def rate_reviews(reviews: Iterable[tuple[str, Iterable[str | None]]]) -> Rated:
+    """Return the reviews with one-sided labels, and as mixed those with a third on each side."""
     rated = []
-    for review in ElementTree.parse(path).iter("Review"):
-        counts = Counter(opinion.get("polarity") for opinion in review.iter("Opinion"))
-        text = " ".join(text.text or "" for text in review.iter("text"))
+    for text, polarities in reviews:
+        counts = Counter(polarities)
         sides = counts[POSITIVE], counts[NEGATIVE]
         if counts.keys() in ({POSITIVE}, {NEGATIVE}):
             rated.append((text, *counts))
         elif 3 * min(sides) >= sum(sides) > 0:
             rated.append((text, MIXED))
     return rated
+
+
+def read_restaurants(path: Path) -> Rated:
+    """Return SemEval's reviews."""
+    return rate_reviews(
+        (
+            " ".join(text.text or "" for text in review.iter("text")),
+            (opinion.get("polarity") for opinion in review.iter("Opinion")),
+        )
+        for review in ElementTree.parse(path).iter("Review")
+    )
+
+
+def read_hotels(path: Path) -> Rated:
+    """Return ABSAPT's Portuguese reviews."""
+    names, polarities = {"-1": NEGATIVE, "0": None, "1": POSITIVE}, defaultdict(list)
+    with path.open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines, delimiter=";"):
+            polarities[row["texto"]].append(names[row["polarity"]])
+    return rate_reviews(polarities.items())
 
 
 def add_joined(rated: Rated) -> Rated:
@@ -88,6 +108,8 @@ def read_rated(data: Path, language: str, *, dev: bool) -> Iterator[tuple[str, R
     if language in SEMEVAL:
         file = data / "absa/semeval2016" / language / SEMEVAL[language][not dev]
         yield "restaurant reviews", read_restaurants(file)
+    if language == "pt":
+        yield "hotel reviews", read_hotels(data / "absa/absapt2024/train2024.csv")[half]
     if language == "en":
         stars = {"1": NEGATIVE, "3": MIXED, "5": POSITIVE}
         paths = (data / f"reviews/dmaste_amazon/{trade}.txt" for trade in ("pet", "toy"))
@@ -143,16 +165,13 @@ def score_routing(data: Path, *, dev: bool) -> None:
     """Print the share of a mixed file's reviews that go to their language, or are rightly skipped.
 
     The file has 400 model-written texts of each bundled language's held-out trades, and as many of
-    M-ABSA's Portuguese and Dutch hotel sentences. Then comes an English file of real app reviews.
+    M-ABSA's Portuguese hotel sentences. Then comes an English file of real app reviews.
     """
     texts = {}
     for language in BUNDLES:
         texts[language] = [record.text for record in read_held_out(language, dev=dev)]
-    for language in ("pt", "nl"):
-        file = data / "absa/m_absa/hotel" / language / ("dev.txt" if dev else "test.txt")
-        texts[language] = [
-            line.partition("####")[0] for line in file.read_text("utf-8").splitlines()
-        ]
+    hotels = data / "absa/m_absa/hotel/pt" / ("dev.txt" if dev else "test.txt")
+    texts["pt"] = [line.partition("####")[0] for line in hotels.read_text("utf-8").splitlines()]
     mixed = [(text, language) for language, found in texts.items() for text in found[:400]]
     file, name = ("threads.csv", "review_description") if dev else ("uber.csv", "content")
     english = [(text, "en") for text in list(column(name)(data / "feedback/apps" / file))[:5000]]

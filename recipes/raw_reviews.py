@@ -71,12 +71,12 @@ def semeval(path: Path) -> Iterator[str]:
     return (record.text for record in read_labelled(path, "semeval"))
 
 
-def column(name: str) -> Callable[[Path], Iterator[str]]:
+def column(name: str, delimiter: str = ",") -> Callable[[Path], Iterator[str]]:
     """Return a reader of one column of a CSV file."""
 
     def read(path: Path) -> Iterator[str]:
         with path.open(encoding="utf-8", errors="replace", newline="") as file:
-            yield from (row[name].strip() for row in csv.DictReader(file))
+            yield from (row[name].strip() for row in csv.DictReader(file, delimiter=delimiter))
 
     return read
 
@@ -122,6 +122,8 @@ MEASURED_NATIVE = {
     "es": [(semeval, "absa/semeval2016/es/*")],
     "fr": [(semeval, "absa/semeval2016/fr/*"), (webis, "feedback/webis_cls/fr/*.test.review")],
     "de": [(webis, "feedback/webis_cls/de/*.test.review")],
+    "nl": [(semeval, "absa/semeval2016/nl/*")],
+    "pt": [(column("texto", ";"), "absa/absapt2024/*.csv")],
     "zh": [
         (column("review"), "classification/waimai_10k/*.csv"),
         (column("review"), "classification/chnsenticorp/*.csv"),

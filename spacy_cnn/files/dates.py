@@ -25,20 +25,20 @@ _MONTH = re.compile(
     r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![^\W\d])",
     re.IGNORECASE,
 )
-# In German, French and Spanish, where they differ from English.
+# In the other bundled languages and Portuguese, where they differ from English.
 _FOREIGN_MONTHS = {
-    "jan": "januar|jänner|janvier|janv|enero|ene",
-    "feb": "februar|février|févr|febrero",
-    "mar": "märz|mrz|mars|marzo",
+    "jan": "januar|jänner|janvier|janv|enero|ene|januari|janeiro",
+    "feb": "februar|février|févr|febrero|februari|fevereiro|fev",
+    "mar": "märz|mrz|mars|marzo|maart|mrt|março",
     "apr": "avril|avr|abril|abr",
-    "may": "mai|mayo",
-    "jun": "juni|juin|junio",
-    "jul": "juli|juillet|juil|julio",
-    "aug": "août|agosto",
-    "sep": "septembre|septiembre",
-    "oct": "oktober|okt|octobre|octubre",
-    "nov": "novembre|noviembre",
-    "dec": "dezember|dez|décembre|déc|diciembre|dic",
+    "may": "mai|mayo|mei|maio",
+    "jun": "juni|juin|junio|junho",
+    "jul": "juli|juillet|juil|julio|julho",
+    "aug": "août|agosto|augustus",
+    "sep": "septembre|septiembre|setembro",
+    "oct": "oktober|okt|octobre|octubre|outubro",
+    "nov": "novembre|noviembre|novembro",
+    "dec": "dezember|dez|décembre|déc|diciembre|dic|dezembro",
 }
 _FOREIGN_MONTH = re.compile(
     "|".join(rf"\b(?P<{month}>{names})\b" for month, names in _FOREIGN_MONTHS.items()),

@@ -24,6 +24,8 @@ _PLACEHOLDER = re.compile(
     | nada | ningun[oa] | (sin|ning[uú]n)\ (comentario|respuesta)s? | no\ aplica | ns\ nc
     | nichts | keine?[sr]? | k\ a | keine?\ (angaben?|kommentar|antwort) | entf[aä]llt
     | rien | aucune? | n[eé]ant | r\ ?a\ ?s | (pas\ de|sans|aucun)\ (commentaire|avis)s?
+    | niets | niks | geen(\ (opmerkingen|commentaar|mening))? | n\ ?v\ ?t | nenhuma?
+    | (sem|nenhum)\ (coment[aá]rio|resposta)s? | n[aã]o\ se\ aplica | nada\ a\ \w+r
     | nada\ que\ \w+r | nichts\ zu\ \w+n | (rien|ras)\ [aà]\ \w+re? | (系统)?默认好评
     | (暂?[无無]|[没沒]有|(此|该)?用户(未|没有)(及时)?(填写|做出)?(评[价论])(内容)?)。?
     """,

@@ -246,8 +246,8 @@ def test_displacy_colours_polarities(nlp):
 
 
 def test_an_untrained_component_says_what_to_do():
-    with pytest.raises(ValueError, match=r"en, es.* not 'nl'.*spacy train"):
-        list(make("nl").pipe(["Het eten was lekker."]))
+    with pytest.raises(ValueError, match=r"en, es.* not 'sv'.*spacy train"):
+        list(make("sv").pipe(["Maten var god."]))
     with pytest.raises(ValueError, match="differs from the bundled"):
         make(model={"tok2vec": {"dilations": [1]}})(MIXED)
 

@@ -16,8 +16,9 @@ SENTENCES = {
     "de": ("Das Frühstück war köstlich, aber der Kellner war unhöflich.", "Frühstück", "Kellner"),
     "fr": ("L'accueil était très chaleureux mais le dessert était fade.", "accueil", "dessert"),
     "zh": ("这家店的环境很不错，但是服务员太差了。", "环境", "服务员"),
+    "nl": ("Het ontbijt was heerlijk, maar de ober was erg onbeleefd.", "ontbijt", "ober"),
 }
-DUTCH = "De ober was erg onbeleefd en het eten was veel te duur."
+SWEDISH = "En kock var mycket otrevlig och maten var alldeles för dyr."
 
 
 @cache
@@ -72,14 +73,14 @@ def test_a_saved_pipeline_keeps_its_spelling_and_its_guard(tmp_path):
     assert not nlp(MIXED).spans["opinions"]
 
 
-@pytest.mark.parametrize("text", [DUTCH, *(text for text, _, _ in SENTENCES.values())])
+@pytest.mark.parametrize("text", [SWEDISH, *(text for text, _, _ in SENTENCES.values())])
 def test_plainly_foreign_text_gets_no_spans(nlp, text):
     doc = nlp(text)
     assert not doc.spans["aspects"] and not doc.spans["opinions"]
 
 
 @pytest.mark.parametrize(
-    ("text", "known"), [("Der Wein war sehr gut.", ("de",)), (DUTCH, ("nl", "de"))]
+    ("text", "known"), [("Der Wein war sehr gut.", ("de",)), (SWEDISH, ("sv", "de"))]
 )
 def test_fine_tuning_keeps_the_guard_and_adds_the_language_that_it_teaches(text, known):
     nlp = spacy.blank("de")

@@ -8,6 +8,7 @@ from helpers import MIXED, json_lines, python
 
 from spacy_cnn.reviews import Analyzer, aggregate, analyze
 from spacy_cnn.reviews.foreign_names import to_english
+from spacy_cnn.reviews.questions import find_leaning
 
 DIRTY = {
     "en": ["The bathroom was dirty.", "Very dirty bathroom.", "Our bathroom was filthy."],
@@ -44,7 +45,7 @@ def test_short_english_stays_english(analyzer, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "De douche lekte en niemand kwam",
+        "Duschen läckte och ingen kom",
         "Ottimo servizio",
         "O quarto estava muito sujo",
         "Очень шумно",
@@ -85,9 +86,7 @@ def test_a_short_text_follows_its_file_and_any_language_column():
 def test_a_given_language_overrides_the_words(cli):
     srsly.write_jsonl("in.jsonl", [{"text": MIXED}, {"text": "Очень шумно"}])
     assert languages(json_lines(cli("analyze", "in.jsonl", "--language", "FR").out)) == ["fr"] * 2
-    assert (
-        "one of de, en, es, fr, zh, not 'nl'" in cli("analyze", "in.jsonl", "--language", "nl").err
-    )
+    assert "nl, zh, not 'it'" in cli("analyze", "in.jsonl", "--language", "it").err
 
 
 @pytest.mark.parametrize(
@@ -127,6 +126,8 @@ def test_one_problem_is_one_theme_named_in_the_commonest_language(tmp_path):
         ),
         (["Autor", "Bewertungsdatum", "Bewertung", "Überschrift", "Bewertungstext"], "3. Mai 2024"),
         (["Nom", "Date de l'avis", "Note", "Titre de l'avis", "Avis"], "3 mai 2024"),
+        (["Naam", "Datum", "Cijfer", "Titel", "Toelichting"], "3 mei 2024"),
+        (["Nome", "Quando", "Nota", "Título", "Texto da avaliação"], "3 de maio de 2024"),
         (["用户", "评论时间", "评分", "标题", "评论内容"], "2024年5月3日"),
     ],
 )
@@ -136,6 +137,21 @@ def test_columns_are_known_by_their_native_names(tmp_path, header, day):
     (row,) = analyze(path).reviews.to_pylist()
     assert [text["column"] for text in row["texts"]] == header[3:]
     assert (str(row["date"]), row["rating"]) == ("2024-05-03", 4.5)
+
+
+@pytest.mark.parametrize(
+    ("question", "leaning"),
+    [
+        ("Wat kunnen we verbeteren?", "negative"),
+        ("Wat kan er beter?", "negative"),
+        ("Wat beviel u het minst?", "negative"),
+        ("Wat beviel u het meest?", "positive"),
+        ("Do que você menos gostou?", "negative"),
+        ("Do que você mais gostou?", "positive"),
+    ],
+)
+def test_dutch_and_portuguese_questions_lean(question, leaning):
+    assert find_leaning(question) == leaning
 
 
 def test_a_name_is_translated_only_as_a_whole():

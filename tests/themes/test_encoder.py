@@ -35,10 +35,10 @@ def test_typing_changes_no_vector(encode):
 
 
 def test_another_language_uses_the_pipelines_vectors_or_else_the_spelling():
-    vocab = spacy.blank("nl").vocab
-    soup, twice, other = load_encoder({"nl": 1}, vocab)(["Suppe", "suppe, Suppe!", "Brühe"])
+    vocab = spacy.blank("sv").vocab
+    soup, twice, other = load_encoder({"sv": 1}, vocab)(["Suppe", "suppe, Suppe!", "Brühe"])
     assert soup @ twice > 0.99 and abs(soup @ other) < 0.3
     for word in ("suppe", "brühe"):
         vocab.set_vector(word, numpy.array([1, 2, 3], "float32"))
-    soup, other = load_encoder({"nl": 1}, vocab)(["Suppe", "Brühe"])
+    soup, other = load_encoder({"sv": 1}, vocab)(["Suppe", "Brühe"])
     assert soup @ other > 0.99

@@ -25,7 +25,7 @@ BLOCK_SIZE = 2048
 _GPU_BLOCK_SIZE = 65_536
 _ROW_STEP = 64  # The native convolution compiles code for each shape, so keep the shapes few.
 
-# With AVX-512, the native convolution can run at twice the rate of torch's matrix products.
+# Tiles have been timed only with AVX2. Wider registers favour the native convolution.
 _TILES_PAY = torch.backends.cpu.get_cpu_capability() == "AVX2"
 
 Convolve = Callable[..., Array]

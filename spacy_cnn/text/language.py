@@ -26,6 +26,7 @@ LETTER = "-"
 """Starts an entry for an accented letter, which is all the evidence that an unknown word gives."""
 
 _START = 400  # Characters looked at.
+_PLACES = 5
 _CACHE_SIZE = 30_000
 _WORD = re.compile(r"[^\W\d_]+")
 _ADDRESS = re.compile(r"(?:https?://|www\.|[@#])\S+")
@@ -93,7 +94,16 @@ class LanguageGuesser:
 
 
 def is_plainly_foreign(text: str, languages: Collection[str]) -> bool:
-    """Tell whether a text is surely in none of some languages, each of which `can_tell`."""
+    """Tell whether a text is surely in none of some languages, each of which `can_tell`.
+
+    A long one must be so in each of a few places, as it may only open in another language.
+    """
+    step = max(len(text) // _PLACES, _START)
+    starts = range(0, max(len(text) - _START // 2, 1), step)
+    return all(_starts_foreign(text[start : start + _START], languages) for start in starts)
+
+
+def _starts_foreign(text: str, languages: Collection[str]) -> bool:
     guess = _expect_only(tuple(languages))(text)
     if guess == UNKNOWN:  # Codes and jargon have unknown words too.
         return bool(_tell_by_script(list_words(text[:_START])))

@@ -79,6 +79,12 @@ def test_plainly_foreign_text_gets_no_spans(nlp, text):
     assert not doc.spans["aspects"] and not doc.spans["opinions"]
 
 
+def test_a_long_text_is_foreign_only_if_it_is_so_throughout(nlp):
+    foreign = f"{SENTENCES['nl'][0]} " * 20
+    assert not nlp(foreign).spans["aspects"]
+    assert ("staff", "negative") in labelled(nlp(foreign + "The staff was rude. " * 30))
+
+
 @pytest.mark.parametrize(
     ("text", "known"), [("Der Wein war sehr gut.", ("de",)), (SWEDISH, ("sv", "de"))]
 )

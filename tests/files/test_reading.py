@@ -337,7 +337,7 @@ def test_dates_are_read_however_spelt(spelt):
         "soon",
         "3 weeks ago",
         "31/31/2024",
-        "5 maart 2024",
+        "5 maj 2024",
         "5 marca 2024",
         "Q3 2024",
         "1970-01-01",

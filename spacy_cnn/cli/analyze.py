@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from .options import Encoding, HeaderRow, Output, Processes, TitleColumn
 from .terminal import say
 
 DateOrder = Enum("DateOrder", {"dmy": "dmy", "mdy": "mdy", "ymd": "ymd"})
@@ -18,14 +19,7 @@ def analyze(
     files: Annotated[
         list[Path] | None, Argument(help="Files of reviews. None, or -, reads standard input.")
     ] = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            help="A .jsonl, .csv, .xlsx or .parquet file. Default: JSON Lines on standard output.",
-        ),
-    ] = None,
+    output: Output = None,
     format: Annotated[
         str | None,
         Option(help="jsonl, csv, xlsx, parquet or label-studio, whatever the output's name."),
@@ -41,7 +35,7 @@ def analyze(
     text_column: Annotated[
         list[str] | None, Option(help="A column to analyse, in place of those found. Repeatable.")
     ] = None,
-    title_column: Annotated[str | None, Option(help="The titles' column, or 'none'.")] = None,
+    title_column: TitleColumn = None,
     date_column: Annotated[str | None, Option(help="The dates' column, or 'none'.")] = None,
     rating_column: Annotated[str | None, Option(help="The ratings' column, or 'none'.")] = None,
     id_column: Annotated[str | None, Option(help="The reviews' ids' column, or 'none'.")] = None,
@@ -54,13 +48,11 @@ def analyze(
     language: Annotated[
         str | None, Option(help="Read every review as this language. Default: each one's own.")
     ] = None,
-    header_row: Annotated[
-        int | None, Option(min=0, help="The header's row, from 1, or 0 if there is no header.")
-    ] = None,
+    header_row: HeaderRow = None,
     records: Annotated[
         str | None, Option(help="The path to the list of reviews in JSON or XML: 'feed.entry'.")
     ] = None,
-    encoding: Annotated[str | None, Option(help="The files' encoding, such as cp1251.")] = None,
+    encoding: Encoding = None,
     keep_boilerplate: Annotated[
         bool,
         Option("--keep-boilerplate", help="Analyse phrases that recur as if a site added them."),
@@ -88,9 +80,7 @@ def analyze(
     threshold: Annotated[
         float | None, Option(min=0, max=1, help="Drop aspects with a lower confidence.")
     ] = None,
-    processes: Annotated[
-        int | None, Option("--processes", "-j", min=1, help="Default: one a core.")
-    ] = None,
+    processes: Processes = None,
 ) -> None:
     """Find what files of reviews say, and its topics and themes.
 

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from ..files.output import check_outputs
+from .options import Encoding, HeaderRow, Output, Processes, TitleColumn
 from .terminal import say
 
 
@@ -17,31 +18,20 @@ def apply(
         list[Path] | None,
         Argument(help="Files that `analyze` reads. None, or -, reads standard input."),
     ] = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            help="A .jsonl, .csv, .xlsx or .parquet file. Default: JSON Lines on standard output.",
-        ),
-    ] = None,
+    output: Output = None,
     format: Annotated[
         str | None, Option(help="jsonl, csv, xlsx or parquet, whatever the output's name.")
     ] = None,
     text_column: Annotated[
         list[str] | None, Option(help="A column to read, in place of those found. Repeatable.")
     ] = None,
-    title_column: Annotated[str | None, Option(help="The titles' column, or 'none'.")] = None,
-    header_row: Annotated[
-        int | None, Option(min=0, help="The header's row, from 1, or 0 if there is no header.")
-    ] = None,
+    title_column: TitleColumn = None,
+    header_row: HeaderRow = None,
     records: Annotated[
         str | None, Option(help="The path to the list of rows in JSON or XML: 'feed.entry'.")
     ] = None,
-    encoding: Annotated[str | None, Option(help="The files' encoding, such as cp1251.")] = None,
-    processes: Annotated[
-        int | None, Option("--processes", "-j", min=1, help="Default: one a core.")
-    ] = None,
+    encoding: Encoding = None,
+    processes: Processes = None,
 ) -> None:
     """Add a trained classifier's classes, or a tagger's spans, to the rows of files.
 

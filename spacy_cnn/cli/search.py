@@ -33,7 +33,7 @@ def search(
     ] = None,
     count: Annotated[int, Option("--count", "-n", min=1, help="Texts to list a query.")] = 10,
     keywords: Annotated[
-        float | None, Option(min=0, max=1, help="BM25's weight in the blend. Default: 0.6.")
+        float | None, Option(min=0, max=1, help="BM25's weight in the blend. Default: 0.5.")
     ] = None,
     text_column: Annotated[
         str | None,

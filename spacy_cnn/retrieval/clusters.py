@@ -55,9 +55,9 @@ class Clusters(NamedTuple):
         numbers = numpy.concatenate([self.numbers[part] for part in parts])
         return numbers[top_indices(cosines, count)]
 
-    def cosines(self, query: numpy.ndarray, numbers: numpy.ndarray) -> numpy.ndarray:
-        """Return the query's cosine with each of the numbered texts."""
-        return self.vectors[self.rows[numbers]] @ query
+    def take(self, numbers: numpy.ndarray) -> numpy.ndarray:
+        """Return the vectors of the numbered texts."""
+        return self.vectors[self.rows[numbers]]
 
 
 def top_indices(values: numpy.ndarray, count: int) -> numpy.ndarray:

@@ -24,9 +24,10 @@ from .rankers import fingerprint
 Details = Sequence[Mapping[str, Any]]
 
 FORMAT = 1
-KEYWORD_WEIGHT = 0.6
+KEYWORD_WEIGHT = 0.5
 
 _SHORTLIST = 200  # From each of the two searches.
+_FEEDBACK_TEXTS = 5
 _DAMAGED = "it is damaged, or is not an index. Index the collection again"
 
 
@@ -158,7 +159,8 @@ class Index:
     ) -> list[Hit]:
         """Return the best texts, best first.
 
-        A text's score is a weighted mean of its cosine and its share of the best BM25 score.
+        A text's score is a weighted mean of its cosine and its share of the best BM25 score. Where
+        both count, the query's vector first moves towards the best few texts' (Rocchio, 1971).
         """
         check_integers("search", 1, count=count)
         check_share("search", keyword_weight=keyword_weight)
@@ -178,10 +180,23 @@ class Index:
         if keyword_weight > 0:
             scores += keyword_weight * matches[numbers] / matches[numbers].max(initial=1e-9)
         if keyword_weight < 1:
-            scores += (1 - keyword_weight) * self.clusters.cosines(vector, numbers)
+            vectors, weight = self.clusters.take(numbers), 1 - keyword_weight
+            if scores.any():
+                vector = _move_towards_best(vector, vectors, scores + weight * (vectors @ vector))
+            scores += weight * (vectors @ vector)
         order = (-scores).argsort(kind="stable")
         hits = (Hit(int(numbers[i]), float(scores[i]), self.texts[numbers[i]]) for i in order)
         return list(islice((hit for hit in hits if hit.text.strip()), count))
+
+
+def _move_towards_best(
+    query: numpy.ndarray, vectors: numpy.ndarray, scores: numpy.ndarray
+) -> numpy.ndarray:
+    """Add the best texts' mean vector to a query's. Each counts by its share of the best score."""
+    best = (-scores).argsort(kind="stable")[:_FEEDBACK_TEXTS]
+    shares = scores[best].clip(min=0) / scores.max(initial=1e-9)
+    moved = query + shares @ vectors[best] / _FEEDBACK_TEXTS
+    return moved / (numpy.linalg.norm(moved) + 1e-9)
 
 
 def is_index(path: Path) -> bool:

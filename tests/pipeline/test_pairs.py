@@ -193,6 +193,16 @@ def test_empty_texts_keep_their_numbers_and_keywords_find_stems(loaded):
     assert sorted(hit.number for hit in index.search("unheard")) == [1, 2, 3]
 
 
+def test_a_blend_lifts_the_texts_that_are_like_its_best():
+    index = Index.build(["Zorblax makes strong coffee", "a weak espresso", "the tyres are worn"])
+    alone, blended = (
+        {hit.number: hit.score for hit in index.search("zorblax", keyword_weight=weight)}
+        for weight in (0, 0.5)
+    )
+    assert max(blended, key=blended.get) == 0
+    assert blended[1] - alone[1] / 2 > blended[2] - alone[2] / 2 + 0.01
+
+
 def test_cells_find_the_nearest_vectors_of_a_large_collection():
     rng = numpy.random.default_rng(0)
     X = (

@@ -26,7 +26,7 @@ workflows:
   ner: [assets-tagging, train-ner]
   multitask: [assets-tagging, train-multitask]
   srl: [assets-roles, train-srl]
-  pretraining: [assets-tagging, train-pretraining]
+  pretraining: [assets-tagging, assets-pairs, train-pretraining]
   textcat: [assets-classes, train-textcat]
   distillation: [assets-classes, assets-imdb, distill-sst2]
   summarizer: [assets-imdb, train-summarizer]
@@ -219,7 +219,11 @@ commands:
     help: Pretrain a lookup table, and compare the starts of a tagger.
     script:
       - python benchmarks/pretraining.py assets metrics/tagging
-    deps: [assets/tagging/ud_english_ewt, assets/similarity, assets/reviews/dmaste_amazon]
+    deps:
+      - assets/tagging/ud_english_ewt
+      - assets/similarity
+      - assets/reviews/dmaste_amazon
+      - assets/matching
     outputs:
       - metrics/tagging/tenth-random
       - metrics/tagging/tenth-pretrained

@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/pretraining.py DATA OUTPUT
 
-The ranking language model reads 3 million words of product reviews once, with no vectors. Word
-similarity is Spearman's correlation of the cosines with people's ratings, over all pairs.
+The ranking language model has no vectors, and reads 3 million words once: the sentences of WikiQA's
+and TrecQA's training sets, from Wikipedia and newspapers, and product reviews. Word similarity
+is Spearman's correlation of the cosines with people's ratings, over all pairs.
 """
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import srsly
+from pair_data import read_trecqa, read_wikiqa
 from scipy.stats import spearmanr
 from spacy.training import Corpus
 from spacy.training.pretrain import pretrain
@@ -31,14 +33,22 @@ VECTORS = "components.cnn_tagger.model.tok2vec.embed.vectors"
 WORDS = 3_000_000
 
 
+def read_raw(data: Path) -> list[str]:
+    """Return all the general text, and reviews to make up the number of words."""
+    pairs = (pair for read in (read_wikiqa, read_trecqa) for pair in read(data, "train"))
+    texts = list(dict.fromkeys(pair["candidate"] for pair in pairs))
+    files = sorted((data / "reviews/dmaste_amazon").glob("*.txt"))
+    lines = (line for path in files for line in path.read_text("utf-8").splitlines())
+    reviews = [line.partition("####")[2] for line in lines]
+    words, review_words = (sum(len(text.split()) for text in part) for part in (texts, reviews))
+    texts += random.Random(0).sample(reviews, len(reviews) * (WORDS - words) // review_words)
+    return random.Random(0).sample(texts, len(texts))
+
+
 def pretrain_table(data: Path, folder: Path) -> Path:
     """Run `spacy pretrain`'s loop, and return the file of weights."""
-    files = sorted((data / "reviews/dmaste_amazon").glob("*.txt"))
-    texts = [line for path in files for line in path.read_text("utf-8").splitlines()]
-    count = len(texts) * WORDS // sum(len(text.split()) for text in texts)
     folder.mkdir(parents=True, exist_ok=True)
-    drawn = random.Random(0).sample(texts, min(count, len(texts)))
-    srsly.write_jsonl(folder / "raw.jsonl", ({"text": text} for text in drawn))
+    srsly.write_jsonl(folder / "raw.jsonl", ({"text": text} for text in read_raw(data)))
     overrides = {
         VECTORS: "none",
         "paths.raw_text": str(folder / "raw.jsonl"),

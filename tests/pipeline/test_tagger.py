@@ -1,9 +1,12 @@
 """`cnn_tagger`, `cnn_srl`, and our encoder under spaCy's own components."""
 
+from itertools import permutations
+
 import numpy
 import pytest
 import spacy
 import srsly
+import torch
 from helpers import CONFIGS, fit, labelled, small_encoder
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +20,7 @@ from spacy_cnn.annotations.frames import score_roles
 from spacy_cnn.cli.convert import convert
 from spacy_cnn.inspection import WordSpace
 from spacy_cnn.text.sentences import sentence_lengths
+from spacy_cnn.training.pretraining import context_losses
 
 TEXT = "Mira Okafor sold the old boat in New Delhi."
 WORDS = ["Ada", "met", "Jo", "Lee", "."]
@@ -186,7 +190,7 @@ def test_vectors_come_from_the_pipeline_before_the_bundle():
         nlp("Ada")
 
 
-def test_pretraining_groups_words_by_their_company_and_starts_a_tagger(samples, tmp_path, cli):
+def test_pretraining_groups_words_that_fit_one_slot_and_starts_a_tagger(samples, tmp_path, cli):
     texts = [
         doc.text
         for doc in DocBin().from_disk(samples / "tagged.spacy").get_docs(spacy.blank("en").vocab)
@@ -195,6 +199,7 @@ def test_pretraining_groups_words_by_their_company_and_starts_a_tagger(samples, 
     overrides = {
         "components.cnn_tagger.model.tok2vec.embed.vectors": "none",
         "pretraining.max_epochs": 40,
+        "pretraining.objective.context": 0,
     }
     overrides |= {"paths.raw_text": "raw.jsonl", "pretraining.n_save_epoch": 100}
     config = spacy.util.load_config(CONFIGS / "pos.cfg", overrides)
@@ -211,6 +216,35 @@ def test_pretraining_groups_words_by_their_company_and_starts_a_tagger(samples, 
     )
     spaces = WordSpace.load(model), WordSpace.load("start/model-last.bin")
     assert numpy.allclose(*(space.vectors(["sold"]) for space in spaces), atol=1e-5)
+
+
+def test_pretraining_groups_words_by_their_subject(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    subjects = [["dog", "bark", "leash", "puppy"], ["cup", "brew", "milk", "coffee"]]
+    texts = [" ".join(words) for subject in subjects for words in permutations(subject, 3)]
+    srsly.write_jsonl("raw.jsonl", ({"text": text} for text in texts))
+    overrides = {"paths.raw_text": "raw.jsonl", "pretraining.max_epochs": 10}
+    overrides |= {"components.cnn_tagger.model.tok2vec.embed.vectors": "none"}
+    overrides |= {"pretraining.n_save_epoch": 100}
+    config = spacy.util.load_config(CONFIGS / "pos.cfg", overrides)
+    config.to_disk("config.cfg")
+    spacy.training.pretrain.pretrain(config.interpolate(), tmp_path)
+    found = WordSpace.load("./model-last.bin").neighbours(["dog", "cup"], texts, 3)
+    assert [{word for word, _ in near} for near in found] == [set(s[1:]) for s in subjects]
+
+
+def test_the_context_loss_agrees_with_a_loop():
+    ids, lengths = numpy.array([0, 1, 2, 0, 3, 1, 1, 2]), numpy.array([5, 0, 3])
+    table = torch.randn(4, 6, generator=torch.Generator().manual_seed(0))
+    found = context_losses(table[ids], lengths, ids, numpy.array([0, 1, 2, 4]), 2)
+    table, weights = table - table.mean(0), 4 / (3 + numpy.bincount(ids))
+    for i, word in enumerate(ids):
+        near = [j for j in range(8) if 0 < abs(i - j) <= 2 and (i < 5) == (j < 5)]
+        around = sum(table[ids[j]] * weights[ids[j]] for j in near)
+        chances = (8 * torch.cosine_similarity(table, around[None])).softmax(0)
+        assert float(found[i]) == pytest.approx(
+            -weights[word] * numpy.log(chances[word].item()), 1e-4
+        )
 
 
 def test_similar_words_come_from_the_text(cli, tmp_path):

@@ -1,5 +1,6 @@
 """Gathering the remarks that say the same, and naming each group."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy
@@ -12,6 +13,7 @@ from .vectors import Prototypes, RemarkEncoder
 
 _CANDIDATES = 1500  # For seeds, in each of two rounds.
 _SPLIT_SIZE = 6  # Times the least size of a theme.
+_LEFTOVER_SHARE = 0.7
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
 _COVERED = (0.52, 0.73)  # Between a seed and a remark.
@@ -71,7 +73,27 @@ def find_groups(remarks: list[Remark], encode: RemarkEncoder) -> list[Group]:
         )
     ]
     named = [2 * group.wording.vectors[0] + group.centre for group in describe(parts)]
-    return describe(_join(parts, to_unit(numpy.array(named)), _SAME_NAME))
+    return _without_leftovers(describe(_join(parts, to_unit(numpy.array(named)), _SAME_NAME)))
+
+
+def _without_leftovers(groups: list[Group]) -> list[Group]:
+    """Leave out "room" where "small room" and "noisy room" hold about as many: it is the topic."""
+    subjects, specific = list(map(_find_main_term, groups)), Counter[str]()
+    for group, subject in zip(groups, subjects, strict=True):
+        specific[subject] += len(group.remarks) * (not group.wording.is_general)
+    return [
+        group
+        for group, subject in zip(groups, subjects, strict=True)
+        if group.wording.names[0].removesuffix("s") != subject
+        or specific[subject] < _LEFTOVER_SHARE * len(group.remarks)
+    ]
+
+
+def _find_main_term(group: Group) -> str:
+    """Return the term that a third of a group have, in the singular, or ""."""
+    terms = Counter(remark.term.lower().removesuffix("s") for remark in group.remarks)
+    term, count = terms.most_common(1)[0]
+    return term if 3 * count > len(group.remarks) else ""
 
 
 def _gather(remarks: list[Remark], vectors: numpy.ndarray, least: int) -> list[numpy.ndarray]:

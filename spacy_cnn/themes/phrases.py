@@ -38,9 +38,8 @@ _WORD_MERITS = {
     **dict.fromkeys(_DEGREES | word_set("pretty bit so way little kind even almost"), -0.7),
     **dict.fromkeys(word_set("could would should will must wish be been being have has had"), -0.7),
     **dict.fromkeys(word_set("most least less worst worse"), -1.3),
-    "too": 2.5,
 }
-_LACK = re.compile(r"(lack of|not enough) .")
+_LACK_OR_EXCESS = re.compile(r"^(lack of|not enough|too much|too many) .|\btoo \w+$")
 _COMPARATIVE = re.compile(r"(?<!nev)(?<!bett)\Be(r|st)\b")
 _FIGURE = re.compile(r"[^\w\s'’/-]|\d")
 _NEGATION = re.compile(r"\bnot\b|n['’]t\b")  # "Not very bright" is not "not bright".
@@ -108,6 +107,7 @@ class PhraseBook:
         merits = {
             phrase: self._rate_form(phrase)
             + 0.7 * math.log1p(count)
+            - 1.5 * (count < 2) * size / (size + 50)  # Many would have put it so, if it were apt.
             + 0.75 * math.log(terms.get(phrase.term, size) / size)
             + math.log1p(opinions.get(phrase.opinion, 0))
             + 0.35 * math.log1p(min(self._opinions.get(phrase.opinion, 0), 30))
@@ -124,8 +124,9 @@ class PhraseBook:
         if text == term:
             return merit + len(parts) - 0.2  # Less than was fitted, as a bare subject tells least.
         if term and opinion and term in text:
-            is_adjacent = len(text) <= len(term) + len(opinion) + 1  # "Servicio lento".
-            is_noun_phrase = text.endswith(term) if self._encoder.is_english else is_adjacent
+            is_noun_phrase = len(text) <= len(term) + len(opinion) + 1  # "Servicio lento".
+            if self._encoder.is_english:
+                is_noun_phrase = text.endswith(term) and not re.match("too (?!much|many)", text)
             merit += 1.8 * is_noun_phrase + 1.6 * (words[0] in ("poor", "bad")) + term.count(" ")
         elif text != opinion:  # A whole clause.
             merit -= 1
@@ -133,7 +134,7 @@ class PhraseBook:
             merit -= 2.8
         return (
             merit
-            + 1.8 * bool(_LACK.match(" ".join(words)))
+            + 1.8 * bool(_LACK_OR_EXCESS.search(" ".join(words)))
             - 1.9 * (words[0] == "no")
             - 1.3 * bool(self._encoder.is_english and _COMPARATIVE.search(opinion))
             - 2 * (words[-1] in _ENDINGS)

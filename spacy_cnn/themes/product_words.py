@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from ..annotations.aspects import POSITIVE
 from ..models.embedding.sentence_encoder import SentenceEncoder, fold_words
 from .remarks import Remark
 from .vectors import RemarkEncoder
 
 _PRODUCT_SHARE = 0.2  # A term that follows "this" so often may name the reviewed thing itself.
 _VERDICT_SHARE = 0.2  # It does if so many of its remarks name nothing else.
+_PRAISE_RATIO = 0.2  # To the whole file's.
 _TERMS_READ = 6000
 _THIS = frozenset({"this", "these"})
 _GERMAN_CAPITALS = 0.7  # Where so many terms have a capital, one says nothing.
@@ -20,7 +22,8 @@ def find_product_words(remarks: Sequence[Remark], encoder: SentenceEncoder) -> l
 
     People say "this camera" of what they review, and "the camera" of a phone's part. A name is one
     of the commonest terms, and is often written with a capital inside a clause. Both get bare
-    verdicts ("love this camera"), which "this invoice" does not.
+    verdicts ("love this camera"), which "this invoice" does not, and their share of praise, which
+    "this bug" does not.
     """
     remarks_of = defaultdict(list)
     after_this, inside, capitals = (Counter[str]() for _ in range(3))
@@ -44,11 +47,16 @@ def find_product_words(remarks: Sequence[Remark], encoder: SentenceEncoder) -> l
         for word, count in after_this.most_common()
         if count >= max(3, _PRODUCT_SHARE * mentions[word] / (3 if word in commonest else 1))
     ]
-    encode = RemarkEncoder(encoder, things + names)
+    encode, usual_praise = RemarkEncoder(encoder, things + names), _share_praise(remarks)
     things = [
         word
         for word in things
         if encode.read(remarks_of[word][:100]).is_vague.mean() >= _VERDICT_SHARE
+        and _share_praise(remarks_of[word]) >= _PRAISE_RATIO * usual_praise
     ]
     plurals = [f"{word}s" for word in things if f"{word}s" in mentions]
     return list(dict.fromkeys([*things, *plurals, *names]))
+
+
+def _share_praise(remarks: Sequence[Remark]) -> float:
+    return sum(remark.polarity == POSITIVE for remark in remarks) / max(len(remarks), 1)

@@ -12,6 +12,9 @@ from .remarks import Remark
 
 _EMOJI = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]+")  # They judge, but name nothing.
 _LETTER = re.compile(r"[^\W\d_]")
+_THAN = re.compile(
+    r"(?i)\b(?:(?<!other )(?<!more )(?<!less )than|unlike|compared (?:to|with))\s+(?:\w+ ){0,2}$"
+)
 
 # The weights of a remark's passage, clause, term and opinion.
 _SAID = (0.4, 1, 0.35, 0.55)
@@ -36,7 +39,7 @@ class RemarkParts(NamedTuple):
     sums: numpy.ndarray
     """(4, remarks, width)"""
     is_vague: numpy.ndarray
-    """Whether each names nothing."""
+    """Whether each names nothing, or only what the reviewed thing is compared with."""
 
     @property
     def terms(self) -> numpy.ndarray:
@@ -90,11 +93,20 @@ class RemarkEncoder:
         if "" in passages:
             passages = tuple(remark.passage or remark.clause for remark in remarks)
         sums = self.encoder.add_up([passages, clauses, terms, opinions], self._kept)
-        return RemarkParts(sums, self.is_vague(to_unit(sums[1:].sum(0) + self.encoder.vague)))
+        is_vague = self.is_vague(to_unit(sums[1:].sum(0) + self.encoder.vague))
+        unjudged = (i for i, opinion in enumerate(opinions) if not opinion)
+        is_vague[[i for i in unjudged if _is_rival(remarks[i])]] = True
+        return RemarkParts(sums, is_vague)
 
     def is_vague(self, vectors: numpy.ndarray) -> numpy.ndarray:
         """Tell which of some unit vectors name nothing."""
         return vectors @ to_unit(self.encoder.vague) >= _VAGUENESS
+
+
+def _is_rival(remark: Remark) -> bool:
+    """Tell "Acme" in "better than Acme", which loses but is no fault of the reviewed thing."""
+    before = (remark.passage or remark.clause).partition(remark.term or " ")[0][-40:]
+    return bool(_THAN.search(before))
 
 
 class _KeptWords(dict[str, str]):

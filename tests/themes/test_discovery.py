@@ -152,6 +152,20 @@ def test_only_what_gets_bare_verdicts_is_the_reviewed_thing():
     assert find_themes(VAGUE * 5 + bills * 5, ENCODER).outline.topics[OVERALL] == ["diner"]
 
 
+def test_what_is_never_praised_is_not_the_reviewed_thing():
+    praise = [remark._replace(polarity="positive") for remark in complaints("{love} this [diner]")]
+    remarks = (praise * 3 + VAGUE + complaints("{hate} this [bug]")) * 5
+    assert find_themes(remarks, ENCODER).outline.topics[OVERALL] == ["diner"]
+
+
+def test_the_loser_of_a_comparison_is_no_theme():
+    rivals = complaints("far better than the old [airport lounge]")
+    faults = complaints("nothing other than the [airport lounge]")
+    assert not find_themes(rivals * 9, ENCODER).themes
+    assert themes_of(find_themes(faults * 9, ENCODER), rivals) == {None}
+    assert len(find_themes(faults * 9, ENCODER).themes) == 1
+
+
 def test_a_rare_misspelling_is_no_topic():
     themes = find_themes(REMARKS * 7 + complaints("{bad} [sarvice]") * 3, ENCODER)
     assert len(themes.themes) == 3 and len(themes.outline.topics.keys() - {OVERALL}) == 2

@@ -62,11 +62,13 @@ class SentenceEncoder:
     def add_up(self, columns: Sequence[Sequence[str]], edit: Edit | None) -> numpy.ndarray:
         """Return the sum of each text's word vectors, as a (columns, rows, width) array."""
         texts, text_numbers = number_items(list(chain.from_iterable(columns)))
-        texts_tokens = list(map(self.split, texts))
-        tokens, numbers = number_items(list(chain.from_iterable(texts_tokens)))
+        every_token, lengths = list[str](), []
+        for parts in map(self.split, texts):  # Keeping these lists would wake the collector.
+            every_token += parts
+            lengths.append(len(parts))
+        tokens, numbers = number_items(every_token)
         vectors = self.embed(list(map(edit, tokens)) if edit else tokens)
-        lengths = numpy.fromiter(map(len, texts_tokens), "int64", len(texts))
-        sums = sum_rows(vectors, numbers, lengths)
+        sums = sum_rows(vectors, numbers, numpy.array(lengths, "int64"))
         return sums[text_numbers.reshape(len(columns), len(columns[0]))]
 
     def split(self, text: str) -> list[str]:

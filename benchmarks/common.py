@@ -12,8 +12,8 @@ from spacy.training import Corpus, Example
 from spacy_cnn.corpora import Labelled, read_labelled, to_doc
 from spacy_cnn.corpora.conversion import standardize
 from spacy_cnn.files.sources import open_tables
-from spacy_cnn.reviews.analysis import choose_sources, read_texts
 from spacy_cnn.reviews.columns import Wanted
+from spacy_cnn.reviews.sources import choose_sources, read_texts
 
 REVIEWS = {"hotels": "reviews/opinrank/hotels/*", "clothing": "reviews/womens_clothing/*.zip"}
 SEMEVAL_2014 = {

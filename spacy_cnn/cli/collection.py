@@ -10,9 +10,9 @@ from typing import Any
 
 from ..files.sources import open_tables, wrap_read_errors
 from ..files.table import Table, is_blank
-from ..reviews.analysis import choose_sources, read_texts
 from ..reviews.columns import Columns, Wanted
 from ..reviews.earlier import read_row
+from ..reviews.sources import choose_sources, read_texts
 from .terminal import open_texts, say
 
 Record = Mapping[str, Any]

@@ -252,8 +252,8 @@ def _class_cells(
 ) -> Iterator[tuple[str, Any, Any]]:
     """Yield each row's location, its text and its cell of classes."""
     from ..files.sources import open_tables
-    from ..reviews.analysis import choose_sources
     from ..reviews.columns import Wanted
+    from ..reviews.sources import choose_sources
 
     wanted = Wanted(text_column, title="none", date="none", rating="none", group=label_column)
     with ExitStack() as resources:

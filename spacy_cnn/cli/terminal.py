@@ -24,8 +24,8 @@ def open_texts(path: Path, text_column: str | None) -> Iterator[Iterator[str]]:
     from spacy.vocab import Vocab
 
     from ..files.sources import open_tables, wrap_read_errors
-    from ..reviews.analysis import choose_sources, read_texts
     from ..reviews.columns import Wanted
+    from ..reviews.sources import choose_sources, read_texts
 
     with ExitStack() as resources:
         if path.suffix == ".spacy":

@@ -1,8 +1,7 @@
 """From tables of reviews to rows with their findings."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,105 +9,14 @@ from typing import Any, NamedTuple
 import pyarrow
 
 from ..corpora.values import TOO_LONG
-from ..files.nested import with_nested
-from ..files.sources import wrap_read_errors
-from ..files.table import Row, Table, count_characters, normalize_name
-from ..text.cleaning import clean
-from . import column_names
+from ..files.table import Row, Table, count_characters
 from .analyzer import Analyzer
 from .boilerplate import Boilerplate, find_boilerplate, sample_texts
-from .column_tracker import ColumnTracker
-from .column_values import SAMPLED_ROWS, Sample, sample_columns
-from .columns import SOURCE_FILE, Columns, Samples, Wanted, choose_columns
+from .columns import SOURCE_FILE, Columns, Wanted
 from .drafts import Drafts, Outcome, make_drafts
 from .remarks import find_remarks
+from .sources import Source, SourceRow, find_texts, find_written_texts, follow_rows, make_way
 from .workers import Job, Review, Reviews, run_jobs
-
-# A spreadsheet takes a text that starts with "-" or "=" for a formula, and keeps only this.
-_CELL_ERROR = re.compile(r"#(NAME\?|N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
-_NOTES = re.compile(r"(?i)\.zip:(.*/)?(read_?me|licen[cs]e|notice|copying|changelog)(\.\w+)?$")
-
-
-class Source(NamedTuple):
-    """A table, and which of its columns to use."""
-
-    table: Table
-    columns: Columns
-
-
-def choose_sources(
-    tables: Sequence[Table], wanted: Wanted, say: Callable[[str], None]
-) -> list[Source]:
-    """Settle every table's columns, before any work is done."""
-    if SOURCE_FILE in wanted.groups and len(tables) > 1:
-        wanted = wanted._replace(group=[name for name in wanted.groups if name != SOURCE_FILE])
-    sampled = [(table, _sample(with_nested(table, wanted.named), wanted)) for table in tables]
-    files_with_reviews = {table.file for table, samples in sampled if _has_reviews(samples, wanted)}
-    sources = []
-    for table, samples in sampled:
-        reason = table.left_out
-        if not reason and table.file in files_with_reviews and not _has_reviews(samples, wanted):
-            reason = "it has no column of reviews"
-        if not reason and len(tables) > 1 and _NOTES.search(table.name):
-            reason = "it is documentation"
-        if reason:
-            say(f"{table.name}: left out, as {reason}.")
-            continue
-        for note in table.notes:
-            say(f"{table.name}: {note}")
-        with wrap_read_errors(table.name):
-            columns = Columns("text")
-            if samples:
-                columns = choose_columns(samples, wanted, has_header=table.has_header)
-        sources.append(Source(with_nested(table, columns.used), columns))
-    for columns in dict.fromkeys(source.columns for source in sources):
-        say(f"Columns: {columns.describe()}")
-    return sources
-
-
-def _sample(table: Table, wanted: Wanted) -> dict[str, Sample]:
-    """Sample the first rows and, as JSON may lack a key for long, the first with each named one."""
-    rows = (row.fields for row in table.rows() if not row.error)
-    missing = {normalize_name(name) for name in wanted.named} - {"none"}
-
-    def until_found() -> Iterator[dict[str, Any]]:
-        for number, fields in enumerate(rows):
-            if number >= SAMPLED_ROWS and (not missing or table.header):
-                return
-            found = missing.intersection(map(normalize_name, fields)) if missing else set()
-            missing.difference_update(found)
-            if number < SAMPLED_ROWS or found:
-                yield fields
-
-    return sample_columns(until_found())
-
-
-def _has_reviews(samples: Samples, wanted: Wanted) -> bool:
-    """Tell a sheet of reviews from the notes and pivot tables, or the README, packed beside it."""
-    if list(samples) == ["text"]:
-        return False
-    if any(wanted.is_text_name(name) and samples[name].mean_words > 1 for name in samples):
-        return True
-    prose = [] if wanted.texts else [name for name in samples if samples[name].is_free_text]
-    # Under any name, prose beside dates or ratings is reviews.
-    is_dated_or_rated = any(
-        sample.is_dated or column_names.rank(name, column_names.RATING) is not None
-        for name, sample in samples.items()
-    )
-    return any(
-        column_names.suggests_feedback(name)
-        or (is_dated_or_rated and len(samples[name].values) > 2 and samples[name].mean_words >= 4)
-        for name in prose
-    )
-
-
-def read_texts(sources: Iterable[Source]) -> Iterator[str]:
-    """Yield each row's texts together, cleaned as for analysis. A broken row raises."""
-    for table, columns in sources:
-        for row in table.rows():
-            if row.error:
-                raise ValueError(f"{table.name}, line {row.line}: {row.error}")
-            yield clean("\n".join(find_texts(row.fields, columns).values())).text
 
 
 class AnalysedRow(NamedTuple):
@@ -124,14 +32,6 @@ class AnalysedBatch(NamedTuple):
 
     rows: list[AnalysedRow]
     judgements: pyarrow.RecordBatch
-
-
-class _Pending(NamedTuple):
-    """A row whose findings are awaited."""
-
-    table: Table
-    row: Row
-    columns: Columns
 
 
 class Analysis:
@@ -193,33 +93,20 @@ class Analysis:
 
     def _new_names(self, fields: dict[str, Any]) -> dict[str, str]:
         """Name the input's fields that must make way for results of the same name."""
-        new_names = {}
-        for name in self._result_fields.intersection(fields):
-            new_names[name] = f"input_{name}"
-            while new_names[name] in fields:
-                new_names[name] = f"input_{new_names[name]}"
-        return new_names
+        return {name: make_way(name, fields) for name in self._result_fields.intersection(fields)}
 
-    def _jobs(self) -> Iterator[Job[_Pending]]:
-        for table, chosen in self.sources:
-            tracker = ColumnTracker(table, chosen, self.wanted)
-            for row in table.rows():
-                columns = chosen if row.error else tracker.follow(row.fields)
-                row = row._replace(error=row.error or check_texts(row.fields, columns))
-                written = {} if row.error else find_texts(row.fields, columns)
-                texts = {name: self._boilerplate.remove(text) for name, text in written.items()}
-                stated = [
-                    _string(row.fields, name) for name in (columns.question, columns.language)
-                ]
-                if new_names := self._new_names(row.fields):
-                    columns = columns.renamed(new_names)
-                    texts = {new_names.get(name, name): text for name, text in texts.items()}
-                review = Review(texts, *stated)
-                size = count_characters(row.fields.values())
-                yield Job(_Pending(table, row, columns), review, size)
-            self.unread += tracker.unread
+    def _jobs(self) -> Iterator[Job[SourceRow]]:
+        for table, row, columns in follow_rows(self.sources, self.wanted, self.unread):
+            written = {} if row.error else find_texts(row.fields, columns)
+            texts = {name: self._boilerplate.remove(text) for name, text in written.items()}
+            stated = [_string(row.fields, name) for name in (columns.question, columns.language)]
+            if new_names := self._new_names(row.fields):
+                columns = columns.renamed(new_names)
+                texts = {new_names.get(name, name): text for name, text in texts.items()}
+            size = count_characters(row.fields.values())
+            yield Job(SourceRow(table, row, columns), Review(texts, *stated), size)
 
-    def _finish(self, pending: _Pending, outcome: Outcome) -> AnalysedRow:
+    def _finish(self, pending: SourceRow, outcome: Outcome) -> AnalysedRow:
         table, row, columns = pending
         fields = self._fields(table, row)
         if error := TOO_LONG if outcome.skipped == TOO_LONG else row.error:
@@ -241,25 +128,3 @@ def _analyze(analyzer: Analyzer, reviews: Reviews) -> Drafts:
 def _string(fields: dict[str, Any], name: str | None) -> str | None:
     value = None if name is None else fields.get(name)
     return value if isinstance(value, str) else None
-
-
-def find_texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
-    """Return a row's texts by column, the title first."""
-    values = {name: fields.get(name) for name in columns.analysed}
-    return {name: text for name, text in values.items() if isinstance(text, str) and text}
-
-
-def find_written_texts(fields: dict[str, Any], columns: Columns) -> dict[str, str]:
-    """Return a row's texts that are not blank, by column."""
-    return {name: text for name, text in find_texts(fields, columns).items() if not text.isspace()}
-
-
-def check_texts(fields: dict[str, Any], columns: Columns) -> str | None:
-    """Return what is wrong with a row's texts. They may be absent, as beside a bare rating."""
-    for name in (columns.text, *columns.more_texts):
-        value = fields.get(name)
-        if value and isinstance(value, list | dict | bytes):
-            return f"has a {type(value).__name__} in {name!r}, not text"
-        if isinstance(value, str) and _CELL_ERROR.fullmatch(value):
-            return f"has the spreadsheet error {value} in {name!r}, in place of its text"
-    return None

@@ -11,11 +11,12 @@ from ..corpora.analysed import read_categories
 from ..files.nested import add_nested
 from ..files.table import count_characters, take
 from ..themes import Remark
-from .analysis import AnalysedBatch, AnalysedRow, find_written_texts
+from .analysis import AnalysedBatch, AnalysedRow
 from .column_values import SAMPLED_ROWS, sample_columns
 from .columns import SOURCE_FILE, Columns, Wanted, choose_columns
 from .drafts import make_drafts
 from .remarks import find_remarks
+from .sources import find_written_texts
 
 RESULT_FIELDS = {"aspects", "opinions", "categories", "topics", "verdict", "language"}
 RESULT_FIELDS |= {"skipped", "error"}

@@ -1,6 +1,7 @@
 """Running a trained classifier or tagger over files, to a table."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain
@@ -14,11 +15,10 @@ from ..files.output import atomic_write
 from ..files.sources import open_tables
 from ..files.table import ReadOptions, count_characters
 from ..files.writers import TABLE_WRITERS, find_columns, write_json_lines
-from .analysis import Source, check_texts, choose_sources, find_texts
-from .column_tracker import ColumnTracker
 from .columns import SOURCE_FILE, Wanted
 from .exports import shorten
 from .predictor import Predictor, Result
+from .sources import Source, choose_sources, describe_unread, find_texts, follow_rows, make_way
 from .workers import Job, Review, run_jobs
 
 Record = dict[str, Any]
@@ -89,23 +89,20 @@ class Predictions:
                         write_json_lines(stream, rows)
 
     def _jobs(self, sources: Sequence[Source], wanted: Wanted) -> Iterator[Job]:
-        for table, chosen in sources:
-            tracker = ColumnTracker(table, chosen, wanted)
-            for row in table.rows():
-                columns = chosen if row.error else tracker.follow(row.fields)
-                texts = find_texts(row.fields, columns)
-                error = row.error or check_texts(row.fields, columns)
-                if any(len(text) > LONGEST_TEXT for text in texts.values()):
-                    error = TOO_LONG
-                if error:
-                    self.say(f"{table.name}, line {row.line}: {error}")
-                self.rows, self.broken_rows = self.rows + 1, self.broken_rows + bool(error)
-                texts = {self._rename(name, row.fields): text for name, text in texts.items()}
-                fields = self._fields(row.fields, table.name, len(sources))
-                item = fields, {"error": f"line {row.line}: {error}"} if error else {}
-                yield Job(item, Review({} if error else texts), count_characters(fields.values()))
-            for name, count in tracker.unread.most_common(20):
-                self.say(f"{table.name}: {count:,} texts in {name!r} were not read.")
+        unread = Counter[str]()
+        for table, row, columns in follow_rows(sources, wanted, unread):
+            texts, error = find_texts(row.fields, columns), row.error
+            if any(len(text) > LONGEST_TEXT for text in texts.values()):
+                error = TOO_LONG
+            if error:
+                self.say(f"{table.name}, line {row.line}: {error}")
+            self.rows, self.broken_rows = self.rows + 1, self.broken_rows + bool(error)
+            texts = {self._rename(name, row.fields): text for name, text in texts.items()}
+            fields = self._fields(row.fields, table.name, len(sources))
+            item = fields, {"error": f"line {row.line}: {error}"} if error else {}
+            yield Job(item, Review({} if error else texts), count_characters(fields.values()))
+        if unread:
+            self.say(describe_unread(unread))
 
     def _fields(self, fields: Record, file: str, files: int) -> Record:
         renamed = {self._rename(name, fields): value for name, value in fields.items()}
@@ -113,10 +110,7 @@ class Predictions:
 
     def _rename(self, name: str, fields: Record) -> str:
         """Have a field make way for a result, whose name spreadsheets match in any case."""
-        if name.lower() in self._taken:
-            while name in fields:
-                name = f"input_{name}"
-        return name
+        return make_way(name, fields) if name.lower() in self._taken else name
 
     def _find_columns(self, sources: Sequence[Source]) -> dict[str, set[type]]:
         """Read through the input for its columns, which a table's writer must know first."""

@@ -20,7 +20,7 @@ from spacy.vocab import Vocab
 
 from ..files.table import is_blank
 from ..themes import SAMPLE_SIZE, Outline, Remark, Themes, find_themes
-from .analysis import AnalysedBatch, AnalysedRow, find_written_texts
+from .analysis import AnalysedBatch, AnalysedRow
 from .columns import SOURCE_FILE, Wanted
 from .dating import DateColumn
 from .drafts import DRAFT_JUDGEMENTS
@@ -29,6 +29,7 @@ from .identity import UNIQUE, find_copies, identify
 from .outlines import choose_encoder
 from .ratings import RatingColumn, Scale
 from .remarks import choose_sample
+from .sources import find_written_texts
 from .spool import Spool
 from .tables import INPUTS, JUDGEMENTS, REVIEWS, Tables, to_batch
 from .workers import map_batches

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ..files.output import check_outputs
 from ..files.table import ReadOptions
 from ..pipeline.aspects.topics import outline_of
-from .analysis import AnalysedBatch, Analysis, choose_sources
+from .analysis import AnalysedBatch, Analysis
 from .analyzer import Analyzer
 from .columns import Wanted
 from .dating import check_order
@@ -22,6 +22,7 @@ from .findings import Findings, PathLike
 from .inputs import find_paths, open_input
 from .outlines import Topics, load_outline
 from .ratings import parse_scale
+from .sources import choose_sources, describe_unread
 from .tabulation import tabulate
 from .workers import count_cores
 
@@ -113,7 +114,7 @@ def analyze(
             processes=processes,
         )
     if analysis.unread:
-        note(_describe_unread(analysis.unread.most_common()))
+        note(describe_unread(analysis.unread))
     title = Path(opened[0].name).name if len(opened) == 1 else f"{len(opened)} files"
     found = Findings(tables, title=title, notes=notes, inputs=inputs, split_date=split)
     if output is not None:
@@ -157,9 +158,3 @@ def _read_day(day: datetime.date | str | None) -> datetime.date | None:
         return None if day is None else datetime.date.fromisoformat(str(day)[:10])
     except ValueError:
         raise ValueError(f"Write `split_date` as in 2024-03-31, not {day!r}.") from None
-
-
-def _describe_unread(counts: Sequence[tuple[str, int]]) -> str:
-    listed = [f"{count:,} in {name!r}" for name, count in counts[:20]]
-    listed += [f"more in {len(counts) - 20:,} other columns"] if len(counts) > 20 else []
-    return f"Texts not analysed: {', '.join(listed)}. Repeat --text-column to choose the columns."

@@ -27,8 +27,8 @@ from spacy_cnn.files.nested import with_nested
 from spacy_cnn.files.sources import open_tables
 from spacy_cnn.files.table import Row, Table
 from spacy_cnn.retrieval.facts import read_facts
-from spacy_cnn.reviews.analysis import choose_sources
 from spacy_cnn.reviews.columns import Wanted
+from spacy_cnn.reviews.sources import choose_sources
 
 HEADER = ["id", "Review Text", "rating"]
 ROWS = [

@@ -54,10 +54,11 @@ class Themes:
         ]
         numbers = {name: number for number, name in enumerate(outline.topics)}
         self._overall = numbers.get(OVERALL, -1)
-        # Topics that a user named mean their words, whatever themes are then found in them.
-        fixed = given.themes if given else outline.themes
+        # Topics that a user only named mean their words, whatever themes are then found in them.
+        self._follows_themes = not given or bool(given.themes)
         self._topic_of = numpy.full(len(outline.themes) + 1, -1)  # The last is that of no theme.
-        self._topic_of[: len(fixed)] = [numbers.get(theme.topic or "", -1) for theme in fixed]
+        if self._follows_themes:
+            self._topic_of[:-1] = [numbers.get(theme.topic or "", -1) for theme in outline.themes]
         self.prototypes = {
             polarity: self._make_prototypes(polarity) for polarity in (NEGATIVE, POSITIVE)
         }
@@ -98,21 +99,28 @@ class Themes:
             nearest[rows], cosines[rows] = prototypes.match(said[rows])
         themes = numpy.where(cosines >= THEME_SIMILARITY, nearest, -1)
         topics = self._topic_of[themes]
-        rows = (topics < 0).nonzero()[0]
-        topics[rows] = self._vote(encoded.take(rows))
+        rows = (themes < 0 if self._follows_themes else topics < 0).nonzero()[0]
+        topics[rows] = self._vote(encoded.take(rows), [remarks[row].term for row in rows.tolist()])
         return topics, themes
 
-    def _vote(self, encoded: RemarkParts) -> numpy.ndarray:
+    def _vote(self, encoded: RemarkParts, terms: list[str]) -> numpy.ndarray:
         topics = numpy.full(len(encoded.is_vague), self._overall)
         rows = (~encoded.is_vague).nonzero()[0]
         found = self._voters.match(encoded.take(rows).subjects(), self._topic_similarity)
         topics[rows] = numpy.where(found == self._overall, -1, found)
         rows = numpy.flatnonzero(encoded.terms.any(1))
-        terms = to_unit(encoded.terms[rows] + self.encode.encoder.vague)
+        self._settle(topics, rows, to_unit(encoded.terms[rows] + self.encode.encoder.vague))
+        if self.encode.encoder.is_english:  # "Yoga classes" and "range of classes" are classes.
+            unsettled = ((topics < 0) | (topics == self._overall)).nonzero()[0].tolist()
+            rows = numpy.array([row for row in unsettled if " " in terms[row]], "int64")
+            self._settle(topics, rows, self.encode([terms[row].split()[-1] for row in rows]))
+        return topics
+
+    def _settle(self, topics: numpy.ndarray, rows: numpy.ndarray, terms: numpy.ndarray) -> None:
+        """Give some rows the topic that has their term as one of its words, if any has."""
         found, cosines = self._voters.words.match(terms)
         is_named = (cosines >= max(_SAME_TERM, self._topic_similarity)) & (found != self._overall)
         topics[rows[is_named]] = found[is_named]
-        return topics
 
     def _name(self, topic: str | None, theme_number: int) -> Assignment:
         name = self.outline.themes[theme_number].name if theme_number >= 0 else None

@@ -24,9 +24,13 @@ _MOST_GROUPED = {NEGATIVE: 8000, POSITIVE: 3000}
 
 # Cosines, chosen with `benchmarks/themes.py --dev`.
 _KNOWN_THEME = 0.84  # Between a group's centre and a theme that the user gave.
+_NEAR_KNOWN_THEME = 0.76
 _SAME_TOPIC = 0.68
 _NEAR_TOPIC = 0.35
 _TOPIC_WORD = 0.5
+
+# Any sample has small groups that the last one lacked, so a theme must be larger to count as new.
+_NEW_SHARE, _SURELY_NEW = 0.02, 7
 
 _TOPICS = 20
 _PRAISE_WEIGHT = 0.3  # Topics are cut to fit the complaints.
@@ -52,8 +56,9 @@ def find_themes(
     for polarity, most in _MOST_GROUPED.items():
         taken = {theme.name for theme in themes if theme.polarity == polarity}
         sample = [remark for remark in remarks if remark.polarity == polarity][:most]
+        least = _NEW_SHARE * len(sample) if start.themes else 0
         for group in find_groups(sample, known.encode):
-            if known.prototypes[polarity].match(group.centre[None])[1][0] >= _KNOWN_THEME:
+            if len(group.remarks) < min(least, _SURELY_NEW) or _is_known(group, known, polarity):
                 continue
             if name := next((name for name in group.wording.names if name not in taken), None):
                 taken.add(name)
@@ -71,9 +76,19 @@ def find_themes(
     return Themes(encoder, Outline(topics, themes, start.ignored), outline)
 
 
+def _is_known(group: Group, known: Themes, polarity: str) -> bool:
+    """Tell whether a given theme is the group's, or is near it and takes most of its members."""
+    cosine = known.prototypes[polarity].match(group.centre[None])[1][0]
+    if cosine < _NEAR_KNOWN_THEME or cosine >= _KNOWN_THEME:
+        return bool(cosine >= _KNOWN_THEME)
+    taken = sum(found.theme is not None for found in known.assign(group.remarks))
+    return 2 * taken > len(group.remarks)
+
+
 def _find_named_topics(groups: list[Group], known: Themes) -> list[str | None]:
     """Return the topic that most of each group's remarks have by the topics' words."""
-    by_words = Themes(known.encode.encoder, Outline(known.outline.topics), None)
+    topics = Outline(known.outline.topics)
+    by_words = Themes(known.encode.encoder, topics, topics)
     found = iter(by_words.assign([remark for group in groups for remark in group.remarks]))
     counts = (Counter(next(found).topic for _ in group.remarks) for group in groups)
     return [count.most_common(1)[0][0] for count in counts]

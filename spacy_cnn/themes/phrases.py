@@ -102,7 +102,7 @@ class PhraseBook:
         commonest = [term for term, _ in terms.most_common(2)]
         if self._encoder.is_english:  # From "mouldy grapes" and "fruit", "mouldy fruit".
             for term, (opinion, _) in product(commonest, opinions.most_common(8)):
-                if self._before_terms[opinion] > 1 and term not in opinion:
+                if self._before_terms[opinion] > 1 and term not in opinion and opinion not in term:
                     phrases.setdefault(Phrase(f"{opinion} {term}", term, opinion), 0)
         merits = {
             phrase: self._rate_form(phrase)

@@ -12,6 +12,7 @@ from .vectors import RemarkEncoder
 _PRODUCT_SHARE = 0.2  # A term that follows "this" so often may name the reviewed thing itself.
 _VERDICT_SHARE = 0.2  # It does if so many of its remarks name nothing else.
 _PRAISE_RATIO = 0.2  # To the whole file's.
+_FEW_TERMS = 200
 _TERMS_READ = 6000
 _THIS = frozenset({"this", "these"})
 _GERMAN_CAPITALS = 0.7  # Where so many terms have a capital, one says nothing.
@@ -42,10 +43,11 @@ def find_product_words(remarks: Sequence[Remark], encoder: SentenceEncoder) -> l
     names = [
         word for word, _ in mentions.most_common(10) if capitals[word] >= max(5, 0.4 * inside[word])
     ]
+    least = 2 if mentions.total() < _FEW_TERMS else 3
     things = [
         word
         for word, count in after_this.most_common()
-        if count >= max(3, _PRODUCT_SHARE * mentions[word] / (3 if word in commonest else 1))
+        if count >= max(least, _PRODUCT_SHARE * mentions[word] / (3 if word in commonest else 1))
     ]
     encode, usual_praise = RemarkEncoder(encoder, things + names), _share_praise(remarks)
     things = [

@@ -96,9 +96,22 @@ def test_no_remarks_make_no_themes():
 
 
 def test_saved_themes_keep_their_names_and_a_new_one_is_marked(themes, saved):
-    again = find_themes(REMARKS[::2] + MICE, ENCODER, read_outline(saved))
+    again = find_themes(REMARKS[::2] + MICE * 2, ENCODER, read_outline(saved))
     assert again.assign(REMARKS) == themes.assign(REMARKS)
     assert {theme.name for theme in again.themes if theme.is_new} == themes_of(again, MICE)
+
+
+def test_a_new_theme_and_its_members_have_one_topic(saved):
+    crashes = complaints("the [app] {keeps crashing}", "[app] {crashes}", "{crashed} again")
+    again = find_themes(crashes, ENCODER, read_outline(saved))
+    (new,) = (theme for theme in again.themes if theme.is_new)
+    assert set(again.assign(crashes)) == {(new.topic, new.name)}
+
+
+def test_a_handful_among_many_is_no_new_theme(saved):
+    for copies, count in (1, 0), (3, 1):
+        again = find_themes(REMARKS * 2 + MICE * copies, ENCODER, read_outline(saved))
+        assert sum(theme.is_new for theme in again.themes) == count
 
 
 def test_themes_can_be_renamed_merged_and_extended(themes, saved):
@@ -129,6 +142,12 @@ def test_a_named_topic_takes_its_kinds_but_not_its_neighbours():
     others = complaints("{terrible} [dinner]", "the [soup] was {cold}", "{rude} [bartender]")
     themes = find_themes([], ENCODER, Outline({"drinks": []}))
     assert [topic for topic, _ in themes.assign(kinds + others)] == ["drinks"] * 3 + [None] * 3
+
+
+def test_a_named_topic_takes_the_terms_that_end_in_its_name():
+    remarks = complaints("{dull} [spin classes]", "{poor} [range of classes]", "{cold} [showers]")
+    themes = find_themes([], ENCODER, Outline({"classes": []}))
+    assert [topic for topic, _ in themes.assign(remarks)] == ["classes", "classes", None]
 
 
 def test_a_word_goes_to_the_narrower_of_two_named_topics():

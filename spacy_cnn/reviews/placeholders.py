@@ -13,7 +13,8 @@ _THING = (
 _PLACEHOLDER = re.compile(
     rf"""
     n\ ?a | nil | null | nan | nope | undefined | blank | skipped | unanswered | deleted | removed
-    | (no|none|nothing)(\ (at\ all|really|else|so\ far))?
+    | (no|none|nothing)(\ (at\ all|really|else|more|further|so\ far))?
+    | (words?\ )?(unreadable|illegible) | too\ (early|soon)\ to\ (say|tell|comment)
     | (none|nothing)(\ (more|else|further))?
         \ (to\ (add|say|report|mention|note)|given|comes\ to\ mind|(that\ )?i\ can\ think\ of)
     | (there\ (is|are)\ )?no\ ((further|other|written|additional)\ )?{_THING}
@@ -26,6 +27,7 @@ _PLACEHOLDER = re.compile(
     | rien | aucune? | n[eé]ant | r\ ?a\ ?s | (pas\ de|sans|aucun)\ (commentaire|avis)s?
     | niets | niks | geen(\ (opmerkingen|commentaar|mening))? | n\ ?v\ ?t | nenhuma?
     | (sem|nenhum)\ (coment[aá]rio|resposta)s? | n[aã]o\ se\ aplica | nada\ a\ \w+r
+    | (niente|nulla)(\ da\ \w+re)? | nessun[oa] | nessun\ commento
     | nada\ que\ \w+r | nichts\ zu\ \w+n | (rien|ras)\ [aà]\ \w+re? | (系统)?默认好评
     | (暂?[无無]|[没沒]有|(此|该)?用户(未|没有)(及时)?(填写|做出)?(评[价论])(内容)?)。?
     """,

@@ -38,7 +38,7 @@ _DECLINES = re.compile(
     (?:
         (?:no|nope|nothing|none|nil|nada|n/?a|not\ (?:really|much|a\ thing|anything|at\ all|sure))
         (?:\ (?:really|much|major|important|significant|specific|whatsoever|yet|so\ far|at\ all
-            |right\ now|for\ (?:me|us|now)|else|thanks?(?:\ you)?))*
+            |right\ now|for\ (?:me|us|now)|else|\w+ally|thanks?(?:\ you)?))*
         (?:
             \s*(?=$|[,:(–—]|-\s)
             | \ to\ (?:add|say|improve|change|report|mention|complain|fault|dislike|date|speak)\b

@@ -104,6 +104,13 @@ def test_short_and_repeated_answers_are_read(question):
     assert analyze(rows).reviews["verdict"].to_pylist() == ["positive", "mixed", "mixed"] * 20
 
 
+@pytest.mark.parametrize(
+    "text", ["Nothing more.", "Nothing realistically", "Too early to say", "[unreadable]"]
+)
+def test_a_non_answer_is_no_complaint(text):
+    assert not analyze([{"What could be better?": text}]).judgements.num_rows
+
+
 def test_the_header_is_the_question():
     answers = ["Price", "the parking", "Nothing", "The staff were wonderful."]
     results = Analyzer()([{"cons": answer} for answer in answers] + [{"pros": "Price"}])

@@ -18,8 +18,7 @@ _AKIN = 0.58  # As "impolite" is to "rude", but also "milk" to "eggs".
 # From the share of members that make a name's claims to its merit. More of them say the same in
 # words that are not told to be synonyms.
 _SUPPORT = ((0, 0.2, 0.46, 1), (0, 0.4, 2.1, 2.5))
-_TERM_SUPPORT = ((0, 0.25, 1), (-2.5, 0.5, 2))
-_LEAST_DENIED = 0.45  # "No wifi" is false of those who found it slow.
+_LEAST_DENIED = 0.35  # "No wifi" is false of those who found it slow.
 _EXAMPLES = 8
 _LONGEST_EXAMPLE = 14
 _TYPICAL = 0.65  # The least cosine between an example and its group's centre.
@@ -71,7 +70,7 @@ class Namer:
                 11 * (vectors[rows] @ centre)
                 + list(merit.values())
                 + numpy.interp(numpy.minimum(support, term_support), *_SUPPORT)
-                + numpy.interp(term_support, *_TERM_SUPPORT) * has_term
+                + 2 * term_support * has_term
                 - 8 * claims.is_denial[rows] * (_LEAST_DENIED - support).clip(min=0)
                 + 3.7 * claims.is_denial[rows] * claims.is_denial[member_rows].mean() ** 2
                 + numpy.where(kinship < _SYNONYM, 1.3 * kinship, -1)  # Not "long length".

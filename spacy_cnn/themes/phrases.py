@@ -107,6 +107,7 @@ class PhraseBook:
         merits = {
             phrase: self._rate_form(phrase)
             + 0.7 * math.log1p(count)
+            - 0.6 * (not count)
             - 1.5 * (count < 2) * size / (size + 50)  # Many would have put it so, if it were apt.
             + 0.75 * math.log(terms.get(phrase.term, size) / size)
             + math.log1p(opinions.get(phrase.opinion, 0))

@@ -25,20 +25,20 @@ _MONTH = re.compile(
     r"|oct(ober)?|nov(ember)?|dec(ember)?)(?![^\W\d])",
     re.IGNORECASE,
 )
-# In the other bundled languages and Portuguese, where they differ from English.
+# In the other bundled languages, Italian and Portuguese, where they differ from English.
 _FOREIGN_MONTHS = {
-    "jan": "januar|jänner|janvier|janv|enero|ene|januari|janeiro",
-    "feb": "februar|février|févr|febrero|februari|fevereiro|fev",
+    "jan": "januar|jänner|janvier|janv|enero|ene|januari|janeiro|gennaio|gen",
+    "feb": "februar|février|févr|febrero|februari|fevereiro|febbraio|fev",
     "mar": "märz|mrz|mars|marzo|maart|mrt|março",
-    "apr": "avril|avr|abril|abr",
-    "may": "mai|mayo|mei|maio",
-    "jun": "juni|juin|junio|junho",
-    "jul": "juli|juillet|juil|julio|julho",
+    "apr": "avril|avr|abril|aprile|abr",
+    "may": "mai|mayo|mei|maio|maggio|mag",
+    "jun": "juni|juin|junio|junho|giugno|giu",
+    "jul": "juli|juillet|juil|julio|julho|luglio|lug",
     "aug": "août|agosto|augustus",
-    "sep": "septembre|septiembre|setembro",
-    "oct": "oktober|okt|octobre|octubre|outubro",
+    "sep": "septembre|septiembre|setembro|settembre",
+    "oct": "oktober|okt|octobre|octubre|outubro|ottobre|ott",
     "nov": "novembre|noviembre|novembro",
-    "dec": "dezember|dez|décembre|déc|diciembre|dic|dezembro",
+    "dec": "dezember|dez|décembre|déc|diciembre|dic|dezembro|dicembre",
 }
 _FOREIGN_MONTH = re.compile(
     "|".join(rf"\b(?P<{month}>{names})\b" for month, names in _FOREIGN_MONTHS.items()),

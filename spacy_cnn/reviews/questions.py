@@ -46,17 +46,19 @@ _OPEN = re.compile(
     | better\ than | at\ least | (good|well)\ (or|and)\ (bad|not)\w*)\b""",
     re.VERBOSE,
 )
-# In the other bundled languages and Portuguese.
+# In the other bundled languages, Italian and Portuguese.
 _FOREIGN_FAULTS = re.compile(
     r"mejorar|\b(no|menos) \w+ (ha )?gust|gust\w+ menos|verbesser|besser machen"
     r"|(nicht|weniger) (so )?(gut )?gefallen|gefiel.*\b(nicht|weniger)|am[eé]lior[ea]|d[eé]plu\b"
     r"|(moins|pas) (aimé|apprécié|plu)\b|改[进進善]|不[满滿]意|不喜[欢歡]"
     r"|melhorar|\b(n[aã]o|menos) gost|gost\w+ menos|verbeter|\bbeter\b.*\b(kan|kunnen|doen)\b"
     r"|\b(kan|kon) \w* ?beter\b|\b(niet|minder) (goed )?beval|\bbeviel\b.*\b(niet|minder|minst)"
+    r"|migliorare|\bnon \w+ [eè] piaciut|piaciut\w (di )?meno"
 )
 _FOREIGN_PRAISE = re.compile(
     r"\bqu[eé]\b.*\bgust|\bwas\b.*\b(gefallen|gefiel)|\bqu\b.*\b(aim[eé]|appr[eé]ci[eé]|plu)\b"
     r"|最(喜[欢歡]|[满滿]意)|\bque\b.*\bgost|\bwat\b.*\b(beviel|bevalt|bevallen|ging (er )?goed)"
+    r"|\bcosa\b.*\bpiaciut"
 )
 _INVITES = re.compile(
     r"(q ?\d+ |\d+ )?(what|why|how (could|can|might)|anything|is there|tell us|please|name one)\b"

@@ -128,6 +128,7 @@ def test_one_problem_is_one_theme_named_in_the_commonest_language(tmp_path):
         (["Nom", "Date de l'avis", "Note", "Titre de l'avis", "Avis"], "3 mai 2024"),
         (["Naam", "Datum", "Cijfer", "Titel", "Toelichting"], "3 mei 2024"),
         (["Nome", "Quando", "Nota", "Título", "Texto da avaliação"], "3 de maio de 2024"),
+        (["Autore", "Quando", "Voto", "Titolo", "Testo della recensione"], "3 maggio 2024"),
         (["用户", "评论时间", "评分", "标题", "评论内容"], "2024年5月3日"),
     ],
 )
@@ -148,9 +149,11 @@ def test_columns_are_known_by_their_native_names(tmp_path, header, day):
         ("Wat beviel u het meest?", "positive"),
         ("Do que você menos gostou?", "negative"),
         ("Do que você mais gostou?", "positive"),
+        ("Cosa non ti è piaciuto?", "negative"),
+        ("Cosa ti è piaciuto di più?", "positive"),
     ],
 )
-def test_dutch_and_portuguese_questions_lean(question, leaning):
+def test_foreign_questions_lean(question, leaning):
     assert find_leaning(question) == leaning
 
 

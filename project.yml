@@ -265,9 +265,9 @@ commands:
     outputs: [metrics/matching/cranfield]
 
   - name: train-answers
-    help: Select answers on WikiQA and TrecQA.
+    help: Select answers on WikiQA and TrecQA, and distil a cross-encoder on WikiQA.
     script:
-      - python benchmarks/matching.py assets metrics/matching wikiqa trecqa
+      - python benchmarks/matching.py assets metrics/matching wikiqa trecqa wikiqa-distilled
     deps: [assets/matching/wikiqa, assets/matching/trecqa]
     outputs: [metrics/matching/wikiqa, metrics/matching/trecqa]
 

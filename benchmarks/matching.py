@@ -10,6 +10,7 @@ Freebase has: a third of the test subjects have just one relation. See `abstaini
 
 import runs  # isort: skip  (it sets one thread before anything else loads)
 
+import subprocess
 import sys
 import warnings
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from typing import Any, NamedTuple
 import abstaining
 import pair_data
 import phrases
+import spacy
 import srsly
 from spacy.language import Language
 from spacy.training import Example
@@ -33,6 +35,8 @@ from spacy_cnn.retrieval.keywords import Keywords
 from spacy_cnn.retrieval.relations import name_relation
 
 SPLITS = ("train", "dev", "test")
+DISTILLED = "wikiqa-distilled"
+TEACHER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 def score_answers(nlp: Language, data: Path, examples: list[Example]) -> dict[str, Any]:
@@ -157,10 +161,25 @@ def measure(data: Path, output: Path, name: str) -> dict[str, Any]:
     return {"curve": curve, "scores": task.score(nlp, data, examples)}
 
 
+def measure_student(data: Path, output: Path) -> dict[str, Any]:
+    """Distil a cross-encoder on all of WikiQA's training pairs, answered or not, and score that."""
+    paths, raw, folder = prepare(data, output, "wikiqa"), output / "pairs.jsonl", output / DISTILLED
+    rows = srsly.read_jsonl(paths["train"])
+    srsly.write_jsonl(raw, ({key: row[key] for key in ("query", "candidate")} for row in rows))
+    options = {"teacher": TEACHER, "train": paths["train"], "dev": paths["dev"], "variations": 0}
+    flags = [f"--{name}={value}" for name, value in {**options, "output": folder}.items()]
+    subprocess.run([sys.executable, "-m", "spacy_cnn", "distill", raw, *flags], check=True)
+    nlp = spacy.load(folder / "model")
+    return find_ranker(nlp).score(list(make_pair_corpus(paths["test"])(nlp)))
+
+
 def main(data: Path, output: Path, names: list[str]) -> None:
     """Print each set's scores."""
     warnings.filterwarnings("ignore", ".*skipped")
-    for name in names or SETS:
+    for name in names or [*SETS, DISTILLED]:
+        if name == DISTILLED:
+            print(name, runs.record(output, name, partial(measure_student, data, output)))
+            continue
         results = runs.record(output, name, partial(measure, data, output, name))
         print(name, f"{results['curve'][-1][0]:.0f} s", results["scores"])
 

@@ -159,7 +159,10 @@ def main(data: Path, output: Path) -> None:
     general = [
         row for name in ("passages", "written") for row in read_model_labelled(reviews, name)
     ]
-    labelled = [*general, *read_model_labelled(reviews, "contrasts")]
+    harder = (
+        row for name in ("contrasts", "doubtful") for row in read_model_labelled(reviews, name)
+    )
+    labelled = [*general, *harder]
     compare_labellings(
         (record for _, record in labelled),
         (record for _, record in read_model_labelled(reviews, "relabelled")),

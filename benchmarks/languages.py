@@ -110,6 +110,10 @@ def read_rated(data: Path, language: str, *, dev: bool) -> Iterator[tuple[str, R
         yield "restaurant reviews", read_restaurants(file)
     if language == "pt":
         yield "hotel reviews", read_hotels(data / "absa/absapt2024/train2024.csv")[half]
+    if language == "it":  # No real Italian reviews are at hand.
+        records = read_held_out(language, dev=dev)
+        texts = ((r.text, (mark.polarity for mark in r.judgements)) for r in records)
+        yield "model-written texts", rate_reviews(texts)
     if language == "en":
         stars = {"1": NEGATIVE, "3": MIXED, "5": POSITIVE}
         paths = (data / f"reviews/dmaste_amazon/{trade}.txt" for trade in ("pet", "toy"))

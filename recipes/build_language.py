@@ -22,7 +22,7 @@ from learn_ratings import learn_ratings
 from lexicon import Lexicon, Translations, build_lexicon, read_glossary, translate
 from prepare_bundle import HELD_OUT, LABELS, bare, read_model_labelled, sentence_keys
 from rated_reviews import Rated, read_rated
-from raw_reviews import DOMAINS, read_domain, read_measured_native
+from raw_reviews import DOMAINS, MEASURED_NATIVE, OPEN_NATIVE, read_domain, read_native
 from recombine import recombine
 from refine_bundle import discourage_terms
 from spacy.language import Language
@@ -58,7 +58,11 @@ def read_labels(data: Path, language: str) -> tuple[list[Labelled], list[Labelle
     """Return the texts to train on, and the development half of the held-out trades."""
     rows = list(read_model_labelled({}, f"{language}/written"))
     held_out = [record for trade, record in rows if trade in HELD_OUT]
-    measured = [*read_measured_native(data, language), *(record.text for record in held_out)]
+    if language in OPEN_NATIVE:
+        reviews = {language: read_native(data, OPEN_NATIVE[language])}
+        rows += read_model_labelled(reviews, f"{language}/passages")
+    measured = read_native(data, MEASURED_NATIVE.get(language, ()))
+    measured += [record.text for record in held_out]
     reserved = set().union(*map(sentence_keys, measured))
     free = (row for row in rows if reserved.isdisjoint(sentence_keys(row[1].text)))
     return [record for trade, record in free if trade not in HELD_OUT], held_out[::2]
@@ -82,7 +86,7 @@ def to_examples(nlp: Language, records: list[Labelled]) -> list[Example]:
 
 def read_real(data: Path, language: str) -> tuple[list[Rated], list[Labelled]]:
     """Return rated texts and composed ones, less any that a measured text shares."""
-    measured = list(read_measured_native(data, language))
+    measured = read_native(data, MEASURED_NATIVE.get(language, ()))
     reserved, whole = set().union(*map(sentence_keys, measured)), {"", *map(bare, measured)}
 
     def is_free(record: Rated | Labelled) -> bool:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from raw_reviews import M_ABSA_TRADES
+
 from spacy_cnn.annotations.aspects import NEGATIVE, POSITIVE, sum_up
 from spacy_cnn.corpora import read_labelled
 
-M_ABSA_TRADES = ("coursera", "food", "hotel", "phone")
 _STARS = {NEGATIVE: 1, POSITIVE: 5}
 
 

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -118,6 +118,24 @@ def read_domain(data: Path, domain: str) -> list[str]:
     return list(dict.fromkeys(text for path in paths for text in reader(path) if text))
 
 
+def m_absa(path: Path) -> Iterator[str]:
+    """M-ABSA's sentences, without their labels."""
+    return (record.text for record in read_labelled(path, "m_absa"))
+
+
+M_ABSA_TRADES = ("coursera", "food", "hotel", "phone")
+
+OPEN_NATIVE = {
+    "de": [(webis, "feedback/webis_cls/de/*.train.review")],
+    "fr": [(webis, "feedback/webis_cls/fr/*.train.review")],
+    "pt": [(m_absa, f"absa/m_absa/{trade}/pt/train.txt") for trade in M_ABSA_TRADES],
+    "zh": [
+        (column("reviewbody"), "absa/asap_sample/*.csv"),
+        *((m_absa, f"absa/m_absa/{trade}/zh/train.txt") for trade in M_ABSA_TRADES[1:]),
+    ],
+}
+"""For each language other than English, the real text whose passages have been labelled."""
+
 MEASURED_NATIVE = {
     "es": [(semeval, "absa/semeval2016/es/*")],
     "fr": [(semeval, "absa/semeval2016/fr/*"), (webis, "feedback/webis_cls/fr/*.test.review")],
@@ -129,10 +147,14 @@ MEASURED_NATIVE = {
         (column("review"), "classification/chnsenticorp/*.csv"),
     ],
 }
+"""For each, the text on which it is measured."""
 
 
-def read_measured_native(data: Path, language: str) -> Iterator[str]:
-    """Yield the texts on which a language other than English is measured."""
-    for reader, pattern in MEASURED_NATIVE.get(language, ()):
-        for path in sorted(data.glob(pattern)):
-            yield from reader(path)
+def read_native(data: Path, sources: Iterable[tuple[Callable, str]]) -> list[str]:
+    """Return the texts of a language's entry in one of those tables."""
+    return [
+        text
+        for reader, pattern in sources
+        for path in sorted(data.glob(pattern))
+        for text in reader(path)
+    ]

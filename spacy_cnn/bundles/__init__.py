@@ -13,6 +13,8 @@ from thinc.util import convert_recursive, is_xp_array
 
 FOLDER = Path(__file__).parent
 
+_TABLE_LEVELS = 15  # On each side of 0. More score no better, and a wheel packs these into 4 bits.
+
 
 class Glossary(NamedTuple):
     """A language's words, each with the English phrases that it may mean."""
@@ -66,7 +68,7 @@ class Bundle:
         message = convert_recursive(is_xp_array, model.ops.to_numpy, model.to_dict())
         for params in message["params"]:
             if "E" in params:
-                scales = abs(params["E"]).max(1, keepdims=True).clip(min=1e-2) / 127
+                scales = abs(params["E"]).max(1, keepdims=True).clip(min=1e-2) / _TABLE_LEVELS
                 params.update(E=(params["E"] / scales).round().astype("int8"), E_scales=scales)
         srsly.write_msgpack(self.folder / f"{name}.msgpack", _cast(message, "float32", "float16"))
 

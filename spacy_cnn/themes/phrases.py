@@ -1,7 +1,7 @@
 """The phrases that might name a group of remarks, and how much each sounds like a name.
 
 Merits are log-odds. With those in `naming`, they were fitted to a model's choices among the
-candidates for 272 groups of complaints in ten trades, on none of which themes are measured.
+candidates for 272 groups of complaints in ten development files, and then rounded and adjusted.
 """
 
 import math

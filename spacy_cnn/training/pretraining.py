@@ -105,5 +105,5 @@ def context_losses(
     return weights * F.cross_entropy(logits, as_index(word_ids, X).long(), reduction="none")
 
 
-def _add_losses(ops: Ops, docs: list[Doc], losses: Floats1d) -> tuple[float, Floats1d]:
+def _add_losses(ops: Ops, docs: list[Doc], losses: Array) -> tuple[float, Floats1d]:
     return float(losses.sum()), ops.xp.ones_like(losses)

@@ -107,7 +107,7 @@ def test_text_columns_can_be_named_and_the_rest_are_counted(cli):
 
 @pytest.mark.parametrize("sampled", [2, 100])
 def test_keys_that_change_late_in_a_file_are_followed(cli, monkeypatch, sampled):
-    monkeypatch.setattr("spacy_cnn.reviews.analysis.SAMPLED_ROWS", sampled)
+    monkeypatch.setattr("spacy_cnn.reviews.sources.SAMPLED_ROWS", sampled)
     monkeypatch.setattr("spacy_cnn.reviews.column_tracker.HEAD_ROWS", sampled)
     rows = [{"text": MIXED}] * 3 + [{"Text": MIXED}, {"comment": MIXED}, {"zz": MIXED}]
     srsly.write_jsonl("in.jsonl", rows)

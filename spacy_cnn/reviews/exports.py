@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from io import BytesIO
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -179,10 +179,7 @@ def _write_table(path: Path, format: str, tables: Tables, processes: int) -> Non
 def _flatten_rows(names: dict[str, str], batch: TableBatch) -> Iterator[Record]:
     """Yield a row for each judgement, and one for each review that has none."""
     for whole, review, judgements in batch.join():
-        fields = whole
-        for index, judgement in enumerate(judgements or [{}]):
-            if index == 1:  # Repeated in full, a text would cost the square of its length.
-                fields = {name: shorten(value) for name, value in whole.items()}
+        for judgement, fields in zip(judgements or [{}], repeat_fields(whole), strict=False):
             values = {**judgement, **review, "request": judgement.get("request") or None}
             values["context"] = _context(judgement, whole) if judgement else None
             yield fields | {column: values.get(name) for name, column in names.items()}
@@ -197,7 +194,13 @@ def _context(judgement: Record, fields: Record) -> str | None:
     return text[start : min(judgement["end"], start + 1000) + _CONTEXT]
 
 
-def shorten(value: Any) -> Any:
+def repeat_fields(fields: Record) -> Iterator[Record]:
+    """Yield a row's fields whole and then cut short, or a text would cost its length squared."""
+    yield fields
+    yield from repeat({name: _shorten(value) for name, value in fields.items()})
+
+
+def _shorten(value: Any) -> Any:
     """Cut a value that is too long to repeat down to its start."""
     if isinstance(value, bytes):
         return value if len(value) <= _LONGEST_REPEATED else None

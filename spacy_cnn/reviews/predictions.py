@@ -16,7 +16,7 @@ from ..files.sources import open_tables
 from ..files.table import ReadOptions, count_characters
 from ..files.writers import TABLE_WRITERS, find_columns, write_json_lines
 from .columns import SOURCE_FILE, Wanted
-from .exports import shorten
+from .exports import repeat_fields
 from .predictor import Predictor, Result
 from .sources import Source, choose_sources, describe_unread, find_texts, follow_rows, make_way
 from .workers import Job, Review, run_jobs
@@ -127,8 +127,6 @@ class Predictions:
             scores = {f"score_{name}": score for name, score in result.get("scores", {}).items()}
             values = {**result, **scores, "row_number": number}
             spans: list[Record] = result.get("spans") or [{}]
-            for index, span in enumerate(spans):
-                if index == 1:  # Repeated in full, a text would cost the square of its length.
-                    fields = {name: shorten(value) for name, value in fields.items()}
+            for span, cells in zip(spans, repeat_fields(fields), strict=False):
                 values |= {**span, "span": span.get("text"), "span_label": span.get("label")}
-                yield fields | {name: values.get(name) for name in self._columns}
+                yield cells | {name: values.get(name) for name in self._columns}

@@ -13,7 +13,7 @@ _THING = (
 _PLACEHOLDER = re.compile(
     rf"""
     n\ ?a | nil | null | nan | nope | undefined | blank | skipped | unanswered | deleted | removed
-    | (no|none|nothing)(\ (at\ all|really|else|more|further|so\ far))?
+    | (no|none|nothing)(\ (at\ all|really|else|so\ far))? | (none|nothing)\ (more|further)
     | (words?\ )?(unreadable|illegible) | too\ (early|soon)\ to\ (say|tell|comment)
     | (none|nothing)(\ (more|else|further))?
         \ (to\ (add|say|report|mention|note)|given|comes\ to\ mind|(that\ )?i\ can\ think\ of)

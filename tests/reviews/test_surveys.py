@@ -111,6 +111,10 @@ def test_a_non_answer_is_no_complaint(text):
     assert not analyze([{"What could be better?": text}]).judgements.num_rows
 
 
+def test_no_more_is_an_answer():
+    assert analyze(["No more!"]).reviews["skipped"].to_pylist() == [None]
+
+
 def test_the_header_is_the_question():
     answers = ["Price", "the parking", "Nothing", "The staff were wonderful."]
     results = Analyzer()([{"cons": answer} for answer in answers] + [{"pros": "Price"}])
